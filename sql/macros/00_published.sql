@@ -1,0 +1,79 @@
+-- Macros that the published views need. They are stored in the database too, so keep them valid in DuckDB 1.4.
+
+-- A number as RFC 8785 writes it. to_json differs only in 100.0, 1e21 and -0.0.
+create temp macro json_number(x) as
+    case
+        when x = 0 then '0'
+        when abs(x) < 1e15 and x = trunc(x) then x::bigint::varchar
+        when abs(x) < 1e15 then to_json(x::double)::varchar
+        else replace(regexp_replace(to_json(x::double)::varchar, '\.0$', ''), 'e', 'e+')
+    end;
+
+-- RFC 8785 wants lower-case hex in escapes. chr(1) cannot occur in JSON, so it can stand in for an escaped backslash.
+create temp macro lower_escapes(j) as
+    replace(replace(replace(replace(replace(replace(replace(replace(replace(replace(replace(
+        j, '\\', chr(1)),
+        '\u000B', '\u000b'), '\u000E', '\u000e'), '\u000F', '\u000f'), '\u001A', '\u001a'), '\u001B', '\u001b'),
+        '\u001C', '\u001c'), '\u001D', '\u001d'), '\u001E', '\u001e'), '\u001F', '\u001f'),
+        chr(1), '\\');
+
+create temp macro json_text(s) as lower_escapes(to_json(s::varchar)::varchar);
+
+create temp macro iso_time(t) as strftime(make_timestamp(epoch_us(t)), '%Y-%m-%dT%H:%M:%S.%gZ');
+
+-- The manifest of a run that holds nothing beyond these values: one timed case (mean_ns is set) or one score.
+-- A million of them are hashed and none stored, so it is written out in canonical order instead of built and sorted.
+-- The arguments that end in _json are already JSON text, since many runs share them.
+create temp macro compact_run_manifest(
+    status, observed_at_iso, implementation_digest, workload_digest, protocol_digest, environment_digest,
+    source_json, benchmark_json, submission_id, score_json, statistic, mean_ns, min_ns, max_ns, std_ns, sample_count
+) as concat(
+    '{"apiVersion":"kernelindex.dev/v1alpha1","kind":"BenchmarkRun","spec":{"environmentDigest":"', environment_digest,
+    '","implementationDigest":"', implementation_digest, '",',
+    case
+        when mean_ns is null then concat(
+            '"measurements":[{"metric":"score","statistic":"', statistic, '","unit":"s","value":', score_json, '}],')
+        when std_ns is not null then concat(
+            '"measurements":[{"metric":"latency",', '"sampleCount":' || sample_count || ',',
+            '"statistic":"std","unit":"ns","value":', json_number(std_ns), '}],')
+    end,
+    '"observedAt":"', observed_at_iso, '","protocolDigest":"', protocol_digest,
+    '","sourceNative":{"benchmark":', benchmark_json, ',"externalId":"submission/', submission_id, '","metrics":{',
+    concat_ws(',',
+        '"best_ns":' || json_number(min_ns), '"leaderboard_score_s":' || score_json, '"mean_ns":' || json_number(mean_ns)),
+    '},"source":', source_json, '},"status":"', status, '",',
+    case when mean_ns is not null then concat(
+        '"timing":{"latencyNs":{', '"maximum":' || round(max_ns)::bigint || ',', '"mean":', round(mean_ns)::bigint,
+        ',"minimum":' || round(min_ns)::bigint, '},"primaryStatistic":"mean"', ',"samples":' || sample_count, '},')
+    end,
+    '"workloadDigest":"', workload_digest, '"}}'
+);
+
+create temp macro in_ns(value, unit) as
+    value * case unit when 'ns' then 1 when 'us' then 1e3 when 'ms' then 1e6 when 's' then 1e9 end;
+
+create temp macro readable_ns(ns) as
+    case
+        when ns < 999.95 then printf('%.4g ns', ns::double)
+        when ns < 999.95e3 then printf('%.4g µs', ns / 1e3)
+        when ns < 999.95e6 then printf('%.4g ms', ns / 1e6)
+        else printf('%.4g s', ns / 1e9)
+    end;
+
+create temp macro readable_time(t) as strftime(make_timestamp(epoch_us(t)), '%Y-%m-%d %H:%M UTC');
+
+-- A date or a time without a zone means UTC, whatever the session's zone.
+create temp macro utc_instant(t) as
+    case
+        when regexp_matches(t::varchar, ':\d\d(\.\d+)? ?([+-]\d|[A-Za-z])') then t::varchar::timestamptz
+        else t::varchar::timestamp at time zone 'UTC'
+    end;
+
+create temp macro is_failure(status) as status not in ('passed', 'unscored', 'queued', 'running', 'pending_result');
+
+-- The uncertainty of the difference between two values, as a share of the lower one.
+create temp macro combined_margin(lower_value, one_margin, other_margin) as
+    sqrt(one_margin * one_margin + other_margin * other_margin) / nullif(lower_value, 0);
+
+create temp macro noise_verdict(gap, noise) as
+    case when gap <= noise or gap = 0 then 'within_noise' when gap > noise then 'beyond_noise' else 'unknown' end;

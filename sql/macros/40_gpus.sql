@@ -1,0 +1,23 @@
+-- What a GPU's product name tells. Families are told apart by word, so "NVIDIA A1000" is no A100.
+
+create temp macro gpu_vendor(product) as
+    case
+        when regexp_matches(product, '(?i)\b(amd|instinct|radeon|mi\d{2,3}[ax]?)\b') then 'amd'
+        when regexp_matches(product, '(?i)\b(nvidia|tesla|geforce|quadro|rtx)\b') then 'nvidia'
+        when regexp_matches(product, '(?i)\b(intel|gaudi\d?|arc)\b') then 'intel'
+        when regexp_matches(product, '(?i)\b(google|tpu)') then 'google'
+        when regexp_matches(product, '(?i)\bapple\b') then 'apple'
+        when regexp_matches(product, '(?i)\b(huawei|ascend)') then 'huawei'
+    end;
+
+-- Adds the row of known_gpus that `gpu` names, as `known`; the first pattern that fits wins.
+create temp macro with_known_gpu(rows, gpus) as table
+    with _matches as (
+        select gpu, arg_min(_gpus, _gpus.priority) as known
+        from (select distinct gpu from query_table(rows)), query_table(gpus) as _gpus
+        where gpu_vendor(gpu) = _gpus.vendor and regexp_matches(gpu, '(?i)\b(' || _gpus.pattern || ')\b')
+        group by gpu
+    )
+    select _rows.*, _matches.known from query_table(rows) as _rows left join _matches using (gpu);
+
+create temp macro dtype_bits(dtype) as try_cast(regexp_extract(dtype, '(?:fp|bf|float|int)(\d+)', 1) as integer);

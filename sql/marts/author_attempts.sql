@@ -1,0 +1,43 @@
+-- Each author's submissions to a ranked board in order, failures and regressions included, with the source's terms.
+-- grain: attempt_key
+-- materialize: view
+-- snapshot: skip
+-- attempt_number: The submission's place among the author's on this board, from 1.
+-- latency_ns: The time that the board shows, in nanoseconds.
+-- previous_latency_ns: The author's last passing time before it in the same division, in nanoseconds.
+-- change: The change from that time: -0.1 is 10% faster.
+-- outcome: first, improved, regressed, unchanged, failed or unscored.
+with submissions as (
+    select *, case when status = 'passed' and is_contending then latency_ns end as passing_ns
+    from fact_attempts semi join (from dim_boards where ranking_rule is not null) using (source, board)
+    -- A submission's test, benchmark and secret runs are one step.
+    qualify row_number() over (
+        partition by source, board, division, author_key, submission_id
+        order by passing_ns nulls last, is_failure(status) desc, attempt_key
+    ) = 1
+),
+
+compared as (
+    select
+        *,
+        dense_rank() over (partition by source, board, author_key order by submitted_at, submission_id) as attempt_number,
+        lag(passing_ns ignore nulls) over (
+            partition by source, board, author_key, division order by submitted_at, attempt_key
+        ) as previous_latency_ns
+    from submissions
+)
+
+select
+    attempt_key, source, board, division, author_key, author, attempt_number, submission_id, submitted_at, status,
+    latency_ns, previous_latency_ns,
+    passing_ns / nullif(previous_latency_ns, 0) - 1 as change,
+    case
+        when is_failure(status) then 'failed'
+        when passing_ns is null then 'unscored'
+        when previous_latency_ns is null then 'first'
+        when passing_ns < previous_latency_ns then 'improved'
+        when passing_ns > previous_latency_ns then 'regressed'
+        else 'unchanged'
+    end as outcome,
+    code_sha256, licence, attribution, rights
+from compared join dim_sources using (source)

@@ -1,0 +1,18 @@
+-- The standings at a time, by today's eligibility. A date, or a time without a zone, means UTC. Columns as in standings.
+-- materialize: macro
+-- parameters: t
+with bests as (
+    -- A board has either SOL scores (highest first) or times (lowest first); the earlier submission wins a tie.
+    select source, board, division, author_key, coalesce(-sol_score, score_seconds) as order_value, submitted_at, attempt_key
+    from fact_attempts
+    where is_eligible and submitted_at <= utc_instant(t)
+    qualify row_number() over (partition by source, board, division, author_key order by order_value, submitted_at, attempt_key) = 1
+)
+
+select
+    bests.source, bests.board, bests.division,
+    row_number() over (
+        partition by bests.source, bests.board, bests.division order by order_value, bests.submitted_at, attempt_key
+    ) as rank,
+    bests.author_key, author, submission_id, latency_ns, sol_score, bests.submitted_at, origin, attempt_key
+from bests join fact_attempts using (attempt_key)

@@ -1,0 +1,12 @@
+-- Every version of every definition.
+select
+    version_id, position, locator, record,
+    as_name(record ->> 'name') as row_key,
+    coalesce(
+        if_missing('name', record ->> 'name', row_key),
+        if_missing('axes', record ->> 'axes', nullif(is_object(record -> 'axes'), false)),
+        if_missing('inputs', record ->> 'inputs', nullif(is_object(record -> 'inputs'), false)),
+        if_missing('outputs', record ->> 'outputs', nullif(is_object(record -> 'outputs'), false))
+    ) as rejection
+from documents
+where class = 'definition'

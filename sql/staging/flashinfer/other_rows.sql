@@ -1,0 +1,9 @@
+-- Records that are neither definitions, solutions nor traces. A workload is sound, and no run.
+select
+    version_id, position, locator,
+    case class
+        when 'malformed' then if_not_object(record)
+        when 'unrelated' then rejected('OUT_OF_SCOPE', 'not a definition, solution, workload or trace')
+    end as rejection
+from documents
+where class in ('malformed', 'unrelated', 'workload')

@@ -1,0 +1,27 @@
+-- Every version of every solution. A name is unique only within its definition.
+with typed as (
+    select
+        version_id, position, locator,
+        as_name(record ->> 'definition') as operation,
+        as_name(record ->> 'name') as implementation,
+        to_json([operation, implementation])::varchar as row_key,
+        as_name(record ->> 'author') as author,
+        lower(record ->> '$.spec.language') as language,
+        split_part(record ->> '$.spec.entry_point', '::', 1) as entry_path,
+        nullif(split_part(record ->> '$.spec.entry_point', '::', 2), '') as symbol,
+        list_sort(list_transform(
+            list_filter(elements(record -> 'sources'), lambda file: json_type(file, '$.content') = 'VARCHAR'),
+            lambda file: {
+                'path': coalesce(file ->> 'path', ''),
+                'code_sha256': sha256(file ->> 'content'),
+                'size': strlen(file ->> 'content')
+            }
+        )) as files,
+        coalesce(
+            if_missing('name', record ->> 'name', implementation), if_missing('definition', record ->> 'definition', operation)
+        ) as rejection
+    from documents
+    where class = 'solution'
+)
+
+select *, coalesce(list_filter(files, lambda file: file.path = entry_path)[1], files[1]) as entry from typed

@@ -1,0 +1,23 @@
+-- Each entry once. The site has no user ids and no code.
+with entries as (from latest_rows('entry_rows')),
+
+-- A board shows only each user's best, so an entry that gave way to one as good was not withdrawn.
+bests as (
+    select board_id, runner, author, min(score_seconds) as best_seconds from entries where withdrawn_at is null group by all
+)
+
+select
+    entries.* replace (case when not coalesce(best_seconds <= score_seconds, false) then withdrawn_at end as withdrawn_at),
+    row_key as attempt_key,
+    source,
+    board,
+    runner as division,
+    'leaderboard' as mode,
+    'passed' as status,
+    score_seconds * 1e9 as latency_ns,
+    true as is_contending,
+    ['kernelbot:' || submission_id || '/cases'] as duplicate_of,
+    null::varchar as code_sha256,
+    null::varchar as manifest_sha256,
+    null::bigint as manifest_size
+from entries join boards using (board_id) left join bests using (board_id, runner, author)

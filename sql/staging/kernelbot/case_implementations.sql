@@ -1,0 +1,33 @@
+-- Each per-shape row's implementation, with the parts of a run's manifest that all its cases share.
+-- A row has two if some of its cases fit its board and some do not.
+-- fills: implementations
+with used as (
+    select distinct version_id, position, is_curated
+    from cases
+    join case_settings using (version_id, position)
+    join case_cohorts using (setting, spec)
+    where problem is null
+),
+
+described as (
+    select
+        case_settings.*,
+        is_curated,
+        operation_digest,
+        kernelbot_implementation(
+            operation_digest, support_json, submission_id, file_name, manifest_sha256, manifest_size
+        ) as implementation_manifest
+    from used
+    join case_settings using (version_id, position)
+    join (select distinct setting, is_curated, operation_digest, support_json from case_cohorts) using (setting, is_curated)
+)
+
+select
+    *,
+    digest_of(implementation_manifest) as implementation_digest,
+    'submission-' || submission_id as implementation,
+    'python' as language,
+    iso_time(submitted_at) as observed_at_iso,
+    json_number(score_seconds) as score_json,
+    json_text(board || '/')[:-2] as benchmark_json_start
+from described

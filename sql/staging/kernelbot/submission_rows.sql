@@ -1,0 +1,54 @@
+-- Every row of both layouts, in every version.
+with spoilt as (
+    select version_id, position, string_agg(problem, '; ' order by case_index) as problems
+    from cases
+    where problem is not null
+    group by version_id, position
+),
+
+typed as (
+    select
+        version_id,
+        position,
+        concat(input, ', row ', position) as locator,
+        kind = 'per_shape' as is_per_shape,
+        as_id(raw.submission_id) as submission_id,
+        as_id(raw.leaderboard_id) as leaderboard_id,
+        as_id(unless_nan(raw.run_id)) as run_id,
+        as_name(problem_name) as problem_name,
+        coalesce(as_id(raw.user_id), as_name(raw.user_id)) as user_id,
+        as_name(user_name) as author,
+        as_time(submission_time) as submitted_at,
+        as_amount(score) as score_seconds,
+        as_flag(passed) as has_passed,
+        as_name(raw.runner) as runner,
+        as_id(code_id) as code_id,
+        as_name(gpu) as gpu,
+        as_count(device_count) as devices,
+        coalesce(stdout <> '' or stderr <> '', false) as has_log,
+        status as upstream_status, mode, file_name, torch, platform,
+        coalesce(
+            if_missing('submission_id', raw.submission_id, as_id(raw.submission_id)),
+            if_missing('leaderboard_id', raw.leaderboard_id, as_id(raw.leaderboard_id)),
+            if_missing('submission_time', submission_time, submitted_at),
+            if_malformed('run_id', unless_nan(raw.run_id), as_id(raw.run_id)),
+            if_malformed('score', unless_nan(score), score_seconds),
+            if_malformed('passed', passed, has_passed),
+            case when not is_per_shape and score_seconds is not null then if_missing('runner', as_name(raw.runner), true) end,
+            case when problems is not null then rejected('PARTLY_MALFORMED', problems || '; its other cases were loaded') end
+        ) as rejection
+    from raw_submissions as raw
+    join versions using (version_id)
+    left join spoilt using (version_id, position)
+),
+
+keyed as (
+    select *, 'kernelbot:' || submission_id || case
+        when is_per_shape then coalesce('/run/' || run_id, '/unscored')
+        when score_seconds is null then concat('/unscored', '/' || runner)
+        else '/' || runner
+    end as row_key
+    from typed
+)
+
+from with_repeats_rejected('keyed')

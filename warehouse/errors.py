@@ -1,0 +1,34 @@
+"""Failures that a user can act on. Each message names the cause and, where there is one, the next step."""
+
+
+class WarehouseError(Exception):
+    """Shown as a message, with exit status 1."""
+
+
+class UsageError(WarehouseError):
+    """The call itself is wrong: exit status 2."""
+
+
+class BadInputError(WarehouseError):
+    """What an upstream or a file holds cannot be read safely."""
+
+
+class HeldError(WarehouseError):
+    """A load lost so many rows that a person should look before it is applied."""
+
+
+def first_line(error: BaseException) -> str:
+    """A library's error, cut to fit inside a message of ours."""
+    lines = str(error).strip().splitlines()
+    return lines[0][:300] if lines else type(error).__name__
+
+
+def explained(error: Exception) -> str:
+    """Any error as a sentence."""
+    if isinstance(error, WarehouseError):
+        text = str(error)
+    elif isinstance(error, OSError) and error.strerror:
+        text = f"{error.strerror}: {error.filename}" if error.filename else error.strerror
+    else:
+        text = f"unexpected {type(error).__name__}: {first_line(error)}"
+    return text if text.endswith((".", "?")) else f"{text}."

@@ -1,0 +1,1 @@
+"""Getting bytes from upstreams: HTTP, the Hugging Face Hub and local files."""

@@ -1,0 +1,174 @@
+"""The one HTTP client: time-outs, pacing, size limits and retries."""
+
+import re
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from typing import IO, TypeVar
+from urllib.parse import urlsplit, urlunsplit
+
+import requests
+import tenacity
+
+from warehouse import __version__, limits
+from warehouse.errors import BadInputError, WarehouseError
+
+T = TypeVar("T")
+USER_AGENT = f"kernel-warehouse/{__version__}"
+
+
+class TransientError(WarehouseError):
+    """A failure that another try may not meet."""
+
+    def __init__(self, message: str, retry_after: float = 0) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+class RefusedError(WarehouseError):
+    """A status that another try would not change."""
+
+    def __init__(self, message: str, status: int) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+@dataclass(frozen=True)
+class Document:
+    """A reply or a small file, as it came."""
+
+    address: str
+    body: bytes
+    status: int | None = None
+    etag: str | None = None
+
+
+def is_url(address: str) -> bool:
+    return address.lower().startswith(("http://", "https://"))
+
+
+def redacted(address: str) -> str:
+    """An address that is safe to store or print: no user, no password, and no query, where tokens travel."""
+    if "://" not in address:
+        return address
+    parts = urlsplit(address)
+    return urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], parts.path, "", ""))
+
+
+def raise_for_status(address: str, status: int, headers: Mapping[str, str]) -> None:
+    message = f"{redacted(address)} answered HTTP {status}"
+    if status in (408, 429) or status >= 500:
+        wait = _seconds(headers.get("Retry-After", ""))
+        if wait > limits.RETRY_AFTER_SECONDS:
+            raise RefusedError(f"{message} and asks for a pause of {wait:,.0f} s. Try again later.", status)
+        raise TransientError(message, wait)
+    if status >= 400:
+        raise RefusedError(f"{message}.", status)
+
+
+def _seconds(retry_after: str) -> float:
+    if re.fullmatch(r"\d+(\.\d+)?", retry_after.strip()):
+        return float(retry_after)
+    try:
+        moment = parsedate_to_datetime(retry_after)
+    except ValueError:
+        return 0
+    return (moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.now(UTC)).total_seconds()
+
+
+class Http:
+    def __init__(self, interval: float, timeout: float, retries: int) -> None:
+        self.interval, self.timeout, self.retries = interval, timeout, retries
+        # Requests drops the Authorization header when a redirect leaves the host.
+        self.session = requests.Session()
+        self.session.headers["User-Agent"] = USER_AGENT
+        self._next_request = 0.0
+
+    def retrying(self, attempt: Callable[[], T]) -> T:
+        back_off = tenacity.wait_exponential(multiplier=0.25, max=30) + tenacity.wait_random(0, 0.1)
+
+        def wait(state: tenacity.RetryCallState) -> float:
+            error = state.outcome.exception() if state.outcome else None
+            return max(back_off(state), error.retry_after if isinstance(error, TransientError) else 0)
+
+        policy = tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type(TransientError),
+            stop=tenacity.stop_after_attempt(self.retries + 1),
+            wait=wait,
+            reraise=True,
+        )
+        try:
+            return policy(attempt)
+        except TransientError as error:
+            tries = f"{self.retries + 1} tries" if self.retries else "one try"
+            raise WarehouseError(f"{error} ({tries}). Check the address, or try again later.") from None
+
+    def api(self, base: str, path: str, query: str = "") -> Document:
+        """One paced API call."""
+        parts = urlsplit(base)
+        url = parts._replace(path=parts.path.rstrip("/") + path, query="&".join(filter(None, [parts.query, query])))
+        time.sleep(max(0, self._next_request - time.monotonic()))
+        try:
+            reply = self.get(url.geturl(), limits.REPLY_BYTES)
+        finally:
+            self._next_request = time.monotonic() + self.interval
+        return Document(reply.address + (f"?{query}" if query else ""), reply.body, reply.status)
+
+    def get(self, url: str, limit: int, headers: Mapping[str, str] | None = None) -> Document:
+        too_large = BadInputError(f"{redacted(url)} is larger than the limit of {limits.in_mib(limit)}.")
+
+        def read(response: requests.Response) -> Document:
+            declared = response.headers.get("Content-Length", "")
+            if declared.isdecimal() and int(declared) > limit:
+                raise too_large
+            body, deadline = bytearray(), time.monotonic() + limits.REPLY_SECONDS
+            for chunk in response.iter_content(1 << 16):
+                body += chunk
+                if len(body) > limit:
+                    raise too_large
+                if time.monotonic() > deadline:
+                    raise WarehouseError(f"{redacted(url)} took over {limits.REPLY_SECONDS} s to send one reply.")
+            return Document(redacted(url), bytes(body), response.status_code, response.headers.get("ETag"))
+
+        return self.retrying(lambda: self._request(url, headers or {}, read))
+
+    def copy_range(
+        self, url: str, headers: Mapping[str, str], span: range, target: IO[bytes], advance: Callable[[int], None]
+    ) -> str:
+        """Copy bytes to the same offsets in `target`, resuming after a break. Returns the address after redirects."""
+        target.seek(span.start)
+
+        def read(response: requests.Response) -> str:
+            if not response.headers.get("Content-Range", "").startswith(f"bytes {target.tell()}-"):
+                raise BadInputError(f"{redacted(url)} does not serve byte ranges. Download it and use --from.")
+            for chunk in response.iter_content(limits.MIB):
+                advance(target.write(chunk[: span.stop - target.tell()]))
+                if target.tell() == span.stop:
+                    return response.url
+            raise TransientError(f"{redacted(url)} broke off")
+
+        def attempt() -> str:
+            wanted = {"Range": f"bytes={target.tell()}-{span.stop - 1}", "Accept-Encoding": "identity"}
+            return self._request(url, {**headers, **wanted}, read)
+
+        return self.retrying(attempt)
+
+    def _request(self, url: str, headers: Mapping[str, str], read: Callable[[requests.Response], T]) -> T:
+        # The library's messages quote the whole address, token and all, so they are not passed on.
+        name = redacted(url)
+        try:
+            with self.session.get(url, headers=headers, timeout=self.timeout, stream=True) as response:
+                raise_for_status(url, response.status_code, response.headers)
+                return read(response)
+        except requests.exceptions.SSLError:
+            raise TransientError(f"{name} failed the TLS check") from None
+        except requests.Timeout:
+            raise TransientError(f"{name} did not answer within {self.timeout:g} s") from None
+        except requests.ConnectionError:
+            raise TransientError(f"{name} cannot be reached") from None
+        except (requests.exceptions.ChunkedEncodingError, requests.exceptions.ContentDecodingError):
+            raise TransientError(f"{name} broke off") from None
+        except requests.RequestException as error:
+            raise WarehouseError(f"{name} cannot be fetched ({type(error).__name__}). Check the address.") from None

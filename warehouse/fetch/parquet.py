@@ -1,0 +1,111 @@
+"""Reading some columns of a large Parquet file without fetching the others."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from warehouse import disk, limits
+from warehouse.errors import BadInputError, first_line
+from warehouse.fetch.files import UpstreamFile
+from warehouse.fetch.http import Http, RefusedError
+from warehouse.progress import Progress
+
+GAP_WORTH_A_REQUEST = 4096
+
+
+class ParquetReader:
+    """A remote file is mirrored into a sparse local one, holding only the byte ranges that were asked for."""
+
+    def __init__(self, file: UpstreamFile, http: Http, scratch: Path, progress: Progress) -> None:
+        self.file, self.http, self.progress = file, http, progress
+        self.path = scratch / "mirror.parquet" if file.is_remote else Path(file.address)
+        self._direct_url: str | None = None
+        if file.is_remote:
+            self._mirror_footer()
+        self.metadata = pq.read_metadata(self.path)
+        self.schema = self.metadata.schema.to_arrow_schema()
+
+    def batches(self, columns: Collection[str], rows: int) -> Iterator[Any]:
+        chunks = [
+            chunk
+            for group in map(self.metadata.row_group, range(self.metadata.num_row_groups))
+            for chunk in map(group.column, range(group.num_columns))
+            if any(chunk.path_in_schema == name or chunk.path_in_schema.startswith(f"{name}.") for name in columns)
+        ]
+        if sum(chunk.total_uncompressed_size for chunk in chunks) > limits.TABLE_BYTES:
+            raise BadInputError(f"{self.file.name} unpacks to more than {limits.in_mib(limits.TABLE_BYTES)}.")
+        if self.file.is_remote:
+            self._mirror(_spans(chunks))
+        # Without pre-buffering, a gigabyte of text in one row group is read a page at a time.
+        options = {"pre_buffer": False, "buffer_size": limits.MIB, "page_checksum_verification": True}
+        with (
+            pq.ParquetFile(self.path, metadata=self.metadata, **options) as parquet,
+            self.progress.task(f"Reading {self.file.name}", self.metadata.num_rows) as advance,
+        ):
+            for batch in parquet.iter_batches(rows, columns=list(columns), use_threads=False):
+                yield batch
+                advance(batch.num_rows)
+
+    def _mirror_footer(self) -> None:
+        size = self.file.size or 0
+        if size < 12:
+            raise pa.ArrowInvalid("it is too short")
+        with self.path.open("wb") as mirror:
+            mirror.truncate(size)
+        self._mirror([range(size - 8, size)])
+        with self.path.open("rb") as mirror:
+            mirror.seek(size - 8)
+            length, magic = int.from_bytes(mirror.read(4), "little"), mirror.read(4)
+        if magic != b"PAR1" or not 0 < length <= min(size - 12, limits.FILE_BYTES):
+            raise pa.ArrowInvalid("it does not end in a Parquet footer")
+        self._mirror([range(size - 8 - length, size - 8)])
+
+    def _mirror(self, spans: list[range]) -> None:
+        if any(span.start < 0 or span.stop > (self.file.size or 0) for span in spans):
+            raise pa.ArrowInvalid("its footer points outside the file")
+        label, total = f"Fetching {self.file.name}", sum(map(len, spans))
+        with self.path.open("r+b") as mirror, self.progress.task(label, total) as advance:
+            for span in spans:
+                if self._direct_url:
+                    try:
+                        self.http.copy_range(self._direct_url, {}, span, mirror, advance)
+                        continue
+                    except RefusedError:
+                        pass  # The signed address has expired, or wants the token: ask the Hub again.
+                url = self.http.copy_range(self.file.address, self.file.headers, span, mirror, advance)
+                self._direct_url = url if url != self.file.address else None
+
+
+def _spans(chunks: list[Any]) -> list[range]:
+    spans: list[range] = []
+    for start, size in sorted((_start(chunk), chunk.total_compressed_size) for chunk in chunks if chunk.num_values):
+        if spans and start - spans[-1].stop <= GAP_WORTH_A_REQUEST:
+            spans[-1] = range(spans[-1].start, max(spans[-1].stop, start + size))
+        else:
+            spans.append(range(start, start + size))
+    return spans
+
+
+def _start(chunk: Any) -> int:
+    return int(min(offset for offset in (chunk.dictionary_page_offset, chunk.data_page_offset) if offset))
+
+
+def content_id(file: UpstreamFile) -> str:
+    """The same for the same bytes, on the Hub and in a folder."""
+    return file.sha256 or (str(file.etag) if file.is_remote else disk.sha256_of(Path(file.address)))
+
+
+@contextmanager
+def open_parquet(file: UpstreamFile, http: Http, scratch: Path, progress: Progress) -> Iterator[ParquetReader]:
+    try:
+        yield ParquetReader(file, http, scratch, progress)
+    except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
+        if isinstance(error, OSError) and error.errno:
+            raise  # The disk's fault, not the file's.
+        raise BadInputError(f"{file.name} is not readable Parquet ({first_line(error)}).") from None
+    finally:
+        (scratch / "mirror.parquet").unlink(missing_ok=True)

@@ -1,0 +1,83 @@
+"""The folder that holds a warehouse, and the rules for writing into it."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+Location = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Home:
+    path: Path
+
+    @classmethod
+    def at(cls, path: Location | None = None) -> "Home":
+        """The given folder, else `KWH_HOME`, else `./data`."""
+        return cls(Path(path or os.environ.get("KWH_HOME") or "data").expanduser().absolute())
+
+    @property
+    def raw(self) -> Path:
+        return self.path / "raw"
+
+    @property
+    def database(self) -> Path:
+        return self.path / "warehouse.duckdb"
+
+    @property
+    def cache(self) -> Path:
+        return self.path / "cache"
+
+    @property
+    def scratch(self) -> Path:
+        """Unfinished work. It shares a file system with raw and the database, so a rename publishes it."""
+        return self.path / ".scratch"
+
+    @property
+    def snapshots(self) -> Path:
+        return self.path / "snapshots"
+
+    @property
+    def settings_file(self) -> Path:
+        return self.path / "kwh.toml"
+
+    @property
+    def demo_marker(self) -> Path:
+        return self.path / "DEMO"
+
+    @contextmanager
+    def lock(self, name: str, on_wait: Callable[[str], None]) -> Iterator[None]:
+        """Wait for an operating-system lock, which dies with its holder."""
+        from filelock import FileLock, Timeout
+
+        self.path.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.path / f".{name}.lock")
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            on_wait(f"Another kwh process is writing to {self.path}; waiting for it to finish.")
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
+    @contextmanager
+    def writing(self, on_wait: Callable[[str], None]) -> Iterator[None]:
+        """Be the only writer, with whatever a killed one left cleared away."""
+        with self.lock("write", on_wait), emptied(self.scratch):
+            yield
+
+
+@contextmanager
+def emptied(folder: Path) -> Iterator[Path]:
+    """A folder that starts empty and is removed afterwards."""
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,55 @@
+"""How recent ingests and builds ended. No model reads this: it is for `kwh status` and the schedules."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+from warehouse import disk
+from warehouse.home import Home
+
+KEPT_ENTRIES = 200
+BUILD, SNAPSHOT = "build", "snapshot"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How one ingest of a source, one build or one scheduled snapshot ended."""
+
+    source: str
+    state: Literal["landed", "unchanged", "skipped", "held", "failed", "built", "exported"]
+    started_at: datetime
+    message: str
+    address: str | None = None
+    load_id: str | None = None
+    inputs_changed: int = 0
+    rows_landed: int = 0
+    problems: list[str] = field(default_factory=list)
+    is_configured: bool = True
+
+    @property
+    def ok(self) -> bool:
+        return self.state not in ("held", "failed")
+
+
+def record(home: Home, outcome: Outcome) -> None:
+    entries = [*outcomes(home, outcome.source), outcome][-KEPT_ENTRIES:]
+    lines = (json.dumps(asdict(entry), default=datetime.isoformat) + "\n" for entry in entries)
+    disk.replace_text(_path(home, outcome.source), "".join(lines))
+
+
+def outcomes(home: Home, source: str) -> list[Outcome]:
+    """Oldest first. The log is disposable, so a line that cannot be read is passed over."""
+    path, found = _path(home, source), []
+    for line in path.read_bytes().splitlines() if path.exists() else []:
+        try:
+            entry = json.loads(line)
+            found.append(Outcome(**{**entry, "started_at": datetime.fromisoformat(entry["started_at"])}))
+        except (ValueError, TypeError, KeyError):
+            continue
+    return found
+
+
+def _path(home: Home, source: str) -> Path:
+    return home.path / "log" / f"{source}.jsonl"

@@ -1,0 +1,19 @@
+"""Ceilings far above real data, so that a broken or hostile upstream is refused quickly."""
+
+MIB = 1 << 20
+GIB = 1 << 30
+
+REPLY_BYTES = 32 * MIB
+FILE_BYTES = 256 * MIB
+LINE_BYTES = 16 * MIB
+DECOMPRESSED_BYTES = 1 * GIB
+TABLE_BYTES = 32 * GIB
+CODE_TEXT_BYTES = 32 * MIB
+NESTING = 64
+PAGES = 2_000
+REPLY_SECONDS = 900
+RETRY_AFTER_SECONDS = 300
+
+
+def in_mib(size: int) -> str:
+    return f"{size / MIB:,.0f} MiB"

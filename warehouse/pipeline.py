@@ -1,0 +1,192 @@
+"""The steps that the commands and the Prefect flows share: ingest, build, refresh.
+
+Each takes the write lock, and reports a failure in its Outcome rather than raising, so that one source never stops
+the others. Only a wrong call or a mistake in the settings raises.
+"""
+
+import contextlib
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from warehouse import disk, journal
+from warehouse.errors import HeldError, WarehouseError, explained
+from warehouse.fetch.http import Http, redacted
+from warehouse.home import Home
+from warehouse.journal import Outcome
+from warehouse.progress import SILENT, Progress
+from warehouse.raw.loads import landed_sources
+from warehouse.settings import load_settings
+from warehouse.sources import SOURCES, source_names
+from warehouse.sources.source import Fetch, Source
+from warehouse.transform.recipe import is_up_to_date
+
+if TYPE_CHECKING:
+    from warehouse.raw.landing import Landing
+
+# A little under a day, or a daily schedule that starts a moment earlier than yesterday would skip every other day.
+DAY = timedelta(hours=23, minutes=50)
+
+
+def refreshing(
+    home: Home,
+    sources: Iterable[str] | None = None,
+    *,
+    with_code: bool = False,
+    accept_shrink: bool = False,
+    progress: Progress = SILENT,
+) -> Iterator[Outcome]:
+    """Ingest the sources (default: all), then build if anything changed, yielding each outcome as it comes."""
+    for name in source_names(sources):
+        yield ingest(home, name, with_code=with_code, accept_shrink=accept_shrink, progress=progress)
+    yield build(home, only_if_changed=True, progress=progress)
+
+
+def ingest(
+    home: Home,
+    source: str,
+    address: str | None = None,
+    *,
+    with_code: bool = False,
+    accept_shrink: bool = False,
+    scheduled: bool = False,
+    progress: Progress = SILENT,
+) -> Outcome:
+    """Land one source from `address`, or from its configured one."""
+    source_names([source])
+    if home.demo_marker.exists():
+        raise WarehouseError(f"{home.path} holds the demo's made-up rows. Give real data its own --home.")
+    settings = load_settings(home)
+    own = settings.sources[source]
+    http = Http(settings.request_interval, settings.request_timeout, settings.retries)
+    with home.writing(progress.note), http.session:
+        where = _normalised(address or own.address)
+        if waiting := _too_soon(home, SOURCES[source], where, scheduled):
+            return waiting
+        return land(
+            home, SOURCES[source], where, http,
+            is_configured=address is None, with_code=with_code or own.with_code, accept_shrink=accept_shrink,
+            progress=progress,
+        )  # fmt: skip
+
+
+def land(
+    home: Home,
+    source: Source,
+    address: str,
+    http: Http,
+    *,
+    is_configured: bool = True,
+    with_code: bool = False,
+    accept_shrink: bool = False,
+    progress: Progress = SILENT,
+) -> Outcome:
+    """One ingest, for a caller that holds the write lock."""
+    from warehouse.raw.landing import Landing
+
+    started, name, public = datetime.now(UTC), source.name, redacted(address)
+    try:
+        landing = Landing(home, name, public, is_configured)
+        try:
+            source.fetch(Fetch(address, with_code, http, landing, progress))
+            outcome = _commit(landing, started, accept_shrink)
+        finally:
+            with contextlib.suppress(OSError):
+                landing.close()
+    except HeldError as error:
+        again = f"kwh ingest {name}{'' if is_configured else ' --from ...'} --accept-shrink"
+        outcome = Outcome(name, "held", started, f"held back: {error}. If that is right, run `{again}`.", public)
+    except Exception as error:
+        message = f"{explained(error)} Nothing was landed; the warehouse is unchanged."
+        outcome = Outcome(name, "failed", started, message, public)
+    return _recorded(home, replace(outcome, is_configured=is_configured))
+
+
+def build(home: Home, *, only_if_changed: bool = False, fresh: bool = False, progress: Progress = SILENT) -> Outcome:
+    """Raw to warehouse. `fresh` ignores everything that earlier builds cached."""
+    settings = load_settings(home)
+    with home.writing(progress.note):
+        started = datetime.now(UTC)
+        if not landed_sources(home):
+            message = f"nothing has been landed in {home.path}. Run `kwh refresh` or `kwh ingest SOURCE`."
+            return Outcome(journal.BUILD, "skipped" if only_if_changed else "failed", started, message)
+        if only_if_changed and is_up_to_date(home):
+            return Outcome(journal.BUILD, "unchanged", started, "the warehouse is up to date.")
+
+        from warehouse.transform.build import build_warehouse, clear_cache
+
+        try:
+            if fresh:
+                clear_cache(home)
+            built = build_warehouse(home, settings, progress, verify_code=not only_if_changed)
+        except Exception as error:
+            outcome = Outcome(journal.BUILD, "failed", started, f"{explained(error)} The warehouse is unchanged.")
+        else:
+            _save_timings(home, built.cpu_seconds)
+            message = " ".join(built.failures) or _contents(home)
+            outcome = Outcome(
+                journal.BUILD, "failed" if built.failures else "built", started, message, problems=built.warnings
+            )
+        return _recorded(home, outcome)
+
+
+def _normalised(address: str) -> str:
+    """One spelling for one place, since loads are compared by address."""
+    address = address.removeprefix("file://")
+    return address.rstrip("/") if "://" in address else str(Path(address).expanduser().resolve())
+
+
+def _too_soon(home: Home, source: Source, address: str, scheduled: bool) -> Outcome | None:
+    """A person may retry a fetch that failed or was held; a schedule may not."""
+    public, now = _normalised(source.address), datetime.now(UTC)
+    if not source.at_most_daily or redacted(address).lower().partition("://")[2] != public.partition("://")[2]:
+        return None
+    earlier = [o for o in journal.outcomes(home, source.name) if o.address == redacted(address) and (o.ok or scheduled)]
+    if not earlier or now - earlier[-1].started_at >= DAY:
+        return None
+    message = f"not fetched: its terms allow once a day, so next at {earlier[-1].started_at + DAY:%Y-%m-%d %H:%M} UTC."
+    return Outcome(source.name, "skipped", now, message, public)
+
+
+def _commit(landing: "Landing", started: datetime, accept_shrink: bool) -> Outcome:
+    load = landing.commit(datetime.now(UTC), accept_shrink)
+    problems = landing.problems[:10] + ([f"And {len(landing.problems) - 10} more."] if landing.problems[10:] else [])
+    if load is None:
+        return Outcome(landing.source, "unchanged", started, "unchanged.", landing.address, problems=problems)
+    if load.new_fields:
+        problems.append(f"New fields, kept in raw and not yet used: {', '.join(load.new_fields)}.")
+    changed = [entry for entry in load.inputs if entry.state != "not_read"]
+    rows = sum(entry.rows for entry in changed)
+    message = f"landed {rows:,} rows from {len(changed):,} changed input{'s' * (len(changed) != 1)}."
+    return Outcome(
+        landing.source, "landed", started, message, landing.address, load.load_id, len(changed), rows, problems
+    )
+
+
+def _contents(home: Home) -> str:
+    from warehouse.database import connect
+
+    with connect(home.path) as connection:
+        runs, serving, rejected = connection.execute(
+            "select (select count(*) from fact_runs), (select count(*) from fact_serving_runs), "
+            "(select count(*) from rejected_rows)"
+        ).fetchall()[0]
+    parts = [f"{runs:,} runs", *([f"{serving:,} serving runs"] if serving else [])]
+    if rejected:
+        parts.append(f"{rejected:,} rejected rows (see the table rejected_rows)")
+    return f"{', '.join(parts)} in {home.database}"
+
+
+def _save_timings(home: Home, cpu_seconds: Mapping[str, float]) -> None:
+    with contextlib.suppress(OSError):
+        rounded = {step: round(seconds, 3) for step, seconds in cpu_seconds.items()}
+        disk.replace_text(home.path / "log" / "build-cpu-seconds.json", json.dumps(rounded, indent=1))
+
+
+def _recorded(home: Home, outcome: Outcome) -> Outcome:
+    with contextlib.suppress(OSError):  # On a full disk the outcome must still reach the caller.
+        journal.record(home, outcome)
+    return outcome

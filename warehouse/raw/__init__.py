@@ -1,0 +1,1 @@
+"""The raw zone: immutable loads, from which everything else can be rebuilt."""

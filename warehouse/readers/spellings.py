@@ -1,0 +1,95 @@
+"""Numbers and dates in local spellings. The whole file decides how a cell is read; nothing is guessed."""
+
+import re
+import warnings
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
+
+from dateutil import parser
+
+from warehouse.errors import BadInputError
+
+Cells = list[tuple[int, str]]
+"""Cell texts with their line numbers."""
+
+GROUPING = str.maketrans({" ": "", "\u00a0": "", "\u202f": "", "'": "", "\u2019": "", "\u2212": "-"})
+NUMBER = {
+    mark: re.compile(rf"[-+]?([1-9]\d{{0,2}}(\{other}\d{{2,3}})*\{other}\d{{3}}|\d*)(\{mark}\d*)?([eE][-+]?\d+)?")
+    for mark, other in (".,", ",.")
+}
+DAY_AND_MONTH = re.compile(r"(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(\d{4}|\d{2})\b")
+SPREADSHEET_EPOCH = datetime(1899, 12, 30)
+
+
+def decimal_mark(cells: Cells, delimiter: str) -> str:
+    """Whether the file writes 1.5 or 1,5."""
+    evidence: dict[str, list[tuple[int, str]]] = {".": [], ",": [], ".,": [], "": []}
+    for line, text in cells:
+        if "." in text or "," in text:
+            evidence["".join(mark for mark in ".," if NUMBER[mark].fullmatch(text.translate(GROUPING)))].append(
+                (line, text)
+            )
+    if evidence["."] and evidence[","] and evidence[".,"]:
+        line, text = evidence[".,"][0]
+        raise BadInputError(f'it mixes decimal points and commas, so "{text}" on line {line} is ambiguous. Use one.')
+    if evidence["."] or evidence[","]:
+        return max(".,", key=lambda mark: len(evidence[mark]))
+    for line, text in evidence[".,"]:
+        if delimiter != "," or "," in text:
+            raise BadInputError(
+                f'"{text}" on line {line} is ambiguous: its mark may be a decimal or a thousands separator. '
+                "Save the numbers with more digits and no thousands separators."
+            )
+    return "."
+
+
+def plain_number(text: str, mark: str) -> str:
+    """The number as Python would write it; any other text is returned as it is."""
+    compact = text.translate(GROUPING)
+    if not (any(map(str.isdigit, compact)) and NUMBER[mark].fullmatch(compact)):
+        return text
+    return compact.replace("," if mark == "." else ".", "").replace(mark, ".")
+
+
+def iso_times(cells: Cells) -> Mapping[str, str]:
+    """ISO 8601 for each text that is a whole date."""
+    day_first = _is_day_first(cells)
+    times = {text: _parse(text, day_first) for text in {text for _, text in cells}}
+    return {text: time.isoformat() for text, time in times.items() if time}
+
+
+def _is_day_first(cells: Cells) -> bool:
+    orders: dict[bool, str] = {}
+    unsure = None
+    for line, text in cells:
+        if date := DAY_AND_MONTH.match(text):
+            first, second, place = int(date[1]), int(date[3]), f'"{text}" on line {line}'
+            if first > 12 >= second or (date[2] == "." and second <= 12):  # Dots are only used day first.
+                orders.setdefault(True, place)
+            elif second > 12 >= first:
+                orders.setdefault(False, place)
+            elif first != second:
+                unsure = unsure or place
+    advice = "Save the dates as YYYY-MM-DD HH:MM:SS."
+    if len(orders) == 2:
+        raise BadInputError(f"{orders[True]} has the day first and {orders[False]} the month. {advice}")
+    if unsure and not orders:
+        raise BadInputError(f"{unsure} is ambiguous: nothing in the file tells day from month. {advice}")
+    return True in orders
+
+
+def _parse(text: str, day_first: bool) -> datetime | None:
+    if re.fullmatch(r"[3-7]\d{4}([.,]\d+)?", text):
+        return SPREADSHEET_EPOCH + timedelta(seconds=round(float(text.replace(",", ".")) * 86400))
+    if re.fullmatch(r"[12]\d{9}(\d{3})?", text):
+        return datetime.fromtimestamp(int(text) / (1000 if len(text) > 10 else 1), UTC)
+    day_first = day_first and bool(DAY_AND_MONTH.match(text))
+    try:
+        with warnings.catch_warnings(action="error"):  # An unknown zone is only a warning to dateutil.
+            # Two different defaults expose a text that leaves out the year, month or day.
+            one, other = (parser.parse(text, default=datetime(2000 + n, n, n), dayfirst=day_first) for n in (1, 3))
+    except (ValueError, OverflowError, Warning):
+        return None
+    if one != other or (one.tzinfo and one.tzname() not in (None, "UTC")):
+        return None
+    return one.astimezone(UTC) if one.tzinfo else one

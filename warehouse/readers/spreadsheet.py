@@ -1,0 +1,73 @@
+"""CSV as spreadsheets save it: any common delimiter, a title above the header, loosely spelt column names."""
+
+import csv
+import io
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from warehouse import limits
+from warehouse.errors import BadInputError
+from warehouse.readers.text import decode
+
+DELIMITERS = ",;\t|"
+HEADER_WITHIN_LINES = 50
+
+
+@dataclass
+class Sheet:
+    delimiter: str
+    rows: dict[int, dict[str, str]]
+    """Cells by column, under the line that the row starts on."""
+    problems: dict[int, str]
+    """Why a row cannot be trusted."""
+
+
+def read_sheet(body: bytes, required: Collection[str], optional: Collection[str] = ()) -> Sheet:
+    if body.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise BadInputError("it is a workbook or an archive, not CSV. Save it as CSV.")
+    lines = list(io.StringIO(decode(body).rstrip("\x1a"), newline=""))
+    known = {_folded(name): name for name in [*required, *optional]}
+    start, delimiter, header = _find_header(lines, known)
+    if missing := [name for name in required if name not in header]:
+        raise BadInputError(f"it has no column {', '.join(map(_quoted, missing))}.")
+    if repeated := [name for name in known.values() if header.count(name) > 1]:
+        raise BadInputError(f"it has the column {_quoted(repeated[0])} twice. Remove one.")
+
+    csv.field_size_limit(limits.LINE_BYTES)
+    sheet = Sheet(delimiter, {}, {})
+    # No cell of these files spans lines, so an open quote spoils its own row and not the rest.
+    for number, line in enumerate(lines[start + 1 :], start + 2):
+        cells = _cells(line, delimiter)
+        if not any(cells) or [known.get(_folded(cell), cell) for cell in cells] == header:
+            continue
+        sheet.rows[number] = {name: cell for name, cell in zip(header, cells, strict=False) if name}
+        if any(cells[len(header) :]) or any(header[len(cells) :]):
+            sheet.problems[number] = f"the row has {len(cells)} cells and the header {len(header)}"
+    return sheet
+
+
+def _find_header(lines: list[str], known: dict[str, str]) -> tuple[int, str, list[str]]:
+    candidates = [
+        (number, delimiter, [known.get(_folded(cell), cell) for cell in _cells(line, delimiter)])
+        for number, line in enumerate(lines[:HEADER_WITHIN_LINES])
+        for delimiter in DELIMITERS
+    ]
+    if not candidates:
+        raise BadInputError("it is empty.")
+    return max(candidates, key=lambda candidate: len(set(candidate[2]) & set(known.values())))
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    try:
+        return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])]
+    except csv.Error as error:
+        raise BadInputError(f"it is not CSV ({error}).") from None
+
+
+def _folded(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def _quoted(name: str) -> str:
+    return f'"{name}"'

@@ -1,0 +1,123 @@
+"""Text and JSON as people and programs save them."""
+
+import codecs
+import json
+import re
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+from warehouse import limits
+from warehouse.errors import BadInputError
+
+MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
+BRACKET = re.compile(r"[\[\]{}]")
+SPACE = re.compile(r"[\s\ufeff]*")
+NEXT_RECORD = re.compile(r"\n(?=[\[{])")
+LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Record(NamedTuple):
+    """One piece of a document: where it stood, and its JSON text, which may be malformed."""
+
+    place: str
+    text: str
+
+
+def decode(body: bytes) -> str:
+    encoding = next((name for mark, name in MARKS if body.startswith(mark)), None)
+    if encoding is None and body[:64].count(0) > len(body[:64]) // 3:
+        encoding = "utf-16-be" if body[0] == 0 else "utf-16-le"
+    try:
+        return body.decode(encoding or "utf-8-sig")
+    except UnicodeDecodeError as error:
+        # Windows' code page is assumed only where nothing in the file is UTF-8 beyond ASCII.
+        if encoding is None and body.decode("utf-8", "ignore").isascii():
+            return body.decode("cp1252", "replace")
+        raise BadInputError(f"byte {error.start:,} is not valid {error.encoding}. Save the file as UTF-8.") from None
+
+
+def check_nesting(text: str) -> None:
+    if text.count("[") + text.count("{") <= limits.NESTING:
+        return
+    steps = (1 if bracket[0] in "[{" else -1 for bracket in BRACKET.finditer(STRING.sub("", text)))
+    if any(depth > limits.NESTING for depth in accumulate(steps)):
+        raise BadInputError(f"its JSON is nested deeper than the limit of {limits.NESTING} levels.")
+
+
+def parse_json(body: bytes) -> Any:
+    text = decode(body)
+    check_nesting(text)
+    try:
+        return json.loads(text)
+    except ValueError as error:
+        raise BadInputError(f"it is not valid JSON ({error}).") from None
+
+
+def parse_record(record: Record) -> dict[str, Any]:
+    """A record's members, or none if it is malformed: the build rejects it with its place."""
+    try:
+        return members(json.loads(record.text))
+    except (ValueError, RecursionError):
+        return {}
+
+
+def members(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def as_text(value: Any) -> str:
+    """JSON that DuckDB accepts, even where a name was cut in the middle of an emoji."""
+    return well_formed(json.dumps(value, ensure_ascii=False))
+
+
+def well_formed(text: str) -> str:
+    return LONE_SURROGATE.sub("\ufffd", text)
+
+
+def whole_reply(kind: str, body: bytes) -> Iterator[Record]:
+    yield Record("", as_text(parse_json(body)))
+
+
+def json_values(kind: str, body: bytes) -> Iterator[Record]:
+    """Each value of JSON Lines, of pretty-printed JSON, or of an array; a broken line is passed on as it is."""
+    text = decode(body).replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+    decoder = json.JSONDecoder()
+    start, line, counted = _after_space(text, 0), 1, 0
+    while start < len(text):
+        line, counted = line + text.count("\n", counted, start), start
+        try:
+            value, end = decoder.raw_decode(text, start)
+        except RecursionError:
+            raise BadInputError(f"its JSON is nested deeper than the limit of {limits.NESTING} levels.") from None
+        except ValueError:
+            end = _end_of_broken(text, start)
+            yield Record(f"line {line}", text[start:end])
+        else:
+            check_nesting(text[start:end])
+            if isinstance(value, list):
+                yield from (Record(f"line {line}, item {n}", as_text(item)) for n, item in enumerate(value, 1))
+            else:
+                yield Record(f"line {line}", as_text(value))
+        start = _after_space(text, end)
+
+
+def _end_of_broken(text: str, start: int) -> int:
+    line_end = text.find("\n", start)
+    if line_end < 0:
+        return len(text)
+    if text[start:line_end].strip() not in ("{", "["):
+        return line_end
+    following = NEXT_RECORD.search(text, start)  # A pretty-printed value runs to the next unindented bracket.
+    return following.start() if following else len(text)
+
+
+def _after_space(text: str, start: int) -> int:
+    space = SPACE.match(text, start)
+    return space.end() if space else start

@@ -1,0 +1,131 @@
+"""Settings: the environment first, then `kwh.toml`, then the defaults."""
+
+import difflib
+import os
+import re
+import tomllib
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from cronsim import CronSim, CronSimError
+
+from warehouse.errors import BadInputError, WarehouseError
+from warehouse.home import Home
+from warehouse.readers.text import decode
+from warehouse.sources import SOURCES
+
+
+@dataclass(frozen=True)
+class SourceSettings:
+    address: str
+    cron: str | None
+    with_code: bool
+
+
+@dataclass(frozen=True)
+class Settings:
+    sources: Mapping[str, SourceSettings]
+    snapshot_cron: str | None = "0 6 * * *"
+    snapshot_keep: int = 14
+    snapshot_destination: str | None = None
+    snapshot_redistributable_only: bool = False
+    memory_limit: str = "1200MB"
+    threads: int = min(os.cpu_count() or 1, 4)
+    request_interval: float = 0.15
+    request_timeout: float = 60.0
+    retries: int = 5
+
+
+def _is_cron(value: Any) -> bool:
+    if value is False or value == "off":
+        return True
+    try:
+        return isinstance(value, str) and len(value.split()) == 5 and bool(next(CronSim(value, datetime.now(UTC))))
+    except (CronSimError, StopIteration):
+        return False
+
+
+Rule = tuple[Callable[[Any], bool], str]
+FLAG: Rule = (lambda value: isinstance(value, bool), "true or false")
+TEXT: Rule = (lambda value: isinstance(value, str) and bool(value.strip()), "a text in quotes")
+CRON: Rule = (_is_cron, 'five cron fields such as "0 3 * * *", or false')
+POSITIVE: Rule = (lambda value: type(value) is int and value > 0, "a whole number above 0")
+
+GENERAL: dict[str, Rule] = {
+    "memory_limit": (lambda value: bool(re.fullmatch(r"\d+(\.\d+)? ?[MGT]i?B", str(value))), 'a size such as "2GB"'),
+    "threads": POSITIVE,
+    "request_interval": (lambda value: type(value) in (int, float) and 0 <= value < 3600, "seconds, 0 or more"),
+    "request_timeout": (lambda value: type(value) in (int, float) and 0 < value < 3600, "seconds, above 0"),
+    "retries": (lambda value: type(value) is int and value >= 0, "a whole number, 0 or more"),
+}
+SOURCE: dict[str, Rule] = {"url": TEXT, "cron": CRON, "with_code": FLAG}
+SNAPSHOT: dict[str, Rule] = {"cron": CRON, "keep": POSITIVE, "destination": TEXT, "redistributable_only": FLAG}
+
+
+def load_settings(home: Home) -> Settings:
+    file = _read(home)
+    where = f"{home.settings_file}: "
+    sources, snapshot = file.pop("sources", {}), file.pop("snapshot", {})
+    _check(file, {**GENERAL, "with_code": FLAG}, where, also_known=("sources", "snapshot"))
+    _check(snapshot, SNAPSHOT, f"{where}snapshot.")
+    _check(sources, dict.fromkeys(SOURCES, (lambda value: isinstance(value, dict), "a table")), f"{where}sources.")
+    with_code = file.pop("with_code", False)
+    by_source = {}
+    for name, source in SOURCES.items():
+        own = sources.get(name, {})
+        _check(own, SOURCE, f"{where}sources.{name}.")
+        address = os.environ.get(f"KWH_{name.upper()}_URL") or _from_home(home, own.get("url")) or source.address
+        by_source[name] = SourceSettings(address, _cron(own.get("cron", source.cron)), own.get("with_code", with_code))
+    snapshot["cron"] = _cron(snapshot.get("cron", Settings.snapshot_cron))
+    snapshot["destination"] = _from_home(home, snapshot.get("destination"))
+    return Settings(by_source, **{**file, **_environment()}, **{f"snapshot_{key}": snapshot[key] for key in snapshot})
+
+
+def _read(home: Home) -> dict[str, Any]:
+    if not home.settings_file.exists():
+        return {}
+    try:
+        return tomllib.loads(decode(home.settings_file.read_bytes()))
+    except (tomllib.TOMLDecodeError, BadInputError) as error:
+        raise WarehouseError(f"{home.settings_file} is not valid TOML: {error}") from None
+
+
+def _check(table: Any, rules: Mapping[str, Rule], where: str, also_known: Collection[str] = ()) -> None:
+    if not isinstance(table, dict):
+        raise WarehouseError(f"{where.rstrip('.')} must be a table, not {table!r}.")
+    for key, value in table.items():
+        if key not in rules:
+            known = [*rules, *also_known]
+            close = [f"[sources.{key}]"] if also_known and key in SOURCES else difflib.get_close_matches(key, known, 1)
+            hint = f"Did you mean {close[0]}?" if close else f"Known here: {', '.join(known)}."
+            raise WarehouseError(f"{where}{key} is not a setting. {hint}")
+        is_valid, expected = rules[key]
+        if not is_valid(value):
+            raise WarehouseError(f"{where}{key} must be {expected}, not {value!r}.")
+
+
+def _environment() -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for key, (is_valid, expected) in GENERAL.items():
+        name = f"KWH_{key.upper()}"
+        if text := os.environ.get(name):
+            try:
+                values[key] = type(getattr(Settings, key))(text)
+            except ValueError:
+                values[key] = None
+            if not is_valid(values[key]):
+                raise WarehouseError(f"{name} must be {expected}, not {text!r}.")
+    return values
+
+
+def _cron(value: str | bool | None) -> str | None:
+    return value if isinstance(value, str) and value != "off" else None
+
+
+def _from_home(home: Home, address: str | None) -> str | None:
+    """A relative path in the file means the same whichever folder a command runs in."""
+    if address is None or "://" in address:
+        return address
+    return str(home.path / os.path.expanduser(address))  # noqa: PTH111

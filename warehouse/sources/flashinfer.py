@@ -1,0 +1,82 @@
+"""FlashInfer-Bench: definitions, solutions and traces, as JSON files at any depth."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from pathlib import PurePosixPath
+from typing import Any
+
+from warehouse.errors import BadInputError
+from warehouse.readers.text import as_text, json_values, members, parse_record
+from warehouse.sources import made_up
+from warehouse.sources.source import Fetch, Source, Terms, fields_of, reading
+
+TRACE_FIELDS = ("definition", "solution", "workload", "evaluation")
+
+
+def fetch(job: Fetch) -> None:
+    for name, document in job.changed_files(_is_record_file):
+        with reading(name):
+            rows = [parse_record(record) for record in json_values("", document.body)]
+            if rows and not any(rows) and (name in job.landing.previous or name.lower().endswith(".jsonl")):
+                raise BadInputError("none of it is valid JSON.")
+        job.landing.note_fields("trace", fields_of(row for row in rows if "evaluation" in row), TRACE_FIELDS)
+        job.landing.add_documents(name, "records", [document], [_identity(row) for row in rows])
+        for row in rows:
+            for file in map(members, row["sources"] if isinstance(row.get("sources"), list) else []):
+                if isinstance(file.get("content"), str):
+                    job.landing.code.add(file["content"].encode())
+
+
+def _is_record_file(path: PurePosixPath) -> bool:
+    return path.suffix.lower() in (".json", ".jsonl", ".ndjson") and "blob" not in path.parts[:-1]
+
+
+def _identity(row: Mapping[str, Any]) -> str:
+    workload, evaluation = members(row.get("workload")), members(row.get("evaluation"))
+    names = [row.get(field) for field in ("name", "definition", "solution")]
+    return as_text([*names, workload.get("uuid") or workload.get("axes"), evaluation.get("timestamp")])
+
+
+def sample() -> Mapping[str, bytes]:
+    name = "made_up_gemm_n4096_k4096"
+    definition = {
+        "name": name, "op_type": "gemm", "description": "Made up for the demo.",
+        "axes": {"M": {"type": "var"}, "N": {"type": "const", "value": 4096}, "K": {"type": "const", "value": 4096}},
+        "inputs": {"A": {"shape": ["M", "K"], "dtype": "float16"}, "B": {"shape": ["N", "K"], "dtype": "float16"}},
+        "outputs": {"C": {"shape": ["M", "N"], "dtype": "float16"}},
+    }  # fmt: skip
+    files, traces = {"definitions/gemm.json": made_up.encoded(definition)}, []
+    for attempt in made_up.contest(name, datetime(2026, 3, 1), 4):
+        solution = f"made_up_gemm_{attempt.number}"
+        source = {"path": "main.py", "content": f"# Made up for the demo: {solution}\nimport triton\n"}
+        files[f"solutions/{solution}.json"] = made_up.encoded({
+            "name": solution, "definition": name, "author": attempt.author, "sources": [source],
+            "spec": {"language": "triton", "entry_point": "main.py::run"},
+        })  # fmt: skip
+        for m in (1024, 4096):
+            timing = {"status": "PASSED", "performance": {"latency_ms": m * 2.5e-5 * attempt.slowness}}
+            outcome = timing if attempt.number else {"status": "COMPILE_ERROR", "log": "Made up for the demo."}
+            evaluation = {**outcome, "environment": {"hardware": "NVIDIA B200"}, "timestamp": attempt.time}
+            trace = {"definition": name, "solution": solution, "workload": {"axes": {"M": m}}, "evaluation": evaluation}
+            traces.append(made_up.encoded(trace))
+    return {**files, "traces/gemm.jsonl": b"\n".join(traces)}
+
+
+SOURCE = Source(
+    name="flashinfer",
+    address="hf://datasets/flashinfer-ai/flashinfer-trace",
+    cron="40 3 * * *",
+    terms=Terms(
+        title="FlashInfer-Bench",
+        url="https://huggingface.co/datasets/flashinfer-ai/flashinfer-trace",
+        licence="Apache-2.0",
+        licence_url="https://www.apache.org/licenses/LICENSE-2.0",
+        attribution="FlashInfer-Bench (flashinfer-ai/flashinfer-trace)",
+        rights="May be redistributed with the licence notice. Many solutions were written by language models.",
+        is_redistributable=True,
+    ),
+    fetch=fetch,
+    sample=sample,
+    split=json_values,
+    kernelindex_name="flashinfer-bench",
+)

@@ -1,0 +1,88 @@
+"""The live boards of gpumode.com, which run ahead of the KernelBot dataset."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any
+
+from warehouse.errors import BadInputError
+from warehouse.fetch.http import RefusedError
+from warehouse.readers.text import members
+from warehouse.sources import kernelbot, made_up
+from warehouse.sources.source import (
+    Fetch,
+    Precedence,
+    Source,
+    content_hash,
+    fields_of,
+    list_in,
+    numeric_id,
+    require_fields,
+)
+
+CHANGE_ON_EVERY_CALL = ("now", "time_left")
+ENTRY_FIELDS = ("rank", "score", "prev_score", "user_name", "file_name", "submission_id", "submission_time",
+                "submission_count", "line_count")  # fmt: skip
+
+
+def fetch(job: Fetch) -> None:
+    reply, data = job.api("/leaderboard-summaries")
+    listed = list_in(reply, data, "leaderboards")
+    require_fields(reply.address, listed, ["id"])
+    ids = [str(members(row).get("id")) for row in listed]
+    job.landing.add_documents("boards", "board_list", [reply], ids, fingerprint=content_hash(_steady(data)))
+    for board in job.progress.track("gpumode: boards", list(dict.fromkeys(filter(numeric_id, ids)))):
+        try:
+            _fetch_board(job, board)
+        except RefusedError as error:
+            if error.status != 404:
+                raise
+            job.landing.problems.append(f"Board {board} is listed but answered HTTP 404.")
+
+
+def _fetch_board(job: Fetch, board: str) -> None:
+    reply, data = job.api(f"/leaderboard/{board}")
+    rankings = data.get("rankings")
+    if not isinstance(rankings, dict) or not all(isinstance(rows, list | None) for rows in rankings.values()):
+        raise BadInputError(f'{reply.address} has no "rankings" by runner.')
+    entries = [(runner, members(row)) for runner, rows in rankings.items() for row in rows or []]
+    rows = [row for _, row in entries]
+    require_fields(reply.address, rows, ["score", "submission_id", "submission_time"])
+    job.landing.note_fields("entry", (f for f in fields_of(rows) if not f.startswith("validation_")), ENTRY_FIELDS)
+    # Keyed by user: an entry that its author improved on is not a lost one.
+    keys = [f"{runner}/{row.get('user_name')}" for runner, row in entries]
+    job.landing.add_documents(f"boards/{board}", "board", [reply], keys, fingerprint=content_hash(_steady(data)))
+
+
+def _steady(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _steady(item) for key, item in value.items() if key not in CHANGE_ON_EVERY_CALL}
+    if isinstance(value, list):
+        return [_steady(item) for item in value]
+    return str(value) if isinstance(value, int | float) else value  # Canonical JSON has no NaN or huge integers.
+
+
+def sample() -> Mapping[str, bytes]:
+    attempts = made_up.contest("live", datetime(2026, 8, 1, tzinfo=UTC), 12)
+    best = {attempt.user: attempt for attempt in sorted(attempts, key=lambda attempt: -attempt.slowness)}
+    entries = [
+        {"rank": rank, "score": 50e-6 * attempt.slowness, "user_name": attempt.author, "file_name": "made_up.py",
+         "submission_id": 9_200_000 + attempt.number, "submission_time": attempt.time}
+        for rank, attempt in enumerate(sorted(best.values(), key=lambda attempt: attempt.slowness), 1)
+    ]  # fmt: skip
+    return {
+        "/leaderboard-summaries": made_up.encoded({"data": {"leaderboards": [{"id": 1, "name": "made-up-live"}]}}),
+        "/leaderboard/1": made_up.encoded({"data": {"name": "made-up-live", "rankings": {"B200": entries}}}),
+    }
+
+
+SOURCE = Source(
+    name="gpumode",
+    address="https://www.gpumode.com/api",
+    cron="30 */6 * * *",
+    terms=replace(kernelbot.SOURCE.terms, title="GPU MODE live boards", url="https://www.gpumode.com"),
+    fetch=fetch,
+    sample=sample,
+    precedence=Precedence.BOARD,
+    is_api=True,
+)

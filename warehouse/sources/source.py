@@ -1,0 +1,150 @@
+"""What a source declares, and the tools that it fetches with."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from enum import IntEnum
+from pathlib import PurePosixPath
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+import rfc8785
+
+from warehouse.database import Connection
+from warehouse.errors import BadInputError
+from warehouse.fetch.files import UpstreamFile, files_under, list_files
+from warehouse.fetch.http import Document, Http, RefusedError, is_url
+from warehouse.progress import Progress
+from warehouse.raw.history import Version
+from warehouse.readers.text import Record, members, parse_json, whole_reply
+
+if TYPE_CHECKING:
+    from warehouse.raw.landing import Landing
+
+
+class Precedence(IntEnum):
+    """Whose copy of a result is kept when several origins have it: the lowest."""
+
+    MEASURER = 0
+    BOARD = 1
+    INDEX = 2
+
+
+@dataclass(frozen=True)
+class Terms:
+    title: str
+    url: str
+    licence: str
+    licence_url: str
+    attribution: str
+    rights: str
+    is_redistributable: bool
+
+
+@dataclass(frozen=True)
+class Fetch:
+    """One ingest of one source."""
+
+    address: str
+    with_code: bool
+    http: Http
+    landing: "Landing"
+    progress: Progress
+
+    def api(self, path: str, query: str = "") -> tuple[Document, dict[str, Any]]:
+        """A reply and its `data`."""
+        if not is_url(self.address):
+            raise BadInputError("The address must be the API's base URL, starting with http:// or https://.")
+        reply = self.http.api(self.address, path, query)
+        with reading(reply.address):
+            data = members(parse_json(reply.body)).get("data")
+            if not isinstance(data, dict):
+                raise BadInputError('it has no "data" object.')
+        return reply, data
+
+    def changed_files(
+        self, wanted: Callable[[PurePosixPath], bool], web_names: Sequence[str] = ()
+    ) -> Iterator[tuple[str, Document]]:
+        """Each file at the address that may have changed. `web_names` are tried where it is a web folder."""
+        is_web_folder = is_url(self.address) and not PurePosixPath(urlsplit(self.address).path).suffix[1:].isalpha()
+        if not (web_names and is_web_folder):
+            for file in self.progress.track("Reading files", list_files(self.http, self.address, wanted)):
+                yield from self._if_changed(file)
+            return
+        missing = 0
+        for file in files_under(self.address, web_names):
+            try:
+                yield from self._if_changed(file)
+            except RefusedError as error:
+                missing += 1
+                if error.status != 404 or missing == len(web_names):
+                    raise
+
+    def _if_changed(self, file: UpstreamFile) -> Iterator[tuple[str, Document]]:
+        if document := file.read(self.http, self.landing.etag(file.name)):
+            yield file.name, document
+        else:
+            self.landing.keep(file.name)
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    address: str
+    """The public one."""
+    cron: str
+    terms: Terms
+    fetch: Callable[[Fetch], None]
+    sample: Callable[[], Mapping[str, bytes]]
+    """Makes the demo's files or, for an API, its replies by path and query."""
+    split: Callable[[str, bytes], Iterable[Record]] = whole_reply
+    """Cuts a landed document of a kind into the records that staging reads as `raw_records`."""
+    open_tables: Callable[[Connection, Sequence[Version]], None] | None = None
+    """Creates views over landed tables, for a source that lands some."""
+    precedence: Precedence = Precedence.MEASURER
+    kernelindex_name: str | None = None
+    """What manifests call the source, if it measures results itself."""
+    is_api: bool = False
+    at_most_daily: bool = False
+    """Its terms limit how often the public address is fetched."""
+
+
+@contextmanager
+def reading(name: str) -> Iterator[None]:
+    """Put the name of the file or reply in front of what is wrong with it."""
+    try:
+        yield
+    except BadInputError as error:
+        raise BadInputError(f"{name}: {error}") from None
+
+
+def list_in(reply: Document, data: Mapping[str, Any], key: str) -> list[Any]:
+    if not isinstance(rows := data.get(key), list):
+        raise BadInputError(f'{reply.address} has no list "{key}".')
+    return rows
+
+
+def require_fields(name: str, rows: Sequence[Any], required: Iterable[str]) -> None:
+    """A field that one row lacks rejects the row. One that every row lacks means that the format changed."""
+    found = fields_of(rows)
+    if found and (missing := [field for field in required if field not in found]):
+        raise BadInputError(f'{name} has no field "{missing[0]}" in any row.')
+
+
+def fields_of(rows: Iterable[Any]) -> set[str]:
+    return {field for row in rows for field in members(row)}
+
+
+def content_hash(value: Any) -> str | None:
+    """Equal for equal JSON, however it was spelt. None if it has no canonical form."""
+    try:
+        return hashlib.sha256(rfc8785.dumps(value)).hexdigest()
+    except (rfc8785.CanonicalizationError, UnicodeError):
+        return None
+
+
+def numeric_id(value: Any) -> str | None:
+    """An upstream's id, if it is safe to put into an address."""
+    text = str(value)
+    return text if text.isascii() and text.isdecimal() else None

@@ -1,0 +1,1 @@
+"""Raw to warehouse: runs the SQL in sql/, source by source and then across sources."""

@@ -1,0 +1,149 @@
+"""The staged sources to the published tables, checked, in a new database file."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple, fields
+from pathlib import Path
+
+from warehouse.database import Connection, column, identifier, literal
+from warehouse.errors import WarehouseError
+from warehouse.raw.loads import Load
+from warehouse.sources import SOURCES
+from warehouse.sources.source import Terms
+from warehouse.transform.models import Model, create_macro, dependencies, published_macros, read_models
+from warehouse.transform.session import STORAGE, Workshop, create_table
+from warehouse.transform.staging import create_shapes
+
+PARTITIONS = "build.partitions"
+"""For each origin, the version of its rows in the partitioned tables."""
+
+
+def assemble(
+    workshop: Workshop, draft: Path, staged: Mapping[str, Path], code: Sequence[Path], loads: Sequence[Load]
+) -> list[str]:
+    """Build into `draft`, which is absent or a copy of the last warehouse. Returns the checks' warnings."""
+    marts = read_models("marts")
+    with workshop.connect() as connection:
+        with workshop.step("marts/open"):
+            _open_inputs(connection, staged, code, loads)
+            connection.execute(f"attach {literal(draft)} as warehouse ({STORAGE}); use warehouse")
+            _keep_only_partitioned(connection, marts)
+            connection.execute(published_macros())
+            references = read_models("reference")
+            for name in dependencies(connection, references):
+                connection.execute(f"create temp view {name} as\n{references[name].sql}")
+            order = list(dependencies(connection, marts))
+        for name in workshop.progress.track("Building tables", order):
+            with workshop.step(f"marts/{name}"):
+                _create(connection, marts[name])
+            with workshop.step(f"checks/grain of {name}"):
+                _check_grain(connection, marts[name])
+        warnings = _run_checks(workshop, connection)
+        with workshop.step("marts/save"):
+            connection.execute(f"create or replace table {PARTITIONS} as from partition_versions")
+            connection.execute("checkpoint warehouse; use memory; detach warehouse")
+    return warnings
+
+
+def _open_inputs(
+    connection: Connection, staged: Mapping[str, Path], code: Sequence[Path], loads: Sequence[Load]
+) -> None:
+    shapes = create_shapes(connection, "memory")
+    for origin, path in staged.items():
+        connection.execute(f"attach {literal(path)} as staged_{origin} (read_only)")
+    for shape in shapes:
+        parts = [f"select null::varchar as origin, null::integer as precedence, * from memory.{shape}"]
+        parts += [f"select {literal(o)}, {SOURCES[o].precedence}, * from staged_{o}.{shape}" for o in staged]
+        connection.execute(f"create temp view staged_{shape} as {' union all '.join(parts)}")
+    for path in code:
+        connection.execute(
+            f"attach {literal(path)} as code (read_only); insert into memory.code from code.techniques; detach code"
+        )
+
+    terms = {field.name: "boolean" if field.type is bool else "varchar" for field in fields(Terms)}
+    registry = [(s.name, s.kernelindex_name, *astuple(s.terms)) for s in SOURCES.values()]
+    create_table(connection, "registered_sources", {"source": "text", "kernelindex_name": "text", **terms}, registry)
+    versions = [(origin, path.stem) for origin, path in staged.items()]
+    create_table(connection, "staging_versions", {"origin": "varchar", "version": "varchar"}, versions)
+    columns = {"source": "text", "load_id": "text", "loaded_at": "timestamptz", "address": "text", "input": "text",
+               "state": "text", "note": "text", "rows_landed": "bigint"}  # fmt: skip
+    inputs = [
+        (load.source, load.load_id, load.loaded_at, load.address, *entry)
+        for load in loads
+        for entry in [
+            *((entry.name, entry.state, entry.note, entry.rows) for entry in load.inputs),
+            *((name, "unchanged", None, 0) for name in load.unchanged),
+        ]
+    ]
+    create_table(connection, "landed_inputs", columns, inputs)
+
+
+def _keep_only_partitioned(connection: Connection, marts: Mapping[str, Model]) -> None:
+    connection.execute(
+        f"create schema if not exists build; create table if not exists {PARTITIONS} (origin text, version text)"
+    )
+    for model in marts.values():
+        if model.materialize == "table" and "partition" not in model.directives:
+            connection.execute(f"drop table if exists {model.name}")
+    connection.execute("checkpoint warehouse")  # Frees their blocks for the new tables.
+
+
+def _create(connection: Connection, model: Model) -> None:
+    name, kind = model.name, model.materialize
+    if kind == "scratch":
+        connection.execute(f"create temp table {name} as\n{model.sql}")
+    elif kind == "macro":
+        create_macro(connection, model)
+    else:
+        if "partition" in model.directives:
+            _refresh_partitions(connection, model)
+        else:
+            connection.execute(f"create or replace {kind} {name} as\n{model.sql}")
+        comments = [f"comment on {kind} {name} is {literal(model.description)}"]
+        for column_name, text in model.describe(connection.table(name).columns).items():
+            comments.append(f"comment on column {name}.{identifier(column_name)} is {literal(text)}")
+        connection.execute(f"begin; {'; '.join(comments)}; commit")
+
+
+def _changed_origins(connection: Connection) -> str:
+    origins = column(
+        connection,
+        f"select origin from partition_versions full join {PARTITIONS} as built using (origin) "
+        "where partition_versions.version is distinct from built.version",
+    )
+    return f"origin in ({', '.join(map(literal, origins))})" if origins else "false"
+
+
+def _refresh_partitions(connection: Connection, model: Model) -> None:
+    """Rewrite only the rows of origins that changed, so that a small source never costs a large one's time."""
+    changed = _changed_origins(connection)
+    connection.execute(f"create table if not exists {model.name} as from (\n{model.sql}\n) limit 0")
+    if column(connection, f"delete from {model.name} where {changed}")[0]:
+        connection.execute("checkpoint warehouse")
+    connection.execute(f"insert into {model.name} from (\n{model.sql}\n) where {changed}")
+
+
+def _check_grain(connection: Connection, model: Model) -> None:
+    if model.materialize != "table" or not model.grain:
+        return
+    grain = ", ".join(map(identifier, model.grain))
+    rows = f"{model.name} where {_changed_origins(connection)}" if "partition" in model.directives else model.name
+    # Hashes are far cheaper to group than long keys; only rows whose hashes meet are compared.
+    suspects = f"select hash({grain}) from {rows} group by all having count(*) > 1"
+    if column(connection, f"{suspects} limit 1"):
+        repeated = (
+            f"select {grain} from {model.name} where hash({grain}) in ({suspects}) group by all having count(*) > 1"
+        )
+        if example := connection.execute(f"{repeated} limit 1").fetchall():
+            raise WarehouseError(f"Check failed: {model.name} has several rows for ({grain}) = {example[0]}.")
+
+
+def _run_checks(workshop: Workshop, connection: Connection) -> list[str]:
+    warnings = []
+    for name, check in read_models("checks").items():
+        with workshop.step(f"checks/{name}"):
+            offenders = connection.execute(f"from (\n{check.sql}\n) limit 3").fetchall()
+        if offenders and "fail" in check.directives:
+            raise WarehouseError(f"Check failed: {check.directives['fail']} Broken by {offenders}.")
+        if offenders:
+            warnings.append(f"{check.directives['warn']} Not so for {offenders}.")
+    return warnings

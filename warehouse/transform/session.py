@@ -1,0 +1,84 @@
+"""A DuckDB connection set up for building, and the running of one model in it."""
+
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+
+from warehouse.database import Connection, literal, scratch_connection
+from warehouse.errors import WarehouseError, first_line
+from warehouse.home import Home
+from warehouse.progress import Progress
+from warehouse.settings import Settings
+from warehouse.transform.models import SQL
+
+# Older clients cannot open DuckDB 2's own format.
+STORAGE = "storage_version 'v1.4.0'"
+
+
+class ModelError(WarehouseError):
+    """A model's SQL failed on the data that it was given."""
+
+
+class StorageError(WarehouseError):
+    """DuckDB could not read or write one of its files."""
+
+
+@dataclass
+class Workshop:
+    """What every step of one build shares."""
+
+    home: Home
+    settings: Settings
+    progress: Progress
+    cpu_seconds: dict[str, float] = field(default_factory=dict)
+
+    @contextmanager
+    def connect(self) -> Iterator[Connection]:
+        with scratch_connection() as connection:
+            limit_resources(connection, self.settings, self.home.scratch / "spill")
+            connection.execute("set preserve_insertion_order = false; set enable_external_file_cache = false")
+            connection.execute(f"set variable reference = {literal(SQL / 'reference')}")
+            for path in sorted((SQL / "macros").glob("*.sql")):
+                connection.execute(path.read_text(encoding="utf-8"))
+            yield connection
+
+    @contextmanager
+    def step(self, name: str) -> Iterator[None]:
+        """Time a step, and name it if it fails."""
+        started = time.process_time()
+        try:
+            yield
+        except duckdb.OutOfMemoryException:
+            advice = "Raise memory_limit or lower threads in kwh.toml, and check the disk for room to spill."
+            raise WarehouseError(f"{name} ran out of memory at {self.settings.memory_limit}. {advice}") from None
+        except (duckdb.IOException, duckdb.FatalException, duckdb.TransactionException) as error:
+            raise StorageError(f"{name} failed: {first_line(error)}") from None
+        except duckdb.InterruptException:
+            raise KeyboardInterrupt from None
+        except duckdb.Error as error:
+            raise ModelError(f"{name} failed: {first_line(error)}") from error
+        finally:
+            self.cpu_seconds[name] = self.cpu_seconds.get(name, 0) + time.process_time() - started
+
+
+def limit_resources(connection: Connection, settings: Settings, spill: Path) -> None:
+    connection.execute(f"set memory_limit = {literal(settings.memory_limit)}; set threads = {settings.threads}")
+    connection.execute(f"set temp_directory = {literal(spill)}")
+
+
+def create_table(connection: Connection, name: str, schema: Mapping[str, str], values: Sequence[Sequence[Any]]) -> None:
+    """A scratch table of Python values."""
+    connection.execute(f"create temp table {name} ({', '.join(f'{c} {kind}' for c, kind in schema.items())})")
+    append_rows(connection, name, values)
+
+
+def append_rows(connection: Connection, name: str, values: Sequence[Sequence[Any]]) -> None:
+    if values:
+        columns = {f"c{number}": column for number, column in enumerate(zip(*values, strict=True))}
+        connection.from_arrow(pa.table(columns)).insert_into(name)

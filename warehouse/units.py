@@ -1,0 +1,35 @@
+"""Values in the units that a person reads."""
+
+from datetime import UTC, datetime
+
+NS_PER_UNIT = {"ns": 1.0, "us": 1e3, "ms": 1e6, "s": 1e9}
+
+
+def readable_ns(ns: float | None) -> str:
+    """Four significant digits, as in `198.4 µs`."""
+    if ns is None:
+        return ""
+    for name, size in (("ns", 1.0), ("µs", 1e3), ("ms", 1e6)):
+        if ns < 999.95 * size:
+            return f"{ns / size:.4g} {name}"
+    return f"{ns / 1e9:.4g} s"
+
+
+def readable_value(value: float | None, unit: str | None) -> str:
+    if value is None:
+        return ""
+    return readable_ns(value * NS_PER_UNIT[unit]) if unit in NS_PER_UNIT else f"{value:,.1f} {unit}"
+
+
+def readable_time(moment: datetime | None) -> str:
+    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M}" if moment else ""
+
+
+def readable_age(moment: datetime | None, now: datetime) -> str:
+    if moment is None:
+        return ""
+    seconds = max((now - moment).total_seconds(), 0)
+    for name, size in (("d", 86400), ("h", 3600), ("min", 60)):
+        if seconds >= 2 * size:
+            return f"{seconds // size:.0f} {name} ago"
+    return f"{seconds:.0f} s ago"
