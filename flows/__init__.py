@@ -1,0 +1,1 @@
+"""Prefect flows and schedules: thin wrappers around warehouse.pipeline."""

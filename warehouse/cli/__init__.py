@@ -1,0 +1,27 @@
+"""The `kwh` command. Each command imports what it needs when it runs, so that a query starts quickly."""
+
+import os
+import signal
+import sys
+
+import duckdb
+
+from warehouse.cli import answer_commands, load_commands, snapshot_commands, sql_command
+from warehouse.cli.app import app
+from warehouse.cli.output import say
+from warehouse.errors import UsageError, WarehouseError, explained
+
+__all__ = ["answer_commands", "app", "load_commands", "main", "snapshot_commands", "sql_command"]
+
+
+def main() -> None:
+    # As an exception, so that unfinished work is cleared away on the way out.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    try:
+        app(prog_name="kwh")
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except (WarehouseError, OSError, duckdb.Error) as error:
+        say(explained(error))
+        sys.exit(2 if isinstance(error, UsageError) else 1)

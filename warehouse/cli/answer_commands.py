@@ -1,0 +1,1 @@
+"""Commands that answer common questions without SQL."""

@@ -1,0 +1,59 @@
+"""The root of the command line, and the options that commands share."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from warehouse import __version__
+from warehouse.home import Home
+
+LOADING, ASKING, SHARING = "Load", "Ask", "Share"
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    CSV = "csv"
+    JSON = "json"
+
+
+FormatOption = Annotated[Format, typer.Option("--format", "-f", help="json is an array of objects.")]
+
+
+@dataclass(frozen=True)
+class Call:
+    home: Home
+    is_home_given: bool
+
+
+def home_of(context: typer.Context) -> Home:
+    call: Call = context.obj
+    return call.home
+
+
+def examples(*lines: str) -> str:
+    """An epilog for --help, where only a blank line ends a line."""
+    return "\n\n".join(["Examples:", *lines])
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"kernel-warehouse {__version__}")
+        raise typer.Exit
+
+
+@app.callback(epilog=examples("kwh demo", "kwh refresh kernelbot", "kwh leaderboard trimul"))
+def root(
+    context: typer.Context,
+    home: Annotated[
+        Path | None,
+        typer.Option(envvar="KWH_HOME", metavar="DIR", help="The warehouse's folder.", show_default="./data"),
+    ] = None,
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """GPU kernel benchmark results from public leaderboards, in one DuckDB warehouse."""
+    context.obj = Call(Home.at(home), home is not None)

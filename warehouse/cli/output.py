@@ -1,0 +1,165 @@
+"""Printing. Text from an upstream stays text: no markup, no terminal control and no spreadsheet formula."""
+
+import csv
+import json
+import math
+import re
+import shutil
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date, datetime, time
+from decimal import Decimal
+from itertools import chain, islice
+from typing import Any
+
+from rich.cells import cell_len, set_cell_size
+
+from warehouse.cli.app import Format
+from warehouse.database import Row
+from warehouse.progress import Progress
+
+# Controls, and the marks that reorder text or break its line.
+CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@]")
+NUMBER = re.compile(r"[-+]?\d[\d,]*(\.\d+)?(e[-+]?\d+)?( ?(ns|µs|ms|s|MiB|%|×))?")
+MEASURED_ROWS = 2000
+NARROWEST = 12
+
+
+def printable(text: str, keep: str = "") -> str:
+    return CONTROL.sub(lambda found: found[0] if found[0] in keep else ascii(found[0])[1:-1], text)
+
+
+def say(message: str) -> None:
+    """Progress and problems go to standard error."""
+    print(printable(message, keep="\n"), file=sys.stderr, flush=True)
+
+
+def print_rows(names: Sequence[str], rows: Iterable[Sequence[Any]], form: Format) -> None:
+    """Streams, so that a large result is never held whole."""
+    {Format.TABLE: print_table, Format.CSV: _print_csv, Format.JSON: _print_json_rows}[form](names, rows)
+
+
+def print_dicts(rows: Sequence[Row], form: Format) -> None:
+    print_rows(list(rows[0]) if rows else [], [list(row.values()) for row in rows], form)
+
+
+def print_table(names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Cells are cut only on a terminal."""
+    lines = ([printable(_text(value)) for value in row] for row in rows)
+    header, first = [printable(name) for name in names], list(islice(lines, MEASURED_ROWS))
+    widths = [max(map(cell_len, column)) for column in zip(header, *first, strict=True)]
+    is_numeric = [all(NUMBER.fullmatch(row[n]) for row in first if row[n]) for n in range(len(names))]
+    is_terminal = sys.stdout.isatty()
+    if is_terminal:
+        _narrow(widths, is_numeric, shutil.get_terminal_size().columns)
+
+    def fitted(text: str, width: int, to_right: bool) -> str:
+        room = width - cell_len(text)
+        if room < 0 and is_terminal and not to_right:
+            return set_cell_size(text, width - 1) + "…"
+        return " " * room + text if to_right else text + " " * room
+
+    for line in chain([header, ["─" * width for width in widths]], first, lines):
+        print("  ".join(map(fitted, line, widths, is_numeric)).rstrip())
+
+
+def _narrow(widths: list[int], is_numeric: Sequence[bool], available: int) -> None:
+    texts = [n for n, numeric in enumerate(is_numeric) if not numeric]
+    if texts and sum(widths) + 2 * (len(widths) - 1) > available:
+        for limit in range(min(available, max(widths)), NARROWEST - 1, -1):
+            for n in texts:
+                widths[n] = min(widths[n], limit)
+            if sum(widths) + 2 * (len(widths) - 1) <= available:
+                break
+
+
+def print_fields(title: str, fields: Iterable[tuple[str, Any]]) -> None:
+    """A titled block of labelled values. Those that the data does not hold are left out."""
+    if known := [(label, value) for label, value in fields if value not in (None, "", [])]:
+        print(f"\n{title}")
+        for label, value in known:
+            print(f"  {printable(label):<18} {printable(_text(value))}")
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(_plain(value), indent=2))
+
+
+def _print_csv(names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    def cell(value: Any) -> str:
+        text = _text(value) if not isinstance(value, datetime) else value.isoformat()
+        guard = "'" if isinstance(value, str | bytes) and FORMULA.match(text) else ""
+        return guard + printable(text, keep="" if sys.stdout.isatty() else "\n\t")
+
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerows(map(cell, row) for row in chain([names], rows))
+
+
+def _print_json_rows(names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    keys = [name if name not in names[:n] else f"{name}_{n + 1}" for n, name in enumerate(names)]
+    separator = "["
+    for row in rows:
+        print(separator, json.dumps(_plain(dict(zip(keys, row, strict=True)))), sep="\n", end="")
+        separator = ","
+    print("[]" if separator == "[" else "\n]")
+
+
+def _plain(value: Any) -> Any:
+    """The value as JSON can hold it."""
+    if isinstance(value, dict):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, float | Decimal):
+        return float(value) if math.isfinite(value) else None
+    if isinstance(value, date | time):
+        return value.isoformat()
+    if isinstance(value, bytes):
+        return value.decode("utf-8", "backslashreplace")
+    return value if value is None or isinstance(value, str | int) else str(value)
+
+
+def _text(value: Any) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, bool | dict | list | tuple):
+        return json.dumps(_plain(value), ensure_ascii=False)
+    return str(_plain(value) if isinstance(value, bytes) else value)
+
+
+class TerminalProgress(Progress):
+    """Bars on a terminal; elsewhere only the notes."""
+
+    def __init__(self) -> None:
+        self._bars: Any = None
+
+    def note(self, message: str) -> None:
+        say(message)
+
+    @contextmanager
+    def task(self, label: str, total: int) -> Iterator[Callable[[int], None]]:
+        if not sys.stderr.isatty() or not total:
+            yield lambda amount: None
+            return
+        from rich import progress
+        from rich.console import Console
+
+        self._bars = bars = self._bars or progress.Progress(
+            progress.TextColumn("{task.description}", markup=False),
+            progress.BarColumn(),
+            progress.TaskProgressColumn(),
+            progress.TimeElapsedColumn(),
+            console=Console(stderr=True),
+            transient=True,
+            redirect_stdout=False,
+        )
+        task = bars.add_task(printable(label), total=total)
+        bars.start()
+        try:
+            yield lambda amount: bars.advance(task, amount)
+        finally:
+            bars.remove_task(task)
+            if not bars.tasks:
+                bars.stop()

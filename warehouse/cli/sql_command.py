@@ -1,0 +1,141 @@
+"""Ad-hoc, read-only SQL."""
+
+import contextlib
+import sys
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+import duckdb
+import typer
+
+from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
+from warehouse.cli.output import print_rows, say
+from warehouse.database import Connection, connect
+from warehouse.errors import WarehouseError
+from warehouse.home import Home
+
+SHORTCUTS = {
+    ".tables": """
+        select table_name as name, comment from duckdb_tables() where database_name = current_database() and schema_name = 'main'
+        union all select view_name, comment from duckdb_views() where database_name = current_database() and not internal
+        order by name""",
+    ".columns": """
+        select column_name as name, data_type as type, comment from duckdb_columns()
+        where database_name = current_database() and table_name = ? order by column_index""",
+}
+HELP = "End a query with ;   .tables   .columns TABLE   .quit"
+READING = ("SELECT", "EXPLAIN")
+
+
+@app.command(
+    rich_help_panel=ASKING,
+    epilog=examples(
+        'kwh sql "select source, count(*) from results group by all"',
+        'kwh sql "from standings" --format csv',
+        "kwh sql",
+    ),
+)
+def sql(
+    context: typer.Context,
+    query: Annotated[
+        str | None, typer.Argument(help="Without one: a prompt, or standard input.", show_default=False)
+    ] = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Run read-only SQL on the warehouse."""
+    home = home_of(context)
+    with connect(home.path) as connection:
+        if query is None and sys.stdin.isatty():
+            _prompt(connection, home, form)
+        elif query is None:
+            for statement in _statements(iter(sys.stdin)):
+                _run(connection, statement, form)
+        else:
+            _run(connection, query, form)
+
+
+def _run(connection: Connection, text: str, form: Format) -> None:
+    word, _, rest = text.strip().rstrip(";").partition(" ")
+    try:
+        if word in SHORTCUTS:
+            _print(connection.execute(SHORTCUTS[word], [rest.strip()] if "?" in SHORTCUTS[word] else []), form)
+            return
+        for statement in connection.extract_statements(text):
+            # COPY, ATTACH and EXPORT could write files, the warehouse and raw among them.
+            if statement.type.name in ("COPY", "COPY_DATABASE", "ATTACH", "EXPORT", "LOAD", "EXTENSION"):
+                raise WarehouseError("kwh sql is read-only. To save rows, use --format csv and redirect the output.")
+            cursor = connection.execute(statement)
+            if statement.type.name in (*READING, "CALL", "PRAGMA", "EXECUTE"):
+                _print(cursor, form)
+    except duckdb.Error as error:
+        lines = [line for line in str(error).splitlines() if line.strip()]
+        raise WarehouseError("\n".join(line for line in lines[:2] if not line.startswith("LINE"))) from None
+
+
+def _print(cursor: Connection, form: Format) -> None:
+    def rows() -> Iterator[tuple[Any, ...]]:
+        while batch := cursor.fetchmany(2048):
+            yield from batch
+
+    print_rows([column[0] for column in cursor.description], rows(), form)
+
+
+def _statements(lines: Iterator[str], pending: list[str] | None = None) -> Iterator[str]:
+    """Lines gathered up to a closing semicolon; one inside a string or a comment does not count."""
+    pending = [] if pending is None else pending
+    for line in lines:
+        if not pending and line.strip().rstrip(";") in (".quit", ".exit", "\\q", "quit", "exit"):
+            return
+        if pending or line.strip():
+            pending.append(line.rstrip("\n"))
+            text = "\n".join(pending)
+            tokens = duckdb.tokenize(text)
+            if text.startswith(".") or (tokens and text.encode()[tokens[-1][0] :].startswith(b";")):
+                pending.clear()
+                yield text
+    if pending:
+        yield "\n".join(pending)
+
+
+def _prompt(connection: Connection, home: Home, form: Format) -> None:
+    pending: list[str] = []
+
+    def typed() -> Iterator[str]:
+        while True:
+            try:
+                yield input("...> " if pending else "kwh> ")
+            except KeyboardInterrupt:
+                pending.clear()
+                print()
+            except EOFError:
+                pending.clear()
+                return
+
+    say(HELP)
+    with _history(home):
+        for statement in _statements(typed(), pending):
+            try:
+                _run(connection, statement, form)
+            except WarehouseError as error:
+                say(HELP if statement.startswith(".") else str(error))
+            except (KeyboardInterrupt, RuntimeError):
+                say("Interrupted.")
+
+
+@contextlib.contextmanager
+def _history(home: Home) -> Iterator[None]:
+    try:
+        import readline
+    except ImportError:  # Windows has none, and its console keeps a history itself.
+        yield
+        return
+    path = home.path / ".sql_history"
+    with contextlib.suppress(OSError):
+        readline.read_history_file(path)
+    readline.set_history_length(1000)
+    try:
+        yield
+    finally:
+        if home.database.exists():  # A snapshot is immutable.
+            with contextlib.suppress(OSError):
+                readline.write_history_file(path)

@@ -1,0 +1,95 @@
+"""What describes a snapshot: its Frictionless data package and its README."""
+
+import json
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from warehouse import __version__, disk
+from warehouse.database import Row
+from warehouse.snapshots import FORMAT, PACKAGE, PACKAGE_CHECKSUM
+from warehouse.snapshots.tables import Table
+
+FIELD_TYPES = {
+    "VARCHAR": "string",
+    "JSON": "string",
+    "BOOLEAN": "boolean",
+    "INTEGER": "integer",
+    "BIGINT": "integer",
+    "DOUBLE": "number",
+    "TIMESTAMP WITH TIME ZONE": "datetime",
+}
+
+README = """\
+# kernel-warehouse snapshot {name}
+
+GPU kernel benchmark results as Parquet. Start from `results.parquet`, and compare runs only within one
+`comparison_key`. `datapackage.json` describes every column, with keys, row counts and checksums.
+
+From this folder:
+
+```python
+import duckdb, pandas, polars
+
+duckdb.sql("select source, count(*) from 'results.parquet' group by all").show()
+polars.scan_parquet("results.parquet").filter(polars.col("rank") == 1).collect()
+pandas.read_parquet("standings.parquet")
+```
+
+## Sources and terms
+
+The upstream data was changed: it was reshaped, and digests, ranks and flags were added.
+
+{terms}
+"""
+
+
+def describe(
+    folder: Path, name: str, created: datetime, tables: Sequence[Table], sources: Sequence[Row], details: Row
+) -> None:
+    terms = [
+        f"- **{s['title']}** ({s['url']}). {s['licence']}: {s['licence_url']}. Credit: {s['attribution']}. {s['rights']}"
+        for s in sources
+    ]
+    readme = folder / "README.md"
+    readme.write_text(README.format(name=name, terms="\n".join(terms)), encoding="utf-8")
+    licences = sorted({(source["licence"], source["licence_url"]) for source in sources if source["licence_url"]})
+    package = {
+        "name": f"kernel-warehouse-{name.lower()}",
+        "title": "GPU kernel benchmark results",
+        "created": created.isoformat(timespec="seconds"),
+        **({"licenses": [{"title": title, "path": path} for title, path in licences]} if licences else {}),
+        "sources": [
+            {"title": source["title"], "path": source["url"] or "README.md"}
+            | {key: source[key] for key in ("source", "licence", "attribution", "rights", "is_redistributable")}
+            for source in sources
+        ],
+        "resources": [_resource(table) for table in tables],
+        "kwh": {"format": FORMAT, "version": __version__, "readme_sha256": disk.sha256_of(readme), **details},
+    }
+    (folder / PACKAGE).write_text(json.dumps(package, indent=1, default=datetime.isoformat), encoding="utf-8")
+    (folder / PACKAGE_CHECKSUM).write_bytes(checksum_line(disk.sha256_of(folder / PACKAGE)))
+
+
+def checksum_line(sha256: str) -> bytes:
+    """As `sha256sum --check` reads it."""
+    return f"{sha256}  {PACKAGE}\n".encode()
+
+
+def _resource(table: Table) -> dict[str, Any]:
+    fields = [
+        {"name": c.name, "type": FIELD_TYPES.get(c.type, "any"), "description": c.description} for c in table.columns
+    ]
+    return {
+        "name": table.name,
+        "type": "table",
+        "description": table.description,
+        "path": table.path.name,
+        "format": "parquet",
+        "mediatype": "application/vnd.apache.parquet",
+        "bytes": table.path.stat().st_size,
+        "hash": f"sha256:{disk.sha256_of(table.path)}",
+        "rows": table.row_count,
+        "schema": {"fields": fields, "primaryKey": table.key},
+    }

@@ -1,0 +1,63 @@
+"""Checking a snapshot, and opening one as if it were a warehouse."""
+
+import hashlib
+from pathlib import Path
+
+from warehouse.database import Connection, identifier, parquet_paths, scratch_connection
+from warehouse.progress import SILENT, Progress
+from warehouse.snapshots import PACKAGE, PACKAGE_CHECKSUM
+from warehouse.snapshots.package import checksum_line
+from warehouse.snapshots.place import Place
+from warehouse.transform.models import create_macro, dependencies, published_macros, read_models
+
+
+def verify(location: str | Path, progress: Progress = SILENT) -> tuple[str, list[str]]:
+    """The snapshot's location, and a sentence for each file that is missing or damaged."""
+    place = Place.at(location)
+    with place.reaching():
+        place = place.snapshot()
+        if not (place / PACKAGE_CHECKSUM).is_file():
+            return str(place), [f"{PACKAGE_CHECKSUM} is missing."]
+        if (place / PACKAGE_CHECKSUM).read() != checksum_line(_sha256(place / PACKAGE)):
+            return str(place), [f"{PACKAGE} does not match {PACKAGE_CHECKSUM}: one of them is damaged."]
+        package = place.package()
+        expected = {resource["path"]: resource["hash"].removeprefix("sha256:") for resource in package["resources"]}
+        expected["README.md"] = package["kwh"]["readme_sha256"]
+        problems = []
+        for name in progress.track("Verifying", list(expected)):
+            if not (place / name).is_file():
+                problems.append(f"{name} is missing.")
+            elif _sha256(place / name) != expected[name]:
+                problems.append(f"{name} is damaged: it does not match its checksum.")
+    return str(place), problems
+
+
+def _sha256(place: Place) -> str:
+    digest = hashlib.sha256()
+    with place.files.open(place.path, "rb") as file:
+        while chunk := file.read(1 << 22):
+            digest.update(chunk)
+    return digest.hexdigest()
+
+
+def open_snapshot(folder: Path) -> Connection:
+    """Views over a local snapshot's files, with the views and macros that are not exported."""
+    place = Place.at(folder).snapshot()
+    connection = scratch_connection()
+    connection.execute(published_macros())
+    names = set()
+    for resource in place.package()["resources"]:
+        files = parquet_paths([Path(place.path) / resource["path"]])
+        connection.execute(
+            f"create view {identifier(resource['name'])} as from read_parquet({files}, hive_partitioning = false)"
+        )
+        names.add(resource["name"])
+    rest = {
+        name: m for name, m in read_models("marts").items() if m.materialize in ("view", "macro") and name not in names
+    }
+    for name in dependencies(connection, rest):
+        if rest[name].materialize == "macro":
+            create_macro(connection, rest[name])
+        else:
+            connection.execute(f"create view {name} as\n{rest[name].sql}")
+    return connection

@@ -1,0 +1,86 @@
+"""Writing the warehouse's tables as sorted Parquet, for some of its sources."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from warehouse import limits
+from warehouse.database import Connection, column, identifier, literal, rows
+from warehouse.errors import WarehouseError
+from warehouse.home import Home
+from warehouse.raw.code import code_paths, read_code
+from warehouse.raw.loads import landed_sources, read_loads
+from warehouse.transform.models import Model
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: str
+    description: str
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    description: str
+    key: list[str]
+    columns: list[Column]
+    row_count: int
+    path: Path
+
+
+def is_exported(model: Model) -> bool:
+    return model.materialize in ("table", "view") and model.directives.get("snapshot") != "skip"
+
+
+def selection(models: Mapping[str, Model], name: str, sources: Sequence[str] | None) -> str:
+    """A table's rows of these sources. One without `source` follows the table that its header names, by its key."""
+    if sources is None:
+        return f"from {name}"
+    parent = models[name].directives.get("snapshot", "").partition("follows ")[2]
+    if not parent:
+        return f"from {name} where source in ({', '.join(map(literal, sources))})"
+    key = models[name].grain[0]
+    return f"from {name} where {key} in (select {key} {selection(models, parent, sources)})"
+
+
+def write_table(connection: Connection, model: Model, selected: str, folder: Path) -> Table:
+    described = rows(
+        connection,
+        "select column_name as name, data_type as type, comment as description from duckdb_columns() "
+        "where database_name = 'warehouse' and schema_name = 'main' and table_name = ? order by column_index",
+        [model.name],
+    )
+    columns = [Column(**entry) for entry in described]
+    # Plain text for JSON, which not every Parquet reader knows.
+    values = [f"{identifier(c.name)}{'::varchar' * (c.type == 'JSON')} as {identifier(c.name)}" for c in columns]
+    path = folder / f"{model.name}.parquet"
+    query = f"select {', '.join(values)} {selected} order by {', '.join(map(identifier, model.grain))}"
+    (count,) = column(connection, f"copy ({query}) to {literal(path)} (format parquet, compression zstd)")
+    return Table(model.name, model.description, model.grain, columns, count, path)
+
+
+def write_code(home: Home, wanted: set[str], folder: Path) -> Table:
+    """Only KernelBot's and FlashInfer's code is in raw's code files; SOL's reference code never is."""
+    path, schema = folder / "source_code.parquet", pa.schema({"code_sha256": pa.string(), "code": pa.binary()})
+    loads = [load for source in landed_sources(home) for load in read_loads(home, source)]
+    pending: dict[str, bytes] = {}
+    size = count = 0
+    with pq.ParquetWriter(path, schema, compression="zstd", use_dictionary=False, write_statistics=False) as writer:
+        for sha256, content in read_code(code_paths(loads), wanted):
+            pending[sha256], size, count = content, size + len(content), count + 1
+            if size > 16 * limits.MIB or count == len(wanted):
+                writer.write_table(pa.table([list(pending), list(pending.values())], schema=schema))
+                pending, size = {}, 0
+    if count < len(wanted):
+        raise WarehouseError(f"{len(wanted) - count:,} texts of code are not in {home.raw}. Run `kwh build` first.")
+    columns = [
+        Column("code_sha256", "VARCHAR", "Hex SHA-256 of the code."),
+        Column("code", "BLOB", "The code's bytes."),
+    ]
+    description = "The text of each row of source_files, in the order in which it was landed."
+    return Table("source_code", description, ["code_sha256"], columns, count, path)
