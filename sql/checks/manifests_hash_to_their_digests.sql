@@ -1,4 +1,4 @@
--- fail: A run's manifest hashes to its digest. Each cohort's leader is tried, since hashing all again would double the work.
-select run_key
-from run_manifests semi join cohort_bests using (run_key)
-where digest_of(manifest) <> run_digest
+-- fail: A run's manifest hashes to its digest. Each cohort's leader is tried: hashing all again would double the work.
+with leaders as materialized (select run_digest, manifest from run_manifests where run_key in (select run_key from cohort_bests))
+
+select run_digest from leaders where digest_of(manifest) <> run_digest

@@ -1,7 +1,7 @@
 """Submitted code, stored once for each distinct text. It is data: hashed and searched, never run."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +9,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from warehouse import limits
-from warehouse.errors import BadInputError
-from warehouse.raw.loads import Load, damaged
+from warehouse.errors import BadInputError, WarehouseError
+from warehouse.home import Home
+from warehouse.raw.loads import damaged, landed_sources, read_loads
 
 SCHEMA = pa.schema(
     {"code_sha256": pa.string(), "size_bytes": pa.int64(), "line_count": pa.int64(), "content": pa.binary()}
@@ -60,14 +61,11 @@ def hashes_in(paths: Iterable[Path]) -> set[str]:
     return {sha256 for path in paths for sha256 in pq.ParquetFile(path).read(["code_sha256"])[0].to_pylist()}
 
 
-def code_paths(loads: Sequence[Load]) -> list[Path]:
-    return [load.folder / name for load in loads for name in load.code_files]
-
-
-def read_code(paths: Iterable[Path], wanted: set[str]) -> Iterator[tuple[str, bytes]]:
+def landed_code(home: Home, wanted: set[str]) -> Iterator[tuple[str, bytes]]:
     """The wanted texts, each checked against its hash."""
     left = set(wanted)
-    for path in paths:
+    loads = [load for source in landed_sources(home) for load in read_loads(home, source)]
+    for path in (load.folder / name for load in loads for name in load.code_files):
         try:
             with pq.ParquetFile(path) as file:
                 for group in range(file.num_row_groups):
@@ -85,3 +83,5 @@ def read_code(paths: Iterable[Path], wanted: set[str]) -> Iterator[tuple[str, by
                             yield sha256, content
         except (OSError, pa.ArrowException):
             raise damaged(path, "cannot be read") from None
+    if left:
+        raise WarehouseError(f"The code with SHA-256 {min(left)} is not in {home.raw}, where code is kept.")

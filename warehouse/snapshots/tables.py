@@ -9,10 +9,8 @@ import pyarrow.parquet as pq
 
 from warehouse import limits
 from warehouse.database import Connection, column, identifier, literal, rows
-from warehouse.errors import WarehouseError
 from warehouse.home import Home
-from warehouse.raw.code import code_paths, read_code
-from warehouse.raw.loads import landed_sources, read_loads
+from warehouse.raw.code import landed_code
 from warehouse.transform.models import Model
 
 
@@ -67,17 +65,14 @@ def write_table(connection: Connection, model: Model, selected: str, folder: Pat
 def write_code(home: Home, wanted: set[str], folder: Path) -> Table:
     """Only KernelBot's and FlashInfer's code is in raw's code files; SOL's reference code never is."""
     path, schema = folder / "source_code.parquet", pa.schema({"code_sha256": pa.string(), "code": pa.binary()})
-    loads = [load for source in landed_sources(home) for load in read_loads(home, source)]
     pending: dict[str, bytes] = {}
     size = count = 0
     with pq.ParquetWriter(path, schema, compression="zstd", use_dictionary=False, write_statistics=False) as writer:
-        for sha256, content in read_code(code_paths(loads), wanted):
+        for sha256, content in landed_code(home, wanted):
             pending[sha256], size, count = content, size + len(content), count + 1
             if size > 16 * limits.MIB or count == len(wanted):
                 writer.write_table(pa.table([list(pending), list(pending.values())], schema=schema))
                 pending, size = {}, 0
-    if count < len(wanted):
-        raise WarehouseError(f"{len(wanted) - count:,} texts of code are not in {home.raw}. Run `kwh build` first.")
     columns = [
         Column("code_sha256", "VARCHAR", "Hex SHA-256 of the code."),
         Column("code", "BLOB", "The code's bytes."),

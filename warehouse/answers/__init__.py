@@ -1,0 +1,1 @@
+"""Common questions, answered from the published tables. These return rows; warehouse.cli prints them."""

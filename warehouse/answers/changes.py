@@ -1,0 +1,42 @@
+"""What changed between two times."""
+
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from warehouse.database import Connection, Row, rows
+from warehouse.errors import UsageError
+
+SPANS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+KINDS = ("disqualified", "withdrawn", "record", "new_run")
+
+
+@dataclass(frozen=True)
+class Changes:
+    counts: dict[str, int]
+    latest: list[Row]
+
+
+def parse_time(text: str, now: datetime) -> datetime:
+    """An ISO date or time, in UTC unless it has a zone, or a span back from now such as 7d."""
+    try:
+        if span := re.fullmatch(r"(\d+(?:\.\d+)?) ?([smhdw])", text):
+            return now - timedelta(**{SPANS[span[2]]: float(span[1])})
+        moment = datetime.fromisoformat(text.removesuffix(" UTC"))
+    except (ValueError, OverflowError):
+        raise UsageError(f'"{text}" is not a time. Write 2025-11-20, 2025-11-20T14:30 or a span such as 12h, 7d or 2w.') from None
+    return moment.replace(tzinfo=moment.tzinfo or UTC)
+
+
+def changes(connection: Connection, since: datetime, until: datetime, upstream_time: bool, limit: int | None) -> Changes:
+    """How many there were of each kind, and the latest `limit` of each."""
+    clock = "happened_at" if upstream_time else "seen_at"
+    between = f"from changes where change = ? and {clock} >= ? and {clock} < ?"
+    found = Changes({}, [])
+    for kind in KINDS:
+        parameters = [kind, since, until]
+        found.counts[kind] = rows(connection, f"select count(*) as n {between}", parameters)[0]["n"]
+        if found.counts[kind]:
+            ordered = f"{between} order by {clock} desc, happened_at desc, run_key limit ?"
+            found.latest.extend(rows(connection, ordered, [*parameters, limit]))
+    return found

@@ -1,0 +1,50 @@
+"""Boards and their standings."""
+
+import difflib
+from collections.abc import Sequence
+from datetime import datetime
+
+from warehouse.database import Connection, Row, rows
+from warehouse.errors import WarehouseError
+
+
+def boards(connection: Connection) -> list[Row]:
+    return rows(
+        connection,
+        """
+        select
+            source, board, coalesce(list(distinct division order by division) filter (division is not null), []) as divisions,
+            count(distinct author_key) as authors, attempt_count as attempts, deadline
+        from dim_boards
+        left join (select distinct source, board, division, author_key from fact_attempts where is_eligible) using (source, board)
+        where ranking_rule is not null
+        group by source, board, attempt_count, deadline
+        order by source, board
+        """,
+    )
+
+
+def leaderboard(connection: Connection, name: str, at: datetime | None = None, division: str | None = None) -> list[Row]:
+    """The standings of every division of the board, which may be written `source:board`."""
+    known = rows(connection, "select source, board, ranking_rule from dim_boards order by ranking_rule is null, source")
+    named = [row for row in known if name.casefold() in (row["board"].casefold(), f"{row['source']}:{row['board']}".casefold())]
+    if not named:
+        raise WarehouseError(f'No board is called "{name}". {suggestion(name, [row["board"] for row in known], "`kwh leaderboard` lists them.")}')
+    if named[0]["ranking_rule"] is None:
+        raise WarehouseError(f"{named[0]['source']} ranks no authors. For its fastest kernels: kwh find {named[0]['board']}")
+    standings = rows(
+        connection,
+        "from standings_at(coalesce($at, '9999-01-01')) where source = $source and board = $board order by division, rank",
+        {"at": at and at.isoformat(), "source": named[0]["source"], "board": named[0]["board"]},
+    )
+    chosen = [row for row in standings if division is None or row["division"].casefold() == division.casefold()]
+    if standings and not chosen:
+        divisions = ", ".join(sorted({row["division"] for row in standings}))
+        raise WarehouseError(f'{named[0]["board"]} has no division "{division}". It has: {divisions}.')
+    return chosen
+
+
+def suggestion(name: str, known: Sequence[str], otherwise: str) -> str:
+    containing = sorted((other for other in set(known) if name.casefold() in other.casefold()), key=lambda o: (len(o), o))
+    close = list(dict.fromkeys([*difflib.get_close_matches(name.lower(), sorted(set(known)), 3), *containing]))[:5]
+    return f"Did you mean {' or '.join(close)}?" if close else otherwise

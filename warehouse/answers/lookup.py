@@ -1,0 +1,97 @@
+"""What an id stands for, and all that the warehouse holds about it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from warehouse.database import Connection, Row, column, rows
+from warehouse.errors import WarehouseError
+from warehouse.home import Home
+
+DIGEST = re.compile(r"(?:sha256:)?([0-9a-f]{4,64})…?")
+FORMS = "a run or implementation digest (or its first characters), a run_key, or a submission as in kernelbot:3700"
+DIMENSIONS = ("operation", "workload", "protocol", "environment", "implementation")
+
+
+@dataclass(frozen=True)
+class Subject:
+    name: str
+    runs: list[Row]
+    """Rows of `results`, fastest first."""
+    attempts: list[Row]
+
+
+def look_up(connection: Connection, name: str) -> Subject:
+    name = name.strip()
+    keys = "select run_key, attempt_key from fact_runs where"
+    source, _, submission = name.partition(":")
+    if digest := DIGEST.fullmatch(name.lower()):
+        found = _by_digest(connection, f"sha256:{digest[1]}")
+    else:
+        found = connection.execute(f"{keys} run_key = ?", [name]).fetchall()
+    attempt_keys = sorted({attempt for _, attempt in found})
+    if not found:
+        attempt_keys = column(
+            connection,
+            "select attempt_key from fact_attempts where (source = ? and submission_id = ?) or attempt_key = ?",
+            [source, submission, name],
+        )
+        if not attempt_keys:
+            raise WarehouseError(f'Nothing is known as "{name}". Give {FORMS}.')
+        found = connection.execute(f"{keys} attempt_key in {_slots(attempt_keys)}", attempt_keys).fetchall()
+    runs = rows_by(connection, "results", "run_key", [run for run, _ in found])
+    runs.sort(key=lambda run: (run["value"] is None, run["value"] or 0, run["run_key"]))
+    attempts = sorted(rows_by(connection, "fact_attempts", "attempt_key", attempt_keys), key=lambda a: a["attempt_key"])
+    return Subject(name, runs, attempts)
+
+
+def _by_digest(connection: Connection, prefix: str) -> list[tuple[Any, ...]]:
+    matches = connection.execute(
+        """
+        (select distinct 'run_digest', run_digest from fact_runs where starts_with(run_digest, $1) limit 4)
+        union all
+        (select 'implementation_digest', implementation_digest from dim_implementations
+         where starts_with(implementation_digest, $1) limit 4)
+        """,
+        [prefix],
+    ).fetchall()
+    if len(matches) > 1:
+        some = ", ".join(digest[: len(prefix) + 6] for _, digest in matches[:4])
+        raise WarehouseError(f"{prefix} is ambiguous: it starts {some}. Give more of the digest.")
+    query = "select run_key, attempt_key from fact_runs where {} = ?"
+    return [run for kind, digest in matches for run in connection.execute(query.format(kind), [digest]).fetchall()]
+
+
+def _slots(values: Sequence[Any]) -> str:
+    return f"({', '.join('?' * len(values)) or 'null'})"
+
+
+def rows_by(connection: Connection, table: str, key: str, values: Sequence[Any]) -> list[Row]:
+    values = list(dict.fromkeys(values))
+    return rows(connection, f"from {table} where {key} in {_slots(values)}", values) if values else []
+
+
+def dimensions(connection: Connection, runs: Sequence[Row]) -> dict[str, Row]:
+    """The row of each dimension that these runs name, by digest."""
+    return {
+        row[f"{name}_digest"]: row
+        for name in DIMENSIONS
+        for row in rows_by(connection, f"dim_{name}s", f"{name}_digest", [run[f"{name}_digest"] for run in runs])
+    }
+
+
+def code_of(connection: Connection, home: Home, subject: Subject) -> dict[str, str]:
+    """Each file's text by its name."""
+    from warehouse.raw.code import landed_code
+
+    files = {(a["file_name"] or "code", a["code_sha256"]) for a in subject.attempts if a["code_sha256"]}
+    digests = [run["implementation_digest"] for run in subject.runs]
+    for implementation in rows_by(connection, "dim_implementations", "implementation_digest", digests):
+        files |= {(file["path"], file["code_sha256"]) for file in implementation["other_files"] or []}
+    if not files:
+        is_kernelbot = subject.attempts[0]["origin"] == "kernelbot"
+        advice = "Run `kwh refresh kernelbot --with-code`." if is_kernelbot else "Its origin publishes none."
+        raise WarehouseError(f"No code of {subject.name} has been landed. {advice}")
+    texts = dict(landed_code(home, {sha256 for _, sha256 in files}))
+    return {name: texts[sha256].decode("utf-8", "replace") for name, sha256 in sorted(files)}
