@@ -1,0 +1,59 @@
+"""Run the cases, print the figures as Markdown, and exit 1 if a target is missed."""
+
+import argparse
+import os
+import platform
+import sys
+import tempfile
+from collections.abc import Iterable, Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+from benchmarks.cases import Benchmark
+
+CASES = ("refresh", "scaling", "mix", "code")
+SHOWN_STEPS = 12
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    if lines := list(rows):
+        print("\n".join(f"| {' | '.join(line)} |" for line in [header, ["---"] * len(header), *lines]), end="\n\n")
+
+
+def report(benchmark: Benchmark) -> None:
+    machine = f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, DuckDB {version('duckdb')}"
+    print(f"{machine}. Yardstick: {benchmark.yardstick:,.0f} digests a CPU second.\n")
+    table(["Case", "Measured", "Target", "Met"], [(*t[:3], "yes" if t.is_met else "NO") for t in benchmark.targets])
+    table(
+        ["`kwh refresh`", "CPU s", "Wall s", "Peak MB", "Requests", "Fetched MB", "Raw MB", "Warehouse MB", "Cache MB"],
+        [
+            (label, f"{m.cpu_seconds:.1f}", f"{m.wall_seconds:.1f}", f"{m.peak_mb:,.0f}", str(m.requests),
+             *(f"{size:,.1f}" for size in (m.fetched_mb, m.raw_mb, m.warehouse_mb, m.cache_mb)))
+            for label, m in benchmark.processes.items()
+        ],
+    )  # fmt: skip
+    steps = sorted(benchmark.steps.items(), key=lambda step: -step[1])
+    if rest := steps[SHOWN_STEPS:]:
+        steps[SHOWN_STEPS:] = [(f"{len(rest)} others", sum(seconds for _, seconds in rest))]
+    table(["Step at 1×", "CPU s"], [(name, f"{seconds:.2f}") for name, seconds in steps])
+    table(["Question at 1×", "Wall s"], [(name, f"{seconds:.2f}") for name, seconds in benchmark.queries.items()])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("--rows", type=int, default=60_000, help="per-shape rows at 1×, of 18 cases each")
+    parser.add_argument("--only", choices=CASES, action="append", help="may be repeated; scaling includes refresh")
+    parser.add_argument("--folder", type=Path, help="where to put up to 15 GB of temporary files")
+    options = parser.parse_args()
+    wanted = set(options.only or CASES)
+    with tempfile.TemporaryDirectory(dir=options.folder) as folder:
+        benchmark = Benchmark(Path(folder), options.rows)
+        for case in CASES:
+            if case in wanted or (case == "refresh" and "scaling" in wanted):
+                getattr(benchmark, case)()
+    report(benchmark)
+    sys.exit(0 if all(target.is_met for target in benchmark.targets) else 1)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,125 @@
+"""The cases, each with its targets."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks.measure import Measured, Subject, size_mb, yardstick
+from benchmarks.server import Server
+
+ROOT = Path(__file__).resolve().parents[1]
+COMMANDS = (
+    ("show", "kernelbot:1000"),
+    ("show", "kernelbot:1000/run/1999/3"),
+    ("find", "gemm", "--gpu", "mi300x", "m=1024", "n=1536", "k=7168"),
+    ("leaderboard",),
+    ("leaderboard", "amd-fp8-mm", "--at", "2025-06-01"),
+    ("compare", "kernelbot:1000/run/1999/3", "kernelbot:1001/run/2001/3"),
+    ("changes", "--since", "7d"),
+)
+
+
+class Target(NamedTuple):
+    name: str
+    measured: str
+    target: str
+    is_met: bool
+
+
+@dataclass
+class Benchmark:
+    folder: Path
+    rows: int
+    processes: dict[str, Measured] = field(default_factory=dict)
+    targets: list[Target] = field(default_factory=list)
+    steps: dict[str, float] = field(default_factory=dict)
+    queries: dict[str, float] = field(default_factory=dict)
+    yardstick: float = 0
+
+    def refresh(self) -> None:
+        with self._subject(self.rows, self.rows // 10) as subject:
+            full = self._full_refresh(subject, "1×")
+            self.steps = subject.step_seconds()
+            self.steps["start-up and ingest"] = full.cpu_seconds - sum(self.steps.values())
+            manifest = subject.value("select manifest from run_manifests where run_key = 'kernelbot:1/run/1/0'")
+            self.yardstick = yardstick(json.loads(manifest))
+            rate = subject.value("select count(*) from results") / full.cpu_seconds
+            self._at_least(f"Speed against the yardstick ({rate:,.0f} runs a CPU second)", rate / self.yardstick, 2, "×")
+            self._at_most("Peak memory", full.peak_mb, 2000, " MB")
+
+            again = self._measure(subject, "nothing changed", "refresh", "kernelbot")
+            self._at_most("Nothing changed: share of the CPU", 100 * again.cpu_seconds / full.cpu_seconds, 10, "%")
+            # The hardest other source: its entries join KernelBot's own cohorts.
+            subject.run("refresh", "gpumode")
+            subject.server.live_entries += 1
+            small = self._measure(subject, "one new entry on a live board", "refresh", "kernelbot", "gpumode")
+            self._at_most("A small change elsewhere: share of the CPU", 100 * small.cpu_seconds / full.cpu_seconds, 33, "%")
+
+            recipes = re.findall(r"^### ([^\n]+).*?```sql\n(.*?)```", (ROOT / "docs/cookbook.md").read_text(), re.M | re.S)
+            questions = {f"`kwh {' '.join(command)}`": command for command in COMMANDS} | {t: ("sql", q) for t, q in recipes}
+            self.queries = {title: subject.run(*command).wall_seconds for title, command in questions.items()}
+            self._at_most(f"Slowest of {len(questions)} questions, start-up included", max(self.queries.values()), 1.25, " s")
+
+    def scaling(self) -> None:
+        for label, rows in {"0.1×": self.rows // 10, "10×": self.rows * 10}.items():
+            with self._subject(rows, rows // 10) as subject:
+                self._full_refresh(subject, label)
+        for smaller, larger in (("0.1×", "1×"), ("1×", "10×")):
+            growth = self.processes[larger].cpu_seconds / self.processes[smaller].cpu_seconds
+            self._at_most(f"CPU from {smaller} to {larger}", growth, 12, "×")
+        self._at_most("Peak memory at 10×", self.processes["10×"].peak_mb, 4000, " MB")
+
+    def mix(self) -> None:
+        """Half the runs from each layout, as in the real dataset. A flat row is a whole attempt, so it costs more."""
+        with self._subject(self.rows // 2, self.rows * 8, code_bytes=2_000) as subject:
+            self._at_most("Peak memory with mostly flat rows", self._full_refresh(subject, "mostly flat rows").peak_mb, 2000, " MB")
+
+    def code(self) -> None:
+        rows = self.rows // 3
+        with self._subject(0, rows, code_bytes=50_000, group_rows=rows) as subject:
+            without = self._measure(subject, f"{rows * 50_000 / 1e9:.2g} GB of code, left upstream", "refresh", "kernelbot")
+            share = 100 * without.fetched_mb / size_mb(subject.server.folder)
+            self._at_most(f"Bytes fetched without the code ({without.requests} requests)", share, 2, "%")
+            landed = self._measure(subject, "the same, `--with-code`", "refresh", "kernelbot", "--with-code")
+            self._at_most("Peak memory with the code in one row group", landed.peak_mb, 1000, " MB")
+            stored = subject.value(f"select count(*) from read_parquet('{subject.home}/raw/kernelbot/*/code-*.parquet')")
+            distinct = subject.value("select count(distinct code_sha256) from fact_attempts")
+            self._at_most(f"Copies stored of each of {distinct:,} distinct texts", stored / distinct, 1, "")
+
+    def _full_refresh(self, subject: Subject, label: str) -> Measured:
+        return self._measure(subject, label, "refresh", "kernelbot")
+
+    def _measure(self, subject: Subject, label: str, *arguments: str) -> Measured:
+        print(f"Measuring: {label}", file=sys.stderr)
+        self.processes[label] = subject.run(*arguments)
+        return self.processes[label]
+
+    def _at_most(self, name: str, value: float, limit: float, unit: str) -> None:
+        self.targets.append(Target(name, f"{_figure(value)}{unit}", f"at most {limit:,g}{unit}", value <= limit))
+
+    def _at_least(self, name: str, value: float, limit: float, unit: str) -> None:
+        self.targets.append(Target(name, f"{_figure(value)}{unit}", f"at least {limit:,g}{unit}", value >= limit))
+
+    @contextmanager
+    def _subject(self, per_shape: int, flat: int, code_bytes: int = 8_000, group_rows: int = 10_000) -> Iterator[Subject]:
+        data, home = self.folder / "data", self.folder / "home"
+        # In a process of its own, because a child's peak memory starts from its parent's.
+        arguments = map(str, (data, per_shape, flat, code_bytes, group_rows))
+        subprocess.run([sys.executable, "-m", "benchmarks.generate", *arguments], check=True, cwd=ROOT)
+        try:
+            with Server(data) as server:
+                yield Subject(home, server)
+        finally:
+            for folder in (data, home):
+                shutil.rmtree(folder, ignore_errors=True)
+
+
+def _figure(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"

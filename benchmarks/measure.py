@@ -1,0 +1,90 @@
+"""Measuring one `kwh` process, and the yardstick that its speed is stated against."""
+
+import hashlib
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import rfc8785
+
+from benchmarks.server import Server
+
+MB = 1e6
+
+
+@dataclass(frozen=True)
+class Measured:
+    cpu_seconds: float
+    wall_seconds: float
+    peak_mb: float
+    requests: int
+    fetched_mb: float
+    raw_mb: float
+    warehouse_mb: float
+    cache_mb: float
+    output: str
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A home, and the server that it is filled from."""
+
+    home: Path
+    server: Server
+
+    def run(self, *arguments: str) -> Measured:
+        environment = {
+            **os.environ,
+            "HF_ENDPOINT": self.server.url,
+            "KWH_KERNELBOT_URL": "hf://datasets/made/up",
+            "KWH_GPUMODE_URL": self.server.url,
+            "KWH_REQUEST_INTERVAL": "0",
+        }
+        requests, sent, started = self.server.requests, self.server.bytes_sent, time.monotonic()
+        with tempfile.TemporaryFile() as output:
+            command = [sys.executable, "-m", "warehouse", "--home", str(self.home), *arguments]
+            process = subprocess.Popen(command, env=environment, stdout=output)
+            _, status, usage = os.wait4(process.pid, 0)
+            process.returncode, wall = os.waitstatus_to_exitcode(status), time.monotonic() - started
+            if process.returncode:
+                raise SystemExit(f"kwh {' '.join(arguments)} failed.")
+            output.seek(0)
+            return Measured(
+                cpu_seconds=usage.ru_utime + usage.ru_stime,
+                wall_seconds=wall,
+                peak_mb=usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / MB,
+                requests=self.server.requests - requests,
+                fetched_mb=(self.server.bytes_sent - sent) / MB,
+                raw_mb=size_mb(self.home / "raw"),
+                warehouse_mb=size_mb(self.home / "warehouse.duckdb"),
+                cache_mb=size_mb(self.home / "cache"),
+                output=output.read().decode(),
+            )
+
+    def value(self, sql: str) -> Any:
+        return next(iter(json.loads(self.run("sql", sql, "--format", "json").output)[0].values()))
+
+    def step_seconds(self) -> dict[str, float]:
+        """CPU time of the last build, model by model."""
+        return dict(json.loads((self.home / "log" / "build-cpu-seconds.json").read_bytes()))
+
+
+def size_mb(path: Path) -> float:
+    return sum(file.stat().st_size for file in [path, *path.rglob("*")] if file.is_file()) / MB
+
+
+def yardstick(manifest: Any) -> float:
+    """Digests of one run's manifest in a CPU second of Python: the best of five tries, which is the hardest to beat."""
+    rates = []
+    for _ in range(5):
+        started = time.process_time()
+        for _ in range(5_000):
+            hashlib.sha256(rfc8785.dumps(manifest)).hexdigest()
+        rates.append(5_000 / (time.process_time() - started))
+    return max(rates)

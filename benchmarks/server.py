@@ -1,0 +1,71 @@
+"""A folder served on loopback as the Hub serves a dataset, beside one live board; it counts what it sends."""
+
+import json
+import re
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import Any
+
+from warehouse.disk import sha256_of
+
+
+class Server(ThreadingHTTPServer):
+    daemon_threads = True
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.folder, self.url = folder, f"http://127.0.0.1:{self.server_port}"
+        self.siblings = [
+            {"rfilename": path.name, "size": size, "lfs": {"sha256": sha256_of(path), "size": size, "pointerSize": 1}}
+            for path in sorted(folder.iterdir())
+            if (size := path.stat().st_size)
+        ]
+        self.live_entries = 1
+        self.requests = self.bytes_sent = 0
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def __exit__(self, *args: object) -> None:
+        self.shutdown()
+        self.server_close()
+
+    def document(self, path: str) -> Any:
+        if path.startswith("/api/datasets/"):
+            return {"id": "made-up", "sha": "0" * 40, "siblings": self.siblings}
+        if path.endswith("summaries"):
+            return {"data": {"leaderboards": [{"id": 595}]}}
+        entries = [
+            {"rank": n, "score": 1e-5 + n * 1e-7, "user_name": f"made-up {n}", "submission_id": 20_000_000 + n,
+             "submission_time": "2026-04-01T00:00:00Z"}
+            for n in range(1, self.live_entries + 1)
+        ]  # fmt: skip
+        return {"data": {"name": "nvfp4_gemv", "rankings": {"NVIDIA": entries}}}
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+    server: Server
+
+    def log_message(self, *args: Any) -> None:
+        pass
+
+    def do_GET(self) -> None:
+        span = re.fullmatch(r"bytes=(\d+)-(\d+)", self.headers.get("Range", ""))
+        if span is None:
+            body = json.dumps(self.server.document(self.path)).encode()
+            self._begin(200, len(body), {})
+            self.wfile.write(body)
+            return
+        start, size = int(span[1]), int(span[2]) - int(span[1]) + 1
+        self._begin(206, size, {"Content-Range": f"bytes {span[1]}-{span[2]}/*"})
+        with (self.server.folder / Path(self.path).name).open("rb") as file:
+            self.connection.sendfile(file, start, size)
+
+    def _begin(self, status: int, size: int, headers: dict[str, str]) -> None:
+        self.server.requests += 1
+        self.server.bytes_sent += size
+        self.send_response(status)
+        for name, value in {**headers, "Content-Length": str(size)}.items():
+            self.send_header(name, value)
+        self.end_headers()
