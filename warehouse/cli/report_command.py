@@ -1,0 +1,25 @@
+"""The command that writes the HTML report."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from warehouse.cli.app import SHARING, app, examples, home_of
+
+
+@app.command(
+    rich_help_panel=SHARING,
+    epilog=examples("kwh report", "kwh report --out site/index.html", "kwh --home data/snapshots report"),
+)
+def report(
+    context: typer.Context,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write it.")] = Path("kwh-report.html"),
+) -> None:
+    """Write one offline HTML page of every source and board, and print its path."""
+    from warehouse.report import write_report
+
+    target = out.expanduser().absolute()
+    write_report(home_of(context), target, datetime.now(UTC))
+    print(target)

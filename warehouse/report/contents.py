@@ -1,0 +1,123 @@
+"""What a report says, before it is laid out."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from warehouse.status import Status
+
+
+@dataclass(frozen=True)
+class Place:
+    rank: int
+    author: str
+    submission_id: str | None
+    latency_ns: float | None
+    sol_score: float | None
+    submitted_at: datetime
+    author_count: int
+    """Everyone in the standings, shown or not."""
+
+
+@dataclass(frozen=True)
+class Cohort:
+    comparison_key: str
+    workload: str
+    mode: str | None
+    metric: str
+    cohort_size: int
+    author: str
+    value: float
+    unit: str
+    next_author: str | None
+    gap: float | None
+    noise: float | None
+    verdict: str
+    bound_ns: float | None
+    bound_method: str | None
+    headroom: float | None
+
+
+@dataclass(frozen=True)
+class Record:
+    set_at: datetime
+    value: float
+    author: str
+    kind: str
+    last_run_at: datetime
+    """The cohort's newest run, beyond which nothing is known."""
+    record_count: int
+    """All of the cohort's records, drawn or not."""
+
+
+@dataclass(frozen=True)
+class Example:
+    author: str
+    submission_id: str | None
+    explanation: str
+
+
+@dataclass(frozen=True)
+class Flag:
+    name: str
+    run_count: int
+    examples: list[Example]
+
+
+@dataclass(frozen=True)
+class Division:
+    name: str | None
+    attempt_count: int
+    cohort_count: int
+    beyond_noise: int
+    within_noise: int
+    places: list[Place]
+    cohorts: list[Cohort]
+    records: list[Record]
+    """Those of the first cohort alone: values from different cohorts do not belong on one curve."""
+    flags: list[Flag]
+
+
+@dataclass(frozen=True)
+class Board:
+    name: str
+    deadline: datetime | None
+    ranking_rule: str | None
+    attempt_count: int
+    failure_rate: float | None
+    divisions: list[Division]
+
+    @property
+    def flag_count(self) -> int:
+        return sum(flag.run_count for division in self.divisions for flag in division.flags)
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    title: str
+    url: str | None
+    licence: str
+    licence_url: str | None
+    attribution: str
+    rights: str
+    is_redistributable: bool
+    runs: int
+    """Those that it measured, serving runs included, wherever they were landed from."""
+    serving_runs: int
+    relayed_runs: int
+    """Those that were landed from it and measured by another source."""
+    rejected_rows: int
+    oldest_at: datetime | None
+    newest_at: datetime | None
+    loaded_at: datetime | None
+    status: Status | None
+    """A snapshot has none, since it is never refreshed."""
+    boards: list[Board]
+
+
+@dataclass(frozen=True)
+class Report:
+    made_at: datetime
+    is_demo: bool
+    is_snapshot: bool
+    sources: list[Source]

@@ -1,0 +1,17 @@
+-- Each division's first few cohorts: a suite before a single shape, a time before memory, then the most contested.
+with placed as (
+    select
+        source, board, division, comparison_key, workload, mode, metric, cohort_size, author, value, unit,
+        next_author, gap, noise, verdict, bound_ns, bound_method, headroom,
+        row_number() over (
+            partition by source, board, division
+            order by kind = 'suite' desc, latency_ns is null, cohort_size desc, value desc, comparison_key
+        ) as place
+    from leads
+    join (select comparison_key, workload_digest, protocol_digest, metric from dim_cohorts) using (comparison_key)
+    join (select workload_digest, kind from dim_workloads) using (workload_digest)
+    join (select protocol_digest, mode from dim_protocols) using (protocol_digest)
+    left join (select comparison_key, bound_ns, bound_method, headroom from headroom) using (comparison_key)
+)
+
+select * exclude (place) from placed where place <= $cohorts order by place

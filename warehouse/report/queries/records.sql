@@ -1,0 +1,17 @@
+-- The records of the given cohorts. Where there are too many to draw: the first, the last and the largest gains.
+with wanted as (select unnest($keys::varchar[]) as comparison_key),
+
+ends as (
+    select comparison_key, max(observed_at) as last_run_at
+    from fact_runs semi join wanted using (comparison_key)
+    group by comparison_key
+)
+
+select
+    comparison_key, set_at, value, author, kind, last_run_at,
+    count(*) over (partition by comparison_key) as record_count
+from records join ends using (comparison_key)
+qualify row_number() over (
+    partition by comparison_key order by (kind = 'first_run' or beaten_at is null) desc, gain desc, run_key
+) <= $records
+order by value desc

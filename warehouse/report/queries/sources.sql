@@ -1,0 +1,42 @@
+-- Each source's terms, what it measured, what was landed through it, and when.
+with runs as (
+    select source, origin, count(*) as runs, min(observed_at) as oldest_at, max(observed_at) as newest_at
+    from (
+        select source, origin, observed_at from fact_runs
+        union all
+        select source, origin, observed_at from fact_serving_runs
+    )
+    group by source, origin
+),
+
+measured as (
+    select source, sum(runs) as runs, min(oldest_at) as oldest_at, max(newest_at) as newest_at from runs group by source
+),
+
+relayed as (select origin as source, sum(runs) as relayed_runs from runs where origin <> runs.source group by origin),
+
+serving as (select source, count(*) as serving_runs from fact_serving_runs group by source),
+
+inputs as (
+    select
+        source, max(loaded_at) as loaded_at,
+        arg_max(rows_rejected, load_id) filter (state in ('changed', 'gone')) as rejected_rows
+    from load_report
+    group by source, address, input
+),
+
+loads as (select source, max(loaded_at) as loaded_at, sum(rejected_rows) as rejected_rows from inputs group by source)
+
+select
+    source as name, title, url, licence, licence_url, attribution, rights, is_redistributable,
+    coalesce(runs, 0) as runs,
+    coalesce(serving_runs, 0) as serving_runs,
+    coalesce(relayed_runs, 0) as relayed_runs,
+    coalesce(rejected_rows, 0) as rejected_rows,
+    oldest_at, newest_at, loaded_at
+from dim_sources
+left join measured using (source)
+left join relayed using (source)
+left join serving using (source)
+left join loads using (source)
+order by runs desc nulls last, relayed_runs desc nulls last, source
