@@ -1,0 +1,74 @@
+# The flows on a Prefect work pool named kwh, whose workers have this package installed and KWH_HOME set to the
+# same folder. See docs/schedules.md. `kwh serve` does not read this file.
+name: kernel-warehouse
+
+# Nothing to fetch: the entrypoints are modules of the installed package.
+pull: []
+
+definitions:
+  pool: &pool
+    name: kwh
+    job_variables:
+      env:
+        DO_NOT_TRACK: "1"
+        PREFECT_SERVER_ANALYTICS_ENABLED: "false"
+  # Of the runs that a deployment missed, one starts and the rest are cancelled.
+  one_at_a_time: &one_at_a_time
+    limit: 1
+    collision_strategy: CANCEL_NEW
+
+deployments:
+  - name: sol
+    entrypoint: flows.refresh.refresh
+    parameters: {sources: [sol]}
+    schedules: [{cron: "10 3 * * *", timezone: UTC}]
+    concurrency_limit: *one_at_a_time
+    work_pool: *pool
+
+  - name: kernelbot
+    entrypoint: flows.refresh.refresh
+    parameters: {sources: [kernelbot]}
+    schedules: [{cron: "20 3 * * *", timezone: UTC}]
+    concurrency_limit: *one_at_a_time
+    work_pool: *pool
+
+  - name: gpumode
+    entrypoint: flows.refresh.refresh
+    parameters: {sources: [gpumode]}
+    schedules: [{cron: "30 */6 * * *", timezone: UTC}]
+    concurrency_limit: *one_at_a_time
+    work_pool: *pool
+
+  - name: flashinfer
+    entrypoint: flows.refresh.refresh
+    parameters: {sources: [flashinfer]}
+    schedules: [{cron: "40 3 * * *", timezone: UTC}]
+    concurrency_limit: *one_at_a_time
+    work_pool: *pool
+
+  - name: liger
+    entrypoint: flows.refresh.refresh
+    parameters: {sources: [liger]}
+    schedules: [{cron: "50 3 * * *", timezone: UTC}]
+    concurrency_limit: *one_at_a_time
+    work_pool: *pool
+
+  - name: mlperf
+    entrypoint: flows.refresh.refresh
+    parameters: {sources: [mlperf]}
+    schedules: [{cron: "0 4 * * 1", timezone: UTC}]
+    concurrency_limit: *one_at_a_time
+    work_pool: *pool
+
+  - name: kernelindex
+    entrypoint: flows.refresh.refresh
+    parameters: {sources: [kernelindex]}
+    schedules: [{cron: "10 4 * * 1", timezone: UTC}]
+    concurrency_limit: *one_at_a_time
+    work_pool: *pool
+
+  - name: snapshot
+    entrypoint: flows.snapshot.snapshot
+    schedules: [{cron: "0 6 * * *", timezone: UTC}]
+    concurrency_limit: *one_at_a_time
+    work_pool: *pool
