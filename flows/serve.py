@@ -1,0 +1,72 @@
+"""`kwh serve`: a Prefect server, this home's deployments, and their runs, until a signal ends it."""
+
+import contextlib
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from flows.processes import Stop
+from flows.server import Server, prefect_server
+from flows.timetable import Job, timetable
+from warehouse.errors import WarehouseError
+from warehouse.fetch.http import redacted
+from warehouse.home import Home
+from warehouse.settings import load_settings
+
+START_SECONDS = 300
+
+
+def serve(home: Home, sources: list[str] | None, every: int | None, port: int, say: Callable[[str], None]) -> None:
+    """Returns after SIGTERM or Ctrl-C. Call it in the main thread, before anything has imported Prefect."""
+    jobs = timetable(load_settings(home), sources, every)
+    if home.demo_marker.exists():
+        raise WarehouseError(f"{home.path} holds the demo's made-up rows. Give real data its own --home.")
+    if os.name != "posix":
+        raise WarehouseError("`kwh serve` needs Linux or macOS. Elsewhere, use a Prefect work pool.")
+    state = home.path / "prefect"
+    with Stop() as stop, _alone_in(home), prefect_server(state, port) as server:
+        if server.process:
+            say(f"Starting a Prefect server, with its state in {state}.")
+        _run_schedules(home, state, jobs, server, stop, say)
+    say("Stopped.")
+
+
+@contextmanager
+def _alone_in(home: Home) -> Iterator[None]:
+    home.path.mkdir(parents=True, exist_ok=True)
+    try:
+        held = FileLock(home.path / ".serve.lock").acquire(blocking=False)
+    except Timeout:
+        raise WarehouseError(f"Another `kwh serve` is already running for {home.path}. Stop that one first.") from None
+    with held:
+        yield
+
+
+def _run_schedules(
+    home: Home, state: Path, jobs: Sequence[Job], server: Server, stop: Stop, say: Callable[[str], None]
+) -> None:
+    # Imported only now, since Prefect reads the server's address on import.
+    from prefect.settings import get_current_settings
+
+    from flows import deployments
+    from flows.connection import connected
+    from flows.dispatch import dispatch
+
+    with connected(server, stop) as connection:
+        client = connection.client
+        connection.patiently(client.hello, START_SECONDS if server.process else 0)
+        label = None if server.process else deployments.label_of(state)
+        deployed = connection.patiently(lambda: deployments.register(client, home, jobs, label, datetime.now(UTC)))
+        try:
+            for job in jobs:
+                say(str(job))
+            print(f"Prefect UI: {redacted(get_current_settings().ui_url or server.api_url)}", flush=True)
+            dispatch(connection, deployed)
+        finally:
+            if not server.process:
+                with contextlib.suppress(Exception):
+                    deployments.pause(client, deployed)

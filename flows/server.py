@@ -1,0 +1,109 @@
+"""The Prefect server that `kwh serve` talks to: its own on loopback, or the one at PREFECT_API_URL."""
+
+import errno
+import os
+import socket
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from flows.processes import Child, child, die_with_parent
+from warehouse.errors import WarehouseError
+from warehouse.fetch.http import redacted
+
+LOOPBACK = "127.0.0.1"
+
+DEFAULTS = {
+    # Prefect keeps finished runs for ever unless told otherwise. This removes them after 90 days.
+    "PREFECT_SERVER_SERVICES_DB_VACUUM_ENABLED": "events,flow_runs",
+    # Fewer runs made ahead, more often: enough for --every 1.
+    "PREFECT_SERVER_SERVICES_SCHEDULER_LOOP_SECONDS": "10",
+    "PREFECT_SERVER_SERVICES_SCHEDULER_MAX_RUNS": "20",
+    "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
+    "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
+}
+
+
+@dataclass(frozen=True)
+class Server:
+    api_url: str
+    process: Child | None = None
+    """None if the server is someone else's."""
+    log: Path | None = None
+
+    def check_alive(self) -> None:
+        if self.process and self.process.poll() is not None:
+            raise WarehouseError(
+                f"The Prefect server stopped (exit status {self.process.returncode}). "
+                f"See {self.log}, then start `kwh serve` again."
+            )
+
+    def unreachable(self, cause: str) -> WarehouseError:
+        step = f"See {self.log}." if self.process else "Check it, or unset PREFECT_API_URL to have kwh start its own."
+        message = f"The Prefect server at {self.api_url} does not answer ({cause}). {step}"
+        return WarehouseError(message.replace(self.api_url, redacted(self.api_url)))
+
+
+@contextmanager
+def prefect_server(state: Path, port: int) -> Iterator[Server]:
+    """Points this process and its children at the server, so enter it before importing Prefect."""
+    state.mkdir(exist_ok=True)
+    if url := os.environ.get("PREFECT_API_URL"):
+        yield Server(url)
+        return
+    log_path = state / "server.log"
+    with _listen(port) as listener, log_path.open("wb") as log:
+        origin = f"http://{LOOPBACK}:{listener.getsockname()[1]}"
+        _configure(state, origin)
+        # Handing over the open socket leaves no moment in which another program could take the port.
+        with child("flows.server", str(listener.fileno()), log=log, files=[listener.fileno()]) as process:
+            listener.close()
+            yield Server(f"{origin}/api", process, log_path)
+
+
+def _listen(port: int) -> socket.socket:
+    deadline = time.monotonic() + 1  # The server of a serve that was just killed needs a moment to follow it.
+    while True:
+        try:
+            return socket.create_server((LOOPBACK, port))
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE or time.monotonic() > deadline:
+                cause = "is taken" if error.errno == errno.EADDRINUSE else f"cannot be opened ({error.strerror})"
+                raise WarehouseError(f"Port {port} {cause}. Choose another with --port; 0 picks a free one.") from None
+        time.sleep(0.1)
+
+
+def _configure(state: Path, origin: str) -> None:
+    os.environ.pop("PREFECT_PROFILE", None)  # Profiles live in the user's Prefect home, which this is not.
+    for name, value in DEFAULTS.items():
+        os.environ.setdefault(name, value)
+    unproxied = ",".join(filter(None, [os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), LOOPBACK]))
+    os.environ.update(
+        PREFECT_HOME=str(state),
+        PREFECT_API_URL=f"{origin}/api",
+        PREFECT_UI_URL=origin,
+        PREFECT_SERVER_UI_API_URL="/api",
+        # By default Prefect unpacks its UI into site-packages, which may be read-only.
+        PREFECT_SERVER_UI_STATIC_DIRECTORY=str(state / "ui"),
+        # By default any web page that the user opens may call the API.
+        PREFECT_SERVER_CORS_ALLOWED_ORIGINS=origin,
+        NO_PROXY=unproxied,
+        no_proxy=unproxied,
+    )
+
+
+def _run(listener: socket.socket) -> None:
+    """What `prefect server start` runs, on a socket that is already open."""
+    import uvicorn
+    from prefect.server.api.server import create_app
+
+    config = uvicorn.Config(create_app(final=True), log_level="warning", timeout_graceful_shutdown=1)
+    uvicorn.Server(config).run([listener])
+
+
+if __name__ == "__main__":
+    die_with_parent()
+    _run(socket.socket(fileno=int(sys.argv[1])))
