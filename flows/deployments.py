@@ -3,7 +3,7 @@
 import hashlib
 import secrets
 from collections.abc import Mapping, Sequence
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 from uuid import UUID
@@ -47,7 +47,9 @@ def register(
         if deployment.id not in deployed:
             client.delete_deployment(deployment.id)
     # The journal says what is due, not the runs that Prefect made ahead for a timetable that may have changed.
-    while missed := list(filter(is_routine, client.get_scheduled_flow_runs_for_deployments(list(deployed), now))):
+    # Deploying removed those that lay ahead at that moment, so this needs a later time than `now`.
+    keys, until = list(deployed), datetime.now(UTC)
+    while missed := list(filter(is_routine, client.get_scheduled_flow_runs_for_deployments(keys, until))):
         for run in missed:
             client.delete_flow_run(run.id)
     ids = {job: key for key, job in deployed.items()}
@@ -57,7 +59,7 @@ def register(
 
 
 def pause(client: SyncPrefectClient, deployed: Mapping[UUID, Job]) -> None:
-    """A server that outlives this process would go on making runs that nothing takes."""
+    """Otherwise the server would go on making runs from this timetable, now or at its next start."""
     for deployment_id in deployed:
         client.pause_deployment(deployment_id)
 

@@ -67,6 +67,5 @@ def _run_schedules(
             print(f"Prefect UI: {redacted(get_current_settings().ui_url or server.api_url)}", flush=True)
             dispatch(connection, deployed)
         finally:
-            if not server.process:
-                with contextlib.suppress(Exception):
-                    deployments.pause(client, deployed)
+            with contextlib.suppress(Exception):  # The server may be gone.
+                deployments.pause(client, deployed)

@@ -11,7 +11,7 @@ create temp macro snake_case(text) as trim(regexp_replace(lower(text), '[^a-z0-9
 create temp macro kebab_case(text) as replace(snake_case(text), '_', '-');
 
 create temp macro argument_name(text) as
-    concat(case when not regexp_matches(lower(text), '^[a-z]') then 'x_' end, regexp_replace(lower(text), '[^a-z0-9_]', '_', 'g'));
+    if(regexp_matches(lower(text), '^[a-z]'), '', 'x_') || regexp_replace(lower(text), '[^a-z0-9_]', '_', 'g');
 
 create temp macro dtype_name(text) as coalesce(
     map {

@@ -1,22 +1,17 @@
 """Landing the dataset's files: every column but the code, and the code apart when it is asked for."""
 
+import hashlib
 from pathlib import PurePosixPath
-from typing import TYPE_CHECKING
 
 from warehouse.errors import BadInputError
 from warehouse.fetch.files import UpstreamFile, list_files
-from warehouse.sources.kernelbot.layouts import BOARDS, PER_SHAPE, layout_of
+from warehouse.raw.loads import CODE_LINKS
+from warehouse.sources.kernelbot.layouts import BOARDS, layout_of
 from warehouse.sources.source import Fetch
-
-if TYPE_CHECKING:
-    from warehouse.fetch.parquet import ParquetReader
-
-BATCH_ROWS = 4096
 
 
 def fetch(job: Fetch) -> None:
-    from warehouse.fetch.parquet import content_id, open_parquet
-    from warehouse.sources.kernelbot.code import land_code
+    from warehouse.fetch.parquet import content_id
 
     landing = job.landing
     for file in _without_subsets(list_files(job.http, job.address, _is_dataset_file)):
@@ -24,14 +19,11 @@ def fetch(job: Fetch) -> None:
             raise BadInputError("The address must be a local folder or file; for a mirror of the Hub set HF_ENDPOINT.")
         known = landing.previous.get(file.name)
         fingerprint = known.fingerprint if known and known.etag == file.etag else content_id(file)
+        has_code = known is None or known.kind != BOARDS.name
         needs_table = not landing.keep_if_same(file.name, fingerprint)
-        needs_code = job.with_code and not landing.keep_if_same(f"{file.name}#code", fingerprint)
-        if needs_table or (needs_code and known and known.kind != BOARDS.name):
-            with open_parquet(file, job.http, landing.home.scratch, job.progress) as reader:
-                if needs_table:
-                    _land_table(job, reader, fingerprint)
-                if needs_code and "code" in reader.schema.names:
-                    land_code(landing, reader, f"{file.name}#code", fingerprint)
+        needs_code = job.with_code and has_code and not landing.keep_if_same(f"{file.name}#code", fingerprint)
+        if needs_table or needs_code:
+            _land(job, file, fingerprint, needs_table, needs_code)
 
 
 def _is_dataset_file(path: PurePosixPath) -> bool:
@@ -44,26 +36,22 @@ def _without_subsets(files: list[UpstreamFile]) -> list[UpstreamFile]:
     return [file for file in files if not file.name.startswith(("successful_submissions.", "deduplicated_"))]
 
 
-def _land_table(job: Fetch, reader: "ParquetReader", fingerprint: str) -> None:
-    import pyarrow as pa
-    import pyarrow.compute as pc
-    import pyarrow.parquet as pq
+def _land(job: Fetch, file: UpstreamFile, fingerprint: str, needs_table: bool, needs_code: bool) -> None:
+    from warehouse.fetch.parquet import open_parquet
+    from warehouse.sources.kernelbot.download import Download
 
-    file = reader.file
-    layout = layout_of(file.name, reader.schema.names)
-    if layout is PER_SHAPE:
-        result_type = reader.schema.field("run_result").type
-        if not (pa.types.is_struct(result_type) or pa.types.is_null(result_type)):
-            raise BadInputError(f'The column "run_result" of {file.name} holds {result_type}, not a struct.')
-    job.landing.note_fields(layout.name, reader.schema.names, layout.columns)
-    schema = pa.schema(field for field in reader.schema if field.name != "code")
-    table = job.landing.home.scratch / "table.parquet"
-    table.unlink(missing_ok=True)  # An earlier one is linked into the load.
-    keys = []
-    with pq.ParquetWriter(table, schema, compression="zstd", use_dictionary=False, write_statistics=False) as writer:
-        for batch in reader.batches(schema.names, BATCH_ROWS):
-            batch.validate(full=True)  # Invalid UTF-8 would otherwise stop every later build.
-            writer.write_batch(batch)
-            parts = [batch[name].cast(pa.string()) for name in layout.key]
-            keys.append(pc.binary_join_element_wise(*parts, "/", null_handling="replace"))
-    job.landing.add_table(file.name, layout.name, fingerprint, file.etag, table, pa.chunked_array(keys, pa.string()))
+    landing = job.landing
+    download = Download(landing.resumable / hashlib.sha256(fingerprint.encode()).hexdigest())
+    known_code = landing.code.known if needs_code else None
+    if not download.is_finished(needs_table, known_code):
+        with open_parquet(file, job.http, landing.home.scratch, job.progress) as reader:
+            download.run(reader, needs_table, known_code)
+    layout = layout_of(file.name, download.columns)
+    if needs_table:
+        landing.note_fields(layout.name, download.columns, layout.columns)
+        landing.add_table(file.name, layout.name, fingerprint, file.etag, download.table, download.row_keys(layout))
+    if known_code is not None and layout is not BOARDS:
+        if new := download.text_hashes() - known_code:
+            known_code |= new
+            landing.adopt(download.texts, "code")
+        landing.add_table(f"{file.name}#code", CODE_LINKS, fingerprint, None, download.links, None)

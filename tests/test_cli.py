@@ -1,0 +1,155 @@
+"""The command line and the Python entry points."""
+
+import csv
+import io
+import os
+import pty
+import subprocess
+import sys
+
+import duckdb
+import polars as pl
+import pytest
+from typer.testing import CliRunner
+
+import warehouse
+from tests.given import submission
+from warehouse.cli import app
+from warehouse.errors import WarehouseError
+from warehouse.settings import load_settings
+
+NAMES = ["=HYPERLINK(1)", "[red]bold[/red]", "\x1b[2Jwiped", "x'); drop table results; --", "-1+2", "long " * 80 + "end"]
+
+
+@pytest.fixture(scope="module")
+def named(built):
+    return built(lambda upstream: upstream.add(*(submission(n, username=name) for n, name in enumerate(NAMES))), "sol")
+
+
+AUTHORS = "select author, -1.5 as number, observed_at from results order by submission_id"
+
+
+def test_names_stay_text_in_json_in_a_table_and_in_a_spreadsheet(named):
+    rows = named.run("sql", AUTHORS, "--format", "json", env={"TZ": "Asia/Tokyo"}).json
+    assert [row["author"] for row in rows] == NAMES
+    assert rows[0]["observed_at"] == "2026-05-01T00:00:30+00:00"
+    for table in (named.run("sql", AUTHORS).out, named.run("leaderboard", "kernel_1").out):
+        assert "\x1b" not in table and "[red]bold[/red]" in table and NAMES[-1] in table
+    cells = list(csv.reader(io.StringIO(named.run("sql", AUTHORS, "--format", "csv").out)))
+    assert [cells[1][:2], cells[5][:2]] == [["'=HYPERLINK(1)", "-1.5"], ["'-1+2", "-1.5"]]
+
+
+def test_sql_is_read_only_and_its_errors_are_short(named, tmp_path):
+    for statement in ("delete from fact_runs", f"copy results to '{tmp_path}/x.csv'", "select nothing from results"):
+        done = named.run("sql", statement)
+        assert (done.code, done.out) == (1, "")
+        assert 1 <= len(done.err.splitlines()) <= 2
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_sql_reads_statements_from_a_pipe(named):
+    assert named.run("sql", "--format", "csv", stdin="select ';' as a\n;\nselect 2 as b").out == "a\n;\nb\n2\n"
+
+
+def test_the_prompt_survives_an_error_and_remembers_its_history(named):
+    def type_in(keys):
+        ours, theirs = pty.openpty()
+        with subprocess.Popen(named.command("sql"), stdin=theirs, stdout=theirs, stderr=theirs) as process:
+            os.close(theirs)
+            screen = b""
+            for count, line in enumerate([*keys, ".quit"], 1):
+                while screen.count(b"kwh> ") < count:
+                    screen += os.read(ours, 4096)
+                os.write(ours, line.encode() + b"\n")
+        os.close(ours)
+        assert process.returncode == 0
+        return screen.decode()
+
+    first = type_in(["select oops;", ".columns results", "select 6 * 7000;"])
+    assert "Binder Error" in first and "latency_ns" in first and "42000" in first
+    assert "42000" in type_in(["\x10\x10"])  # Ctrl-P twice, past .quit
+
+
+def test_python_gets_a_polars_frame_with_bound_parameters_and_no_way_to_write(named):
+    frame = warehouse.query("select author, rank from results where author = ?", [NAMES[3]], home=named.path)
+    assert isinstance(frame, pl.DataFrame) and frame.rows() == [(NAMES[3], 1)]
+    with warehouse.connect(named.path) as connection, pytest.raises(duckdb.InvalidInputException, match="read-only"):
+        connection.execute("drop table fact_runs")
+
+
+def test_the_library_and_the_command_line_load_no_prefect():
+    code = "import sys, warehouse, warehouse.cli, warehouse.pipeline; print('prefect' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"
+
+
+def test_a_wrong_call_exits_2_and_a_missing_warehouse_1(kwh):
+    unknown, missing = kwh.run("refresh", "kernalbot"), kwh.run("sql", "select 1")
+    assert (unknown.code, "kernelbot" in unknown.err) == (2, True)
+    assert (missing.code, "kwh demo" in missing.err) == (1, True)
+
+
+def test_every_command_has_examples_in_its_help():
+    names = [command.callback.__name__ for command in app.registered_commands]
+    assert len(names) == 15
+    for name in names:
+        assert f"kwh {name}" in CliRunner().invoke(app, [name, "--help"]).output.partition("Examples:")[2]
+
+
+def test_the_demo_runs_in_its_own_home_and_ends_with_a_query_that_works(tmp_path):
+    def shell(line):
+        command = line.replace("kwh ", f"{sys.executable} -m warehouse ", 1)
+        return subprocess.run(command, shell=True, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+
+    printed = shell("kwh demo")
+    assert "matmul_v2 on B200" in printed
+    assert [path.name for path in tmp_path.iterdir()] == ["kwh-demo"]
+    assert "made-up" in shell(printed.partition("Try:\n")[2].splitlines()[0])
+
+
+def test_the_demo_uses_every_source_and_labels_what_it_made_up(demo):
+    assert demo.one("select count(distinct source) from load_report where rows_kept > 0") == 7
+    unlabelled = "select distinct submission_id from results join fact_attempts using (attempt_key, submission_id) where not regexp_matches(concat(results.author, file_name, results.board), 'made.up')"
+    assert set(demo.column(unlabelled)) == {"1451", "3152", "17583", "8787", "3700"}
+
+
+def test_real_and_made_up_rows_never_share_a_home(named, demo):
+    refused = named.run("demo")
+    assert (refused.code, "holds real data" in refused.err) == (1, True)
+    assert named.one("select count(*) from results") == len(NAMES)
+    with pytest.raises(WarehouseError, match="made-up rows"):
+        demo.ingest("sol")
+
+
+def test_an_address_comes_from_the_environment_then_the_file_then_the_default(kwh, monkeypatch):
+    kwh.path.mkdir()
+    kwh.home.settings_file.write_text(
+        'threads = 3\nmemory_limit = "2GB"\n[sources.liger]\nurl = "mine"\ncron = "5 4 * * *"\n[sources.sol]\nurl = "unused"\ncron = false',
+        encoding="utf-8-sig",
+    )
+    monkeypatch.delenv("KWH_LIGER_URL")
+    settings = load_settings(kwh.home)
+    assert (settings.threads, settings.memory_limit) == (1, "2GB")
+    assert [(settings.sources[name].address, settings.sources[name].cron) for name in ("sol", "liger", "kernelbot")] == [
+        (os.environ["KWH_SOL_URL"], None),
+        (str(kwh.path / "mine"), "5 4 * * *"),
+        ("hf://datasets/GPUMODE/kernelbot-data", "20 3 * * *"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("threads =", "kwh.toml is not valid TOML.*"),
+        ("thread = 2", "thread is not a setting. Did you mean threads"),
+        ("[sol]\ncron = false", r"Did you mean \[sources.sol\]"),
+        ("[sources.soll]", "sources.soll is not a setting. Did you mean sol"),
+        ('[sources.sol]\ncron = "61 * * * *"', "sources.sol.cron must be five cron fields"),
+        ("[snapshot]\nkeep = 0", "snapshot.keep must be a whole number above 0"),
+        ('memory_limit = "lots"', "memory_limit must be a size"),
+    ],
+)
+def test_a_mistake_in_the_settings_is_named(kwh, text, cause):
+    kwh.path.mkdir()
+    kwh.home.settings_file.write_text(text)
+    with pytest.raises(WarehouseError, match=cause):
+        load_settings(kwh.home)

@@ -1,0 +1,90 @@
+"""Models, their documentation and their checks."""
+
+import re
+import shutil
+
+import pytest
+
+from tests.given import submission
+from tests.kwh import ROOT
+from warehouse import pipeline
+from warehouse.database import scratch_connection
+from warehouse.errors import WarehouseError
+from warehouse.sources import SOURCES
+from warehouse.transform import models, recipe
+from warehouse.transform.dictionary import data_dictionary
+
+
+def order(tmp_path, **sql):
+    for name, text in sql.items():
+        (tmp_path / f"{name}.sql").write_text(text)
+    with scratch_connection() as connection:
+        return list(models.dependencies(connection, {name: models.read_model(tmp_path / f"{name}.sql") for name in sql}))
+
+
+def test_models_run_after_what_they_read_and_a_cte_is_not_a_model(tmp_path):
+    assert order(tmp_path, a="from latest_rows('b')", b="from c", c="with a as (select 1 as b) select b from a") == ["c", "b", "a"]
+    with pytest.raises(WarehouseError, match="in a circle"):
+        order(tmp_path, a="from b", b="from a")
+
+
+@pytest.fixture
+def sql(tmp_path, monkeypatch):
+    """A copy of sql/ that the build uses instead."""
+    copy = shutil.copytree(models.SQL, tmp_path / "sql")
+    for module in (models, recipe):
+        monkeypatch.setattr(module, "SQL", copy)
+    yield copy
+    recipe.recipe.cache_clear()
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "cause"),
+    [
+        ("marts/a.sql", "-- A table.\nselect 1 as mystery", "a.sql does not describe its column mystery"),
+        ("marts/a.sql", "-- A table.\n-- gone: A column.\nselect 1 as rank", "names gone, which it does not select"),
+        ("marts/a.sql", "-- A table.\n-- grain: rank\nselect unnest([1, 1]) as rank", "a has several rows for"),
+        ("checks/a.sql", "-- fail: No run is fast.\nselect run_key from fact_runs", "No run is fast. Broken by"),
+    ],
+)
+def test_a_build_that_breaks_a_rule_is_not_swapped_in(upstream, kwh, sql, file, text, cause):
+    upstream.add(submission(1))
+    kwh.land("sol").home.database.write_bytes(b"the last warehouse")
+    (sql / file).write_text(text)
+    assert cause in pipeline.build(kwh.home).message
+    assert kwh.home.database.read_bytes() == b"the last warehouse"
+
+
+def test_changed_sql_is_never_answered_from_the_cache_and_a_load_that_breaks_it_stops_no_other(upstream, kwh, sql):
+    upstream.add(submission(1))
+    kwh.refresh("sol")
+    model = sql / "staging" / "sol" / "attempts.sql"
+    model.write_text(model.read_text().replace("item ->> 'submission_mode'", "if(submission_id = '2', error('boom'), 'edited')"))
+    recipe.recipe.cache_clear()
+    upstream.add(submission(2))
+    outcome = pipeline.build(kwh.land("sol").land("gpumode").home, only_if_changed=True)
+    assert (outcome.state, "sol/attempts failed" in outcome.message) == ("failed", True)
+    assert kwh.column("select mode from results") == ["edited"]
+    assert "gpumode" in kwh.column("select source from load_report")
+
+
+def test_every_published_table_and_column_has_a_comment(demo):
+    published = "database_name = current_database() and schema_name = 'main' and not internal"
+    for catalog in ("tables", "views", "columns"):
+        assert demo.column(f"select distinct comment is null from duckdb_{catalog}() where {published}") == [False]
+
+
+def test_the_data_dictionary_is_current(demo):
+    assert (ROOT / "docs" / "data-dictionary.md").read_text() == data_dictionary(demo.home), (
+        "Run: python -m warehouse.transform.dictionary > docs/data-dictionary.md"
+    )
+
+
+def test_marts_name_no_source_and_every_source_has_its_staging():
+    for model in models.read_models("marts", "checks").values():
+        assert not re.search(f"'({'|'.join(SOURCES)})'", model.sql), model.name
+    assert {path.name for path in (models.SQL / "staging").iterdir()} == set(SOURCES)
+
+
+def test_the_file_is_in_a_format_that_duckdb_1_4_opens(demo):
+    assert demo.one("select tags['storage_version'] from duckdb_databases() where database_name = 'warehouse'").startswith("v1.4")
