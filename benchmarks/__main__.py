@@ -21,7 +21,9 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 
 
 def report(benchmark: Benchmark) -> None:
-    machine = f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, DuckDB {version('duckdb')}"
+    machine = (
+        f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, DuckDB {version('duckdb')}"
+    )
     print(f"{machine}. Yardstick: {benchmark.yardstick:,.0f} digests a CPU second.\n")
     table(["Case", "Measured", "Target", "Met"], [(*t[:3], "yes" if t.is_met else "NO") for t in benchmark.targets])
     table(

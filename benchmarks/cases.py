@@ -51,7 +51,9 @@ class Benchmark:
             manifest = subject.value("select manifest from run_manifests where run_key = 'kernelbot:1/run/1/0'")
             self.yardstick = yardstick(json.loads(manifest))
             rate = subject.value("select count(*) from results") / full.cpu_seconds
-            self._at_least(f"Speed against the yardstick ({rate:,.0f} runs a CPU second)", rate / self.yardstick, 2, "×")
+            self._at_least(
+                f"Speed against the yardstick ({rate:,.0f} runs a CPU second)", rate / self.yardstick, 2, "×"
+            )
             self._at_most("Peak memory", full.peak_mb, 2000, " MB")
 
             again = self._measure(subject, "nothing changed", "refresh", "kernelbot")
@@ -60,12 +62,20 @@ class Benchmark:
             subject.run("refresh", "gpumode")
             subject.server.live_entries += 1
             small = self._measure(subject, "one new entry on a live board", "refresh", "kernelbot", "gpumode")
-            self._at_most("A small change elsewhere: share of the CPU", 100 * small.cpu_seconds / full.cpu_seconds, 33, "%")
+            self._at_most(
+                "A small change elsewhere: share of the CPU", 100 * small.cpu_seconds / full.cpu_seconds, 33, "%"
+            )
 
-            recipes = re.findall(r"^### ([^\n]+).*?```sql\n(.*?)```", (ROOT / "docs/cookbook.md").read_text(), re.M | re.S)
-            questions = {f"`kwh {' '.join(command)}`": command for command in COMMANDS} | {t: ("sql", q) for t, q in recipes}
+            recipes = re.findall(
+                r"^### ([^\n]+).*?```sql\n(.*?)```", (ROOT / "docs/cookbook.md").read_text(), re.M | re.S
+            )
+            questions = {f"`kwh {' '.join(command)}`": command for command in COMMANDS} | {
+                t: ("sql", q) for t, q in recipes
+            }
             self.queries = {title: subject.run(*command).wall_seconds for title, command in questions.items()}
-            self._at_most(f"Slowest of {len(questions)} questions, start-up included", max(self.queries.values()), 1.25, " s")
+            self._at_most(
+                f"Slowest of {len(questions)} questions, start-up included", max(self.queries.values()), 1.25, " s"
+            )
 
     def scaling(self) -> None:
         for label, rows in {"0.1×": self.rows // 10, "10×": self.rows * 10}.items():
@@ -79,17 +89,26 @@ class Benchmark:
     def mix(self) -> None:
         """Half the runs from each layout, as in the real dataset. A flat row is a whole attempt, so it costs more."""
         with self._subject(self.rows // 2, self.rows * 8, code_bytes=2_000) as subject:
-            self._at_most("Peak memory with mostly flat rows", self._full_refresh(subject, "mostly flat rows").peak_mb, 2000, " MB")
+            self._at_most(
+                "Peak memory with mostly flat rows",
+                self._full_refresh(subject, "mostly flat rows").peak_mb,
+                2000,
+                " MB",
+            )
 
     def code(self) -> None:
         rows = self.rows // 3
         with self._subject(0, rows, code_bytes=50_000, group_rows=rows) as subject:
-            without = self._measure(subject, f"{rows * 50_000 / 1e9:.2g} GB of code, left upstream", "refresh", "kernelbot")
+            without = self._measure(
+                subject, f"{rows * 50_000 / 1e9:.2g} GB of code, left upstream", "refresh", "kernelbot"
+            )
             share = 100 * without.fetched_mb / size_mb(subject.server.folder)
             self._at_most(f"Bytes fetched without the code ({without.requests} requests)", share, 2, "%")
             landed = self._measure(subject, "the same, `--with-code`", "refresh", "kernelbot", "--with-code")
             self._at_most("Peak memory with the code in one row group", landed.peak_mb, 1000, " MB")
-            stored = subject.value(f"select count(*) from read_parquet('{subject.home}/raw/kernelbot/*/code-*.parquet')")
+            stored = subject.value(
+                f"select count(*) from read_parquet('{subject.home}/raw/kernelbot/*/code-*.parquet')"
+            )
             distinct = subject.value("select count(distinct code_sha256) from fact_attempts")
             self._at_most(f"Copies stored of each of {distinct:,} distinct texts", stored / distinct, 1, "")
 
@@ -108,7 +127,9 @@ class Benchmark:
         self.targets.append(Target(name, f"{_figure(value)}{unit}", f"at least {limit:,g}{unit}", value >= limit))
 
     @contextmanager
-    def _subject(self, per_shape: int, flat: int, code_bytes: int = 8_000, group_rows: int = 10_000) -> Iterator[Subject]:
+    def _subject(
+        self, per_shape: int, flat: int, code_bytes: int = 8_000, group_rows: int = 10_000
+    ) -> Iterator[Subject]:
         data, home = self.folder / "data", self.folder / "home"
         # In a process of its own, because a child's peak memory starts from its parent's.
         arguments = map(str, (data, per_shape, flat, code_bytes, group_rows))

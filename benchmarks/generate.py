@@ -33,7 +33,12 @@ class Code:
     def __init__(self) -> None:
         chance = random.Random("lines")
         words = [f"{stem}_{n}" for stem in ("acc", "tile", "offset", "mask", "scale", "block") for n in range(40)]
-        forms = ("    {} = {} + {} * {}\n", "    {} = load({}, {}, '{}')\n", "    # {} {} {} {}\n", "    {}[{}] = {} // {}\n")
+        forms = (
+            "    {} = {} + {} * {}\n",
+            "    {} = load({}, {}, '{}')\n",
+            "    # {} {} {} {}\n",
+            "    {}[{}] = {} // {}\n",
+        )
         self.pool = "".join(chance.choice(forms).format(*chance.sample(words, 4)) for _ in range(200_000))
 
     def text(self, number: int, size: int) -> str:
@@ -106,8 +111,12 @@ def _per_shape(total: int, code: Code) -> Iterator[Any]:
             run_passed=_uniform(4) > 0.01,
             run_result=pl.struct(**fields),
             run_compilation=pl.struct(stdout=pl.lit(""), success=True),
-            run_meta=pl.struct(command=pl.lit("python eval.py"), duration=_uniform(6) * 60, stdout=log, stderr=pl.lit("")),
-            run_system_info=pl.struct(gpu=pl.lit("AMD Instinct MI300X"), platform=pl.lit("made up"), torch=pl.lit("2.8.0")),
+            run_meta=pl.struct(
+                command=pl.lit("python eval.py"), duration=_uniform(6) * 60, stdout=log, stderr=pl.lit("")
+            ),
+            run_system_info=pl.struct(
+                gpu=pl.lit("AMD Instinct MI300X"), platform=pl.lit("made up"), torch=pl.lit("2.8.0")
+            ),
         ).to_arrow()
 
 
@@ -145,7 +154,9 @@ def _write(path: Path, groups: Iterator[Any]) -> None:
                 writer.write_table(group)
 
 
-def write_dataset(folder: Path, per_shape_rows: int, flat_rows: int, flat_code_bytes: int, flat_group_rows: int) -> None:
+def write_dataset(
+    folder: Path, per_shape_rows: int, flat_rows: int, flat_code_bytes: int, flat_group_rows: int
+) -> None:
     folder.mkdir(parents=True)
     code = Code()
     deadline = datetime(2025, 9, 2, tzinfo=UTC)

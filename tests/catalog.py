@@ -18,11 +18,21 @@ def catalog_of(kwh):
     lines = [
         *rows("operations", "semanticDigest", "select operation_digest, manifest from dim_operations"),
         *rows("workloads", "workloadDigest", "select workload_digest, manifest from dim_workloads"),
-        *rows("implementations", "implementationDigest", "select implementation_digest, manifest from dim_implementations"),
+        *rows(
+            "implementations", "implementationDigest", "select implementation_digest, manifest from dim_implementations"
+        ),
         *rows("model_revisions", "modelDigest", "select model_digest, manifest from dim_serving_models"),
         *rows("serving_workloads", "workloadDigest", "select workload_digest, manifest from dim_serving_workloads"),
-        *rows("serving_stack_revisions", "stackDigest", "select stack_digest, stack_manifest from dim_serving_configurations"),
-        *rows("serving_configurations", "configurationDigest", "select configuration_digest, manifest from dim_serving_configurations"),
+        *rows(
+            "serving_stack_revisions",
+            "stackDigest",
+            "select stack_digest, stack_manifest from dim_serving_configurations",
+        ),
+        *rows(
+            "serving_configurations",
+            "configurationDigest",
+            "select configuration_digest, manifest from dim_serving_configurations",
+        ),
         *rows("serving_runs", "runDigest", "select run_digest, manifest from fact_serving_runs"),
     ]
     cohorts = kwh.mapping("select run_digest, cohort_key from fact_serving_runs")
@@ -38,7 +48,13 @@ def catalog_of(kwh):
         """
     ):
         manifest = dict(zip(("run", "protocol", "environment"), map(json.loads, manifests), strict=True))
-        row = {"id": key, "runDigest": digest, "comparisonKey": cohort, "manifest": manifest, "publishedAt": "2026-01-01T00:00:00Z"}
+        row = {
+            "id": key,
+            "runDigest": digest,
+            "comparisonKey": cohort,
+            "manifest": manifest,
+            "publishedAt": "2026-01-01T00:00:00Z",
+        }
         lines.append({"table": "benchmark_runs", "row": row})
     return lines
 
@@ -47,5 +63,9 @@ def publish(upstream, lines, **pointer):
     content = pa.compress(json_lines(*lines), "zstd", asbytes=True)
     name = f"catalog-{len(upstream.files)}.jsonl.zst"
     upstream.files[f"kernelindex/{name}"] = content
-    fields = {"file": name, "url": f"{upstream.url}/files/kernelindex/{name}", "sha256": hashlib.sha256(content).hexdigest()}
+    fields = {
+        "file": name,
+        "url": f"{upstream.url}/files/kernelindex/{name}",
+        "sha256": hashlib.sha256(content).hexdigest(),
+    }
     upstream.files["kernelindex/latest.json"] = json.dumps(fields | pointer).encode()

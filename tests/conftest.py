@@ -11,6 +11,7 @@ from warehouse.demo import run_demo
 NOWHERE = "http://127.0.0.1:1"
 for name in [name for name in os.environ if name.startswith(("KWH_", "PREFECT_", "HF_", "AWS_"))]:
     del os.environ[name]
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each of the many child processes compiles everything again.
 os.environ.update(
     {f"KWH_{source}_URL": NOWHERE for source in ("SOL", "GPUMODE", "LIGER", "MLPERF", "KERNELINDEX")},
     HF_ENDPOINT=NOWHERE,

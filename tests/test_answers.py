@@ -3,6 +3,7 @@
 import hashlib
 import random
 import re
+import statistics
 from collections import defaultdict
 
 import duckdb
@@ -15,7 +16,10 @@ from tests.upstream import FLASHINFER
 
 TECHNIQUES = {
     "import triton\n@triton.jit\ndef k(): ...": ["triton"],
-    'import torch\nS = """\n#include <cuda.h>\n__global__ void k() { asm volatile("cp.async.wait_all;"); }"""': ["inline_cuda", "inline_ptx"],
+    'import torch\nS = """\n#include <cuda.h>\n__global__ void k() { asm volatile("cp.async.wait_all;"); }"""': [
+        "inline_cuda",
+        "inline_ptx",
+    ],
     "S = r'''\n#include <hip/hip_runtime.h>\n__global__ void k() {}'''": ["hip"],
     'load_inline(cuda_sources=[\n    """__global__ void k() {}""",\n])': ["inline_cuda"],
     "import cutlass.cute as cute\nimport helion\nimport tilelang": ["cutlass", "helion", "tilelang"],
@@ -45,6 +49,7 @@ def contest(built):
             flat(7, 1.95e-3, user=4),
             *on("vectoradd_v2", flat(11, 1e-5), flat(12, 1e-3)),
             *on("sort_v2", flat(13)),
+            *on("nvfp4_gemv", flat(15, runner="B200")),
             *on("nvfp4_group_gemm", flat(14, runner="B200")),
             *on("codes", *(flat(100 + n, code=code) for n, code in enumerate(TECHNIQUES))),
         )
@@ -82,7 +87,9 @@ def test_a_plain_client_in_another_zone_gets_past_standings_in_utc(contest):
 
 
 def test_records_tell_a_first_run_and_a_lucky_rerun_from_an_improvement(contest):
-    assert contest.tuples(f"select submission_id, kind, round(gain, 3), stood_days * 24 from records where {H100} order by set_at") == [
+    assert contest.tuples(
+        f"select submission_id, kind, round(gain, 3), stood_days * 24 from records where {H100} order by set_at"
+    ) == [
         ("1", "first_run", None, 1),
         ("2", "improvement", 0.5, 2),
         ("4", "same_code", 0.05, None),
@@ -90,16 +97,29 @@ def test_records_tell_a_first_run_and_a_lucky_rerun_from_an_improvement(contest)
 
 
 def test_a_lead_is_judged_against_identical_code_or_reported_deviations(contest):
-    assert contest.tuples(f"select verdict, round(gap, 3), round(noise, 3) from leads where {H100}") == [("within_noise", 0.026, 0.053)]
+    assert contest.tuples(f"select verdict, round(gap, 3), round(noise, 3) from leads where {H100}") == [
+        ("within_noise", 0.026, 0.053)
+    ]
     verdicts = contest.mapping("select latency_ns, verdict from leads where board in ('amd-fp8-mm', 'vectoradd_v2')")
     assert verdicts == {50_000: "within_noise", 80_000: "beyond_noise", 10_000: "unknown"}
 
 
 def test_floors_exist_only_where_they_are_sound(contest):
-    bounds = {board: rest for board, *rest in contest.tuples("select board, bound_method, bound_ns from headroom where division <> 'B200' or board <> 'matmul_v2'")}
+    bounds = {
+        board: rest
+        for board, *rest in contest.tuples(
+            "select board, bound_method, bound_ns from headroom where division <> 'B200' or board <> 'matmul_v2'"
+        )
+    }
     assert bounds["matmul_v2"] == ["compute_floor", pytest.approx(2 * 4096 * 5120 * 4096 / 990e3)]
     assert bounds["vectoradd_v2"] == ["memory_floor", pytest.approx((3 * 2 * 16384**2 - 50 * 2**20) / 3940)]
-    assert bounds["gemm_n64"] == ["memory_floor", pytest.approx((2 * (1_000_064 * 128 + 64_000_000) - 126 * 2**20) / 8000)]
+    assert bounds["gemm_n64"] == [
+        "memory_floor",
+        pytest.approx((2 * (1_000_064 * 128 + 64_000_000) - 126 * 2**20) / 8000),
+    ]
+    # Its harness clears the cache, so the inputs count although they would fit.
+    gemv_bytes = [batch * (m + 1) * k / 2 for m, k, batch in ((7168, 16384, 1), (4096, 7168, 8), (7168, 2048, 4))]
+    assert bounds["nvfp4_gemv"] == ["memory_floor", pytest.approx(statistics.geometric_mean(gemv_bytes) / 8000)]
     assert bounds["paged"] == bounds["sort_v2"] == bounds["nvfp4_group_gemm"] == bounds["codes"] == [None, None]
 
 
@@ -114,7 +134,10 @@ def test_a_doubtful_leader_is_flagged_with_its_numbers_and_keeps_its_rank(contes
 
 @pytest.mark.parametrize(("code", "expected"), TECHNIQUES.items(), ids=range(len(TECHNIQUES)))
 def test_techniques_are_found_in_code_and_not_in_comments(contest, code, expected):
-    assert contest.one("select techniques from results where code_sha256 = ?", hashlib.sha256(code.encode()).hexdigest()) == expected
+    assert (
+        contest.one("select techniques from results where code_sha256 = ?", hashlib.sha256(code.encode()).hexdigest())
+        == expected
+    )
 
 
 def test_the_boards_winner_need_not_win_every_shape(contest):
@@ -122,7 +145,10 @@ def test_the_boards_winner_need_not_win_every_shape(contest):
 
 
 def test_the_same_code_across_gpus(contest):
-    assert contest.mapping("select gpu, slowdown from code_across_gpus") == {"NVIDIA B200": 1, "NVIDIA H100": pytest.approx(1.9)}
+    assert contest.mapping("select gpu, slowdown from code_across_gpus") == {
+        "NVIDIA B200": 1,
+        "NVIDIA H100": pytest.approx(1.9),
+    }
 
 
 def test_an_authors_attempts_include_failures_and_regressions_with_the_terms(contest):
@@ -137,7 +163,12 @@ def test_an_authors_attempts_include_failures_and_regressions_with_the_terms(con
 def test_ranks_and_records_equal_a_plain_replay_of_random_results(upstream, kwh):
     chance = random.Random(11)
     rows = [
-        flat(n, chance.randrange(5, 400 - n) * 1e-5, runner=chance.choice(["H100", "L4"]), status=chance.choice(["ok"] * 9 + ["hacked"]))
+        flat(
+            n,
+            chance.randrange(5, 400 - n) * 1e-5,
+            runner=chance.choice(["H100", "L4"]),
+            status=chance.choice(["ok"] * 9 + ["hacked"]),
+        )
         | {"submission_time": given.moment(n // 3 * 5)}
         for n in range(1, 300)
     ]
@@ -151,12 +182,21 @@ def test_ranks_and_records_equal_a_plain_replay_of_random_results(upstream, kwh)
     for cohort in cohorts.values():
         scores = sorted({row["score"] for row in cohort})
         ranks |= {row["submission_id"]: [scores.index(row["score"]) + 1, len(cohort)] for row in cohort}
-    assert kwh.refresh("kernelbot").mapping("select submission_id::int, [rank, cohort_size] from results where is_eligible") == ranks
+    assert (
+        kwh.refresh("kernelbot").mapping(
+            "select submission_id::int, [rank, cohort_size] from results where is_eligible"
+        )
+        == ranks
+    )
     assert set(kwh.column("select submission_id::int from records")) == records
 
 
-RECIPES = dict(re.findall(r"^### ([^\n]+).*?```sql\n(.*?)```", (ROOT / "docs" / "cookbook.md").read_text(), re.M | re.S))
-RECIPES |= {f"README {n}": sql for n, sql in enumerate(re.findall(r"```sql\n(.*?)```", (ROOT / "README.md").read_text(), re.S))}
+RECIPES = dict(
+    re.findall(r"^### ([^\n]+).*?```sql\n(.*?)```", (ROOT / "docs" / "cookbook.md").read_text(), re.M | re.S)
+)
+RECIPES |= {
+    f"README {n}": sql for n, sql in enumerate(re.findall(r"```sql\n(.*?)```", (ROOT / "README.md").read_text(), re.S))
+}
 
 
 @pytest.mark.parametrize("sql", RECIPES.values(), ids=RECIPES)
@@ -170,7 +210,13 @@ def test_show_takes_any_kind_of_id(contest):
     for name in (run["run_digest"][7:19], run["implementation_digest"], run["run_key"]):
         assert [row["run_key"] for row in contest.run("show", name, "--format", "json").json] == [run["run_key"]]
     shown = contest.run("show", "kernelbot:4").out
-    for fact in ("1.9 ms (last_case)", "1 of 6", run["run_digest"], run["comparison_key"], "GPU Mode and the KernelBot dataset"):
+    for fact in (
+        "1.9 ms (last_case)",
+        "1 of 6",
+        run["run_digest"],
+        run["comparison_key"],
+        "GPU Mode and the KernelBot dataset",
+    ):
         assert fact in shown
     assert "failed" in contest.run("show", "kernelbot:3").out
     missing = contest.run("show", "kernelbot:999")
@@ -198,7 +244,9 @@ def test_find_gives_the_exact_shape_or_says_that_it_is_the_nearest(contest):
     assert [(row["match"], row["latency_ns"]) for row in exact] == [("exact", 80_000), ("exact", 90_000)]
     near = contest.run("find", "gemm", "--gpu", "mi300x", "m=1000", "--limit", "1").out
     assert near.startswith("No result has exactly m=1000.") and "m=1024" in near and "50 µs" in near
-    assert {row["source"] for row in contest.run("find", "gemm", "--licence", "apache", "--format", "json").json} == {"flashinfer"}
+    assert {row["source"] for row in contest.run("find", "gemm", "--licence", "apache", "--format", "json").json} == {
+        "flashinfer"
+    }
 
 
 def test_compare_gives_a_ratio_only_inside_a_cohort(contest):

@@ -13,7 +13,22 @@ from tests import given
 from warehouse.database import column, scratch_connection
 from warehouse.transform.models import SQL
 
-AWKWARD_NUMBERS = [0.0, -0.0, 1.0, 100.0, 1e15, 1e20, 1e21, 1.5e21, 1e-6, 1e-7, 4.6e-25, 2.0**53, 5e-324, 1.7976931348623157e308]
+AWKWARD_NUMBERS = [
+    0.0,
+    -0.0,
+    1.0,
+    100.0,
+    1e15,
+    1e20,
+    1e21,
+    1.5e21,
+    1e-6,
+    1e-7,
+    4.6e-25,
+    2.0**53,
+    5e-324,
+    1.7976931348623157e308,
+]
 AWKWARD_TEXTS = ["", "\\u001F", "\\\x1f", '":1.0,', "1e21", "a\\", "\u2028", "\x7f", "é😀", "-0", "[1.0]"]
 ALPHABET = [chr(code) for code in range(0x30)] + list('\\"u001Fe:[]{}é€\x7f😀')
 
@@ -23,7 +38,9 @@ def sql():
     with scratch_connection() as connection:
         for path in sorted((SQL / "macros").glob("*.sql")):
             connection.execute(path.read_text())
-        yield lambda macro, values: column(connection, f"select {macro}(value) from unnest(?) as given(value)", [values])
+        yield lambda macro, values: column(
+            connection, f"select {macro}(value) from unnest(?) as given(value)", [values]
+        )
 
 
 def number(chance):
@@ -95,10 +112,15 @@ def test_manifests_that_are_written_out_by_template_are_canonical(upstream, kwh)
         return chance.choice([None, 0.0, 7.0, 1e-7, chance.uniform(0, 1e7), chance.randrange(10**6) + 0.5])
 
     def case():
-        return given.case(chance.uniform(0, 1e9), std=amount(), best=amount(), worst=amount(), runs=chance.choice([None, 3]))
+        return given.case(
+            chance.uniform(0, 1e9), std=amount(), best=amount(), worst=amount(), runs=chance.choice([None, 3])
+        )
 
     shaped = [given.per_shape(n, [case(), case()], run_score=amount(), file_name=text(chance)) for n in range(1, 150)]
-    flat = [given.flat(n, amount() or 4.6e-25, problem_name=text(chance), leaderboard_id=n, runner=f"r{text(chance)}") for n in range(200, 260)]
+    flat = [
+        given.flat(n, amount() or 4.6e-25, problem_name=text(chance), leaderboard_id=n, runner=f"r{text(chance)}")
+        for n in range(200, 260)
+    ]
     upstream.dataset.update({"submissions.parquet": given.parquet(*shaped), "flat.parquet": given.parquet(*flat)})
     assert kwh.refresh("kernelbot", with_code=True).one("select count(*) from results") == 2 * len(shaped) + len(flat)
     assert_manifests_are_canonical(kwh)

@@ -36,7 +36,9 @@ def test_only_the_replies_and_files_that_changed_are_stored(upstream, kwh):
     original, upstream.dataset["b.parquet"] = upstream.dataset["b.parquet"], parquet(flat(2), flat(3))
     kwh.land("sol").land("kernelbot")
     pages = pq.read_table(kwh.loads("sol")[1] / "documents.parquet").to_pylist()
-    assert [(page["input"], page["body"] is not None) for page in pages] == [("submissions/1", n == 2) for n in range(3)]
+    assert [(page["input"], page["body"] is not None) for page in pages] == [
+        ("submissions/1", n == 2) for n in range(3)
+    ]
     upstream.dataset["b.parquet"] = original
     kwh.land("kernelbot")
     assert [len(list(load.glob("table-*"))) for load in kwh.loads("kernelbot")] == [2, 1, 0]
@@ -156,7 +158,9 @@ def test_the_same_raw_gives_the_same_rows_offline_anywhere_in_any_time_zone(demo
 
 
 def test_an_incremental_build_equals_one_from_nothing_and_does_not_stage_again(upstream, kwh):
-    upstream.dataset.update({"a.parquet": parquet(flat(1), flat(2, 2e-3)), "submissions.parquet": parquet(per_shape(9))})
+    upstream.dataset.update(
+        {"a.parquet": parquet(flat(1), flat(2, 2e-3)), "submissions.parquet": parquet(per_shape(9))}
+    )
     upstream.gpumode_boards[540] = site_board(site_entry(3, 5e-4), site_entry(1, rank=2))
     kwh.refresh("gpumode", "kernelbot", with_code=True)
     (staged,) = kwh.home.cache.glob("staging/kernelbot-*")

@@ -18,7 +18,14 @@ from warehouse.cli import app
 from warehouse.errors import WarehouseError
 from warehouse.settings import load_settings
 
-NAMES = ["=HYPERLINK(1)", "[red]bold[/red]", "\x1b[2Jwiped", "x'); drop table results; --", "-1+2", "long " * 80 + "end"]
+NAMES = [
+    "=HYPERLINK(1)",
+    "[red]bold[/red]",
+    "\x1b[2Jwiped",
+    "x'); drop table results; --",
+    "-1+2",
+    "long " * 80 + "end",
+]
 
 
 @pytest.fixture(scope="module")
@@ -108,7 +115,10 @@ def test_the_demo_runs_in_its_own_home_and_ends_with_a_query_that_works(tmp_path
 
 def test_the_demo_uses_every_source_and_labels_what_it_made_up(demo):
     assert demo.one("select count(distinct source) from load_report where rows_kept > 0") == 7
-    unlabelled = "select distinct submission_id from results join fact_attempts using (attempt_key, submission_id) where not regexp_matches(concat(results.author, file_name, results.board), 'made.up')"
+    unlabelled = (
+        "select distinct submission_id from results join fact_attempts using (attempt_key, submission_id) "
+        "where not regexp_matches(concat(results.author, file_name, results.board), 'made.up')"
+    )
     assert set(demo.column(unlabelled)) == {"1451", "3152", "17583", "8787", "3700"}
 
 
@@ -129,7 +139,9 @@ def test_an_address_comes_from_the_environment_then_the_file_then_the_default(kw
     monkeypatch.delenv("KWH_LIGER_URL")
     settings = load_settings(kwh.home)
     assert (settings.threads, settings.memory_limit) == (1, "2GB")
-    assert [(settings.sources[name].address, settings.sources[name].cron) for name in ("sol", "liger", "kernelbot")] == [
+    assert [
+        (settings.sources[name].address, settings.sources[name].cron) for name in ("sol", "liger", "kernelbot")
+    ] == [
         (os.environ["KWH_SOL_URL"], None),
         (str(kwh.path / "mine"), "5 4 * * *"),
         ("hf://datasets/GPUMODE/kernelbot-data", "20 3 * * *"),

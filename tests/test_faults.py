@@ -44,11 +44,15 @@ def test_every_request_survives_failing_once(upstream, kwh, tmp_path, monkeypatc
     kwh.land("sol").land("kernelbot", with_code=True)
     for source in ("sol", "kernelbot"):
         landed = [json.loads((home.loads(source)[0] / "load.json").read_text()) for home in (kwh, calm)]
-        assert [entry["fingerprint"] for entry in landed[0]["inputs"]] == [entry["fingerprint"] for entry in landed[1]["inputs"]]
+        assert [entry["fingerprint"] for entry in landed[0]["inputs"]] == [
+            entry["fingerprint"] for entry in landed[1]["inputs"]
+        ]
     assert landed[0]["files"] == landed[1]["files"]
 
 
-@pytest.mark.parametrize("header", [lambda: "1", lambda: formatdate(time.time() + 2.1, usegmt=True)], ids=["seconds", "date"])
+@pytest.mark.parametrize(
+    "header", [lambda: "1", lambda: formatdate(time.time() + 2.1, usegmt=True)], ids=["seconds", "date"]
+)
 def test_retry_after_is_honoured(upstream, kwh, header):
     times = []
 
@@ -83,7 +87,10 @@ def test_one_source_failing_does_not_stop_the_others(upstream, kwh):
         (json_reply({"data": {"items": []}}), 'no list "submissions"'),
         (json_reply({"data": {"submissions": [{"id": 1}], "total": 1}}), 'no field "status"'),
         (Reply(headers={"Content-Length": 10**12}), "larger than the limit"),
-        (Reply(body=pa.compress(b" " * (33 << 20), "gzip", asbytes=True), headers={"Content-Encoding": "gzip"}), "larger than the limit"),
+        (
+            Reply(body=pa.compress(b" " * (33 << 20), "gzip", asbytes=True), headers={"Content-Encoding": "gzip"}),
+            "larger than the limit",
+        ),
         (Reply(body=b"[" * 100_000), "nested deeper"),
         (json_reply({"data": {"submissions": [submission(1)], "total": 10**9}}), "limit of 2,000 pages"),
         (json_reply({"data": {"submissions": [submission(1)], "total": 50}}), "ignores the offset"),
@@ -108,13 +115,23 @@ def test_a_file_that_unpacks_past_the_limit_is_refused(kwh, tmp_path, monkeypatc
 def test_no_token_is_printed_stored_or_sent_to_another_host(upstream, kwh):
     upstream.dataset["a.parquet"] = parquet(flat(1))
     address = upstream.url.replace("//", "//me:SECRET@")
-    env = {"HF_TOKEN": "hf_SECRET", "KWH_SOL_URL": f"{address}/sol?key=SECRET", "KWH_LIGER_URL": f"{address}/no.csv?key=SECRET"}
+    env = {
+        "HF_TOKEN": "hf_SECRET",
+        "KWH_SOL_URL": f"{address}/sol?key=SECRET",
+        "KWH_LIGER_URL": f"{address}/no.csv?key=SECRET",
+    }
     done = kwh.run("refresh", "kernelbot", "sol", "liger", "--with-code", env=env)
     assert (done.code, "SECRET" in done.out + done.err) == (1, False)
-    with_token = {r.headers["Host"].split(":")[0] + "/" + r.path.split("/")[1] for r in upstream.requests if "hf_SECRET" in str(r.headers)}
+    with_token = {
+        r.headers["Host"].split(":")[0] + "/" + r.path.split("/")[1]
+        for r in upstream.requests
+        if "hf_SECRET" in str(r.headers)
+    }
     assert with_token == {"127.0.0.1/api", "127.0.0.1/datasets"}
     assert [path for path in kwh.path.rglob("*.json*") if b"SECRET" in path.read_bytes()] == []
-    assert "SECRET" not in str(kwh.contents()) + str(kwh.column(f"select address from '{kwh.path}/raw/sol/*/documents.parquet'"))
+    assert "SECRET" not in str(kwh.contents()) + str(
+        kwh.column(f"select address from '{kwh.path}/raw/sol/*/documents.parquet'")
+    )
 
 
 def test_no_file_name_from_upstream_becomes_a_path(upstream, kwh, tmp_path):
@@ -231,4 +248,6 @@ def test_a_home_and_a_snapshot_in_format_1_open_whole(kwh):
     assert kwh.one("select count(*) from fact_serving_runs") == 3
     assert kwh.run("verify", snapshot.path).code == 0
     for table, name in snapshot.tuples("select table_name, column_name from duckdb_columns() where not internal"):
-        assert kwh.one("select count(*) from duckdb_columns() where table_name = ? and column_name = ?", table, name) == 1
+        assert (
+            kwh.one("select count(*) from duckdb_columns() where table_name = ? and column_name = ?", table, name) == 1
+        )

@@ -12,7 +12,10 @@ from tests.upstream import FLASHINFER
 @pytest.fixture(scope="module")
 def traces(built):
     def arrange(upstream):
-        files = [{"path": "main.py", "content": "import torch\n"}, {"path": "k.cu", "content": "__global__ void k() {}\n"}]
+        files = [
+            {"path": "main.py", "content": "import torch\n"},
+            {"path": "k.cu", "content": "__global__ void k() {}\n"},
+        ]
         older = trace(9, definition="older", environment={"device": "NVIDIA_B200"}, log_file="x.log")
         del older["workload"]["uuid"]
         upstream.hub[FLASHINFER].update({
@@ -57,7 +60,11 @@ def test_tensors_and_names_outside_the_dataset_are_never_fetched(traces):
 
 def test_a_failed_trace_is_kept_and_says_whether_it_ever_ran(traces):
     run = at(traces, 3)
-    assert (run["status"], run["is_skipped"], run["ineligible_reason"]) == ("compile_error", True, "STATUS_COMPILE_ERROR")
+    assert (run["status"], run["is_skipped"], run["ineligible_reason"]) == (
+        "compile_error",
+        True,
+        "STATUS_COMPILE_ERROR",
+    )
 
 
 def test_a_trace_without_its_solution_is_a_run_and_zero_means_not_measured(traces):
@@ -78,7 +85,10 @@ def test_the_older_format_loads_and_a_name_is_looked_up_within_its_definition(tr
 
 
 def test_the_columns_tell_the_true_gpu_whatever_the_manifest_says(traces):
-    query = "select manifest ->> '$.spec.hardware.architecture', gpu_architecture, vendor from dim_environments where environment_digest = ?"
+    query = (
+        "select manifest ->> '$.spec.hardware.architecture', gpu_architecture, vendor from dim_environments "
+        "where environment_digest = ?"
+    )
     described = [traces.tuples(query, at(traces, hour)["environment_digest"])[0] for hour in (1, 9, 6)]
     assert described == [("unknown", "sm_100", "nvidia"), ("sm_100", "sm_100", "nvidia"), ("unknown", "gfx942", "amd")]
 
@@ -98,7 +108,9 @@ def test_a_byte_order_mark_crlf_blank_lines_and_bare_nan_change_nothing(kwh, tmp
     for name, content in {"clean": clean, "saved": saved, "wide": clean.decode().encode("utf-16")}.items():
         (tmp_path / name).mkdir()
         (tmp_path / name / "all.jsonl").write_bytes(content)
-    before = kwh.land("flashinfer", tmp_path / "clean").build().tuples("select run_key, run_digest from results order by 1")
+    before = (
+        kwh.land("flashinfer", tmp_path / "clean").build().tuples("select run_key, run_digest from results order by 1")
+    )
     kwh.land("flashinfer", tmp_path / "saved").land("flashinfer", tmp_path / "wide").build()
     assert kwh.tuples("select run_key, run_digest from results order by 1") == before
     assert kwh.column("select rows_kept from load_report") == [4, 4, 4]

@@ -7,7 +7,26 @@ from tests import given
 from tests.catalog import catalog_of, publish
 from tests.upstream import FLASHINFER
 
-JUNK = [None, "", "NaN", "$[", "\ud83d", "a\x00b", -1, 0, 1.5, 1e308, 10**30, True, [], [None], [[1]], {}, {"": {"": 1}}, float("inf")]
+JUNK = [
+    None,
+    "",
+    "NaN",
+    "$[",
+    "\ud83d",
+    "a\x00b",
+    -1,
+    0,
+    1.5,
+    1e308,
+    10**30,
+    True,
+    [],
+    [None],
+    [[1]],
+    {},
+    {"": {"": 1}},
+    float("inf"),
+]
 
 
 def paths(value, path=()):
@@ -40,10 +59,16 @@ def assert_accounted_for(kwh):
 def test_sol(upstream, kwh):
     upstream.page_size = 1000
     kernels = garbled(lambda n: given.kernel(n + 1), each=3)
-    upstream.kernels |= {n: kernel for n, kernel in enumerate(kernels, 2) if "gpu_types" not in kernel or kernel["gpu_types"] == ["B200"]}
+    upstream.kernels |= {
+        n: kernel for n, kernel in enumerate(kernels, 2) if "gpu_types" not in kernel or kernel["gpu_types"] == ["B200"]
+    }
     for number in upstream.kernels:
         upstream.submissions[number] = [given.submission(9000 + number)]
-    upstream.submissions[1] = [row for row in garbled(given.submission, len(JUNK)) if row["gpu_type"] == "B200" or not isinstance(row["gpu_type"], str)]
+    upstream.submissions[1] = [
+        row
+        for row in garbled(given.submission, len(JUNK))
+        if row["gpu_type"] == "B200" or not isinstance(row["gpu_type"], str)
+    ]
     for row in upstream.submissions[1]:
         if isinstance(row["evaluation_stack_version"], str):
             row["evaluation_stack_version"] = "v1.1"
@@ -68,13 +93,33 @@ def test_gpumode_flashinfer_and_mlperf(upstream, kwh):
 
 
 def test_kernelbot_and_liger(upstream, kwh):
-    texts = ["", "x", "-1", "1e400", "nan", "0", "9" * 40, "m: ; :;", "m: 0; n: 0; k: 0; seed: 0", '{"a": NaN, "A": [{}]}', "[1]"]
+    texts = [
+        "",
+        "x",
+        "-1",
+        "1e400",
+        "nan",
+        "0",
+        "9" * 40,
+        "m: ; :;",
+        "m: 0; n: 0; k: 0; seed: 0",
+        '{"a": NaN, "A": [{}]}',
+        "[1]",
+    ]
     cases = [given.case(**{name: text}) for name in given.case() for text in texts]
     as_text = {name: str(value) for name, value in given.flat(1).items()}
-    rows = [as_text | {"submission_id": str(n), name: text} for n, (name, text) in enumerate((a, b) for a in as_text for b in texts)]
-    upstream.dataset["submissions.parquet"] = given.parquet(*(given.per_shape(9000 + n, [case]) for n, case in enumerate(cases)))
+    rows = [
+        as_text | {"submission_id": str(n), name: text}
+        for n, (name, text) in enumerate((a, b) for a in as_text for b in texts)
+    ]
+    upstream.dataset["submissions.parquet"] = given.parquet(
+        *(given.per_shape(9000 + n, [case]) for n, case in enumerate(cases))
+    )
     upstream.dataset["a.parquet"] = given.parquet(*rows)
-    sheet = [given.liger_row(n) | {name: text} for n, (name, text) in enumerate((a, b) for a in given.liger_row() for b in texts)]
+    sheet = [
+        given.liger_row(n) | {name: text}
+        for n, (name, text) in enumerate((a, b) for a in given.liger_row() for b in texts)
+    ]
     upstream.files["liger/all_benchmark_data.csv"] = given.sheet(*sheet).encode()
     assert_accounted_for(kwh.refresh("kernelbot", "liger", with_code=True))
 

@@ -19,7 +19,9 @@ def both(built):
             site_entry(6, 4e-3, user=5, rank=5),
             site_entry(7, "slow", rank=6),
         )
-        upstream.gpumode_boards[399] = site_board(site_entry(50, 5e-5, user_name="named at last"), name="amd-fp8-mm", runner="MI300")
+        upstream.gpumode_boards[399] = site_board(
+            site_entry(50, 5e-5, user_name="named at last"), name="amd-fp8-mm", runner="MI300"
+        )
 
     return built(arrange, "gpumode", "kernelbot")
 
@@ -32,7 +34,12 @@ def test_entries_that_the_dataset_lacks_become_kernelbot_runs_in_its_cohort(both
 
 def test_an_entry_takes_the_author_of_its_submission_else_of_its_name(both):
     keys = both.mapping("select submission_id, author_key from results where origin = 'gpumode'")
-    assert keys == {"2": "kernelbot:user/2", "4": "kernelbot:user/3", "5": "kernelbot:name/user 5", "6": "kernelbot:name/user 5"}
+    assert keys == {
+        "2": "kernelbot:user/2",
+        "4": "kernelbot:user/3",
+        "5": "kernelbot:name/user 5",
+        "6": "kernelbot:name/user 5",
+    }
     assert both.one("select author from results where submission_id = '50'") == "named at last"
 
 
@@ -42,7 +49,9 @@ def test_a_user_who_ties_their_own_best_is_published_twice_and_stands_once(both)
 
 
 def test_differences_from_the_published_board_are_shown(both):
-    assert both.mapping("select author, difference from standings_vs_published where difference is not null") == {"user 8": "only_ours"}
+    assert both.mapping("select author, difference from standings_vs_published where difference is not null") == {
+        "user 8": "only_ours"
+    }
 
 
 def test_a_malformed_entry_is_rejected(both):

@@ -85,7 +85,11 @@ def test_a_layout_is_told_by_its_columns_and_subsets_are_skipped(bot):
 
 
 def test_the_secret_and_the_public_run_are_both_kept(bot):
-    assert [run["run_key"] for run in runs(bot, 1)] == ["kernelbot:1/run/1001/0", "kernelbot:1/run/1001/1", "kernelbot:1/run/2001/0"]
+    assert [run["run_key"] for run in runs(bot, 1)] == [
+        "kernelbot:1/run/1001/0",
+        "kernelbot:1/run/1001/1",
+        "kernelbot:1/run/2001/0",
+    ]
 
 
 def test_a_case_is_known_by_its_axes_and_not_its_index(bot):
@@ -124,7 +128,10 @@ def test_a_case_that_does_not_fit_its_board_loads_uncurated_with_its_axes_as_the
 
 
 def test_boards_load_without_being_curated_or_named(bot):
-    assert [(run["board"], run["is_curated"]) for run in runs(bot, 107) + runs(bot, 8)] == [("brand_new", False), ("leaderboard-563", False)]
+    assert [(run["board"], run["is_curated"]) for run in runs(bot, 107) + runs(bot, 8)] == [
+        ("brand_new", False),
+        ("leaderboard-563", False),
+    ]
 
 
 def test_eight_gpus_are_another_environment(bot):
@@ -200,7 +207,9 @@ def test_bad_rows_are_rejected_and_a_bad_case_spares_the_others(bot):
         "any name.parquet, row 12": "DUPLICATE",
     }
     assert [run["run_key"] for run in runs(bot, 9)] == ["kernelbot:9/run/1009/1"]
-    assert bot.tuples("select rows_read, rows_kept, rows_rejected from load_report where input = 'any name.parquet'") == [(14, 12, 2)]
+    assert bot.tuples(
+        "select rows_read, rows_kept, rows_rejected from load_report where input = 'any name.parquet'"
+    ) == [(14, 12, 2)]
 
 
 def test_the_code_is_not_fetched_unless_it_is_asked_for(upstream, kwh):
@@ -237,11 +246,16 @@ def test_a_submission_that_turns_hacked_and_loses_its_score_is_disqualified(upst
     upstream.dataset["a.parquet"] = parquet(flat(1), flat(2))
     kwh.land("kernelbot")
     upstream.dataset["a.parquet"] = parquet(flat(1, status="hacked", **UNSCORED), flat(2))
-    assert kwh.refresh("kernelbot").mapping("select submission_id, ineligible_reason from results") == {"1": "DISQUALIFIED", "2": None}
+    assert kwh.refresh("kernelbot").mapping("select submission_id, ineligible_reason from results") == {
+        "1": "DISQUALIFIED",
+        "2": None,
+    }
 
 
 def test_an_interrupted_download_of_code_does_not_fetch_finished_files_again(upstream, kwh):
-    upstream.dataset.update({"a.parquet": parquet(flat(1, code="a" * 9)), "b.parquet": parquet(flat(2), flat(3, code="a" * 9))})
+    upstream.dataset.update(
+        {"a.parquet": parquet(flat(1, code="a" * 9)), "b.parquet": parquet(flat(2), flat(3, code="a" * 9))}
+    )
     kwh.path.mkdir()
     kwh.home.path.joinpath("kwh.toml").write_text("with_code = true")
     upstream.intercept = lambda request: Reply(503) if request.path.endswith("b.parquet") else None
@@ -271,7 +285,10 @@ def test_one_revision_is_read_even_if_the_dataset_moves(upstream, kwh):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (parquet({name: value for name, value in flat(1).items() if name != "score"}), 'a.parquet has no column "score".'),
+        (
+            parquet({name: value for name, value in flat(1).items() if name != "score"}),
+            'a.parquet has no column "score".',
+        ),
         (parquet(flat(1))[:-20], "a.parquet is not readable Parquet"),
         (b"PAR1" + b"\xff" * 60 + parquet(flat(1))[64:], "a.parquet is not readable Parquet"),
         (b"", "a.parquet is not readable Parquet"),

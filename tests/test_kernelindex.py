@@ -55,7 +55,10 @@ def test_a_run_that_its_complete_listing_lacks_is_withdrawn_and_a_board_row_matc
     upstream.sol_boards[1, "v1.1"] = [given.sol_entry(77, 2.0, user=2)]
     upstream.dataset["a.parquet"] = given.parquet(given.flat(11))
     kwh.refresh("sol", "kernelbot", "kernelindex")
-    query = "select submission_id, ineligible_reason from results where origin = 'kernelindex' and submission_id is not null"
+    query = (
+        "select submission_id, ineligible_reason from results "
+        "where origin = 'kernelindex' and submission_id is not null"
+    )
     # Nothing has listed the per-shape board, so its run stands.
     assert kwh.mapping(query) == {"3": "WITHDRAWN", "12": "WITHDRAWN", "21": None}
 
@@ -66,7 +69,10 @@ def test_mismatches_are_rejected_retractions_honoured_and_new_tables_tolerated(u
     row(lines, "sol:3")["retractedAt"] = "2026-02-01T00:00:00Z"
     row(lines, "kernelbot:11/H100")["reproducedByKernelindex"] = True
     correction = copy.deepcopy(row(lines, "kernelbot:12/H100")) | {"id": "newer", "supersedesId": "kernelbot:12/H100"}
-    publish(upstream, [*lines, {"table": "benchmark_runs", "row": correction}, {"table": "attestations", "row": {"id": 1}}, [1]])
+    publish(
+        upstream,
+        [*lines, {"table": "benchmark_runs", "row": correction}, {"table": "attestations", "row": {"id": 1}}, [1]],
+    )
     assert "table.attestations" in kwh.ingest("kernelindex").problems[0]
     assert sorted(kwh.build().column("select reason || ' ' || split_part(detail, ' ', 1) from rejected_rows")) == [
         "DIGEST_MISMATCH comparisonKey", "DIGEST_MISMATCH runDigest", "MALFORMED_ROW the",

@@ -21,7 +21,11 @@ def liger(built):
             liger_row(1, 0.9, kernel_provider="huggingface"),
             liger_row(1, 2048.5, metric_name="memory", metric_unit="MB"),
             liger_row(2, "nan"),
-            liger_row("llama_3", kernel_operation_mode="no-grad-forward", extra_benchmark_config_str='{"mode": "full", "T": null, "bias": true}'),
+            liger_row(
+                "llama_3",
+                kernel_operation_mode="no-grad-forward",
+                extra_benchmark_config_str='{"mode": "full", "T": null, "bias": true}',
+            ),
             liger_row(3, "quick"),
             liger_row(4, timestamp="March"),
             liger_row(5, metric_unit="furlongs"),
@@ -38,9 +42,14 @@ def test_sibling_files_are_read_and_no_provider_or_kernel_shares_an_implementati
 
 
 def test_speed_is_in_nanoseconds_with_its_quantiles_and_memory_in_mib(liger):
-    query = "select statistic, m.value from fact_measurements as m semi join (from results where board = 'rope') using (run_key)"
+    query = (
+        "select statistic, m.value from fact_measurements as m semi join (from results "
+        "where board = 'rope') using (run_key)"
+    )
     assert liger.mapping(query) == {"median": 512_300, "p20": 501_200, "p80": 523_400}
-    assert liger.tuples("select value, unit, latency_ns, rank from results where metric = 'peak_memory'") == [(2048.5, "MiB", None, 1)]
+    assert liger.tuples("select value, unit, latency_ns, rank from results where metric = 'peak_memory'") == [
+        (2048.5, "MiB", None, 1)
+    ]
 
 
 def test_nan_is_a_run_without_a_value(liger):
@@ -48,7 +57,9 @@ def test_nan_is_a_run_without_a_value(liger):
 
 
 def test_the_mode_column_is_trusted_and_no_dtype_is_guessed(liger):
-    assert liger.tuples("select workload, dtypes from results where mode = 'no-grad-forward'") == [("H=llama_3 bias=true", [])]
+    assert liger.tuples("select workload, dtypes from results where mode = 'no-grad-forward'") == [
+        ("H=llama_3 bias=true", [])
+    ]
 
 
 def test_bad_rows_are_rejected_by_line(liger):
@@ -62,14 +73,21 @@ def test_bad_rows_are_rejected_by_line(liger):
 
 def test_an_overwritten_row_stays_as_a_withdrawn_run_and_is_not_held_back(upstream, kwh):
     for day in (20, 21):
-        upstream.files[f"liger/{FILES[0]}"] = sheet(*(liger_row(n, timestamp=f"2025-03-{day}") for n in range(20))).encode()
+        upstream.files[f"liger/{FILES[0]}"] = sheet(
+            *(liger_row(n, timestamp=f"2025-03-{day}") for n in range(20))
+        ).encode()
         kwh.land("liger")
-    assert kwh.build().mapping("select ineligible_reason, count(*) from results group by 1") == {None: 20, "WITHDRAWN": 20}
+    assert kwh.build().mapping("select ineligible_reason, count(*) from results group by 1") == {
+        None: 20,
+        "WITHDRAWN": 20,
+    }
 
 
 def read(content):
     """What staging gets from the file."""
-    records = [json.loads(record.text) for record in split("", content if isinstance(content, bytes) else content.encode())]
+    records = [
+        json.loads(record.text) for record in split("", content if isinstance(content, bytes) else content.encode())
+    ]
     return [{**record, "cells": {**record["cells"], "timestamp": None}} for record in records]
 
 
@@ -120,7 +138,10 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(content):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (sheet(liger_row(timestamp="03/04/2025 10:00")), '"03/04/2025 10:00" on line 2 is ambiguous: .* day from month'),
+        (
+            sheet(liger_row(timestamp="03/04/2025 10:00")),
+            '"03/04/2025 10:00" on line 2 is ambiguous: .* day from month',
+        ),
         (sheet(liger_row(timestamp="13/04/2025"), liger_row(timestamp="04/13/2025")), "has the day first and"),
         (sheet(liger_row(**dict.fromkeys(QUANTILES, "1.234")), delimiter=";"), '"1.234" on line 2 is ambiguous'),
         (CLEAN.replace("y_value_50", "median"), 'no column "y_value_50"'),

@@ -36,7 +36,10 @@ def test_serving_runs_rank_highest_first_inside_their_cohort_and_never_meet_kern
 
 
 def test_a_result_shows_its_round_submitter_entry_and_caveats(serving):
-    query = "select round, submitter, entry_id, accelerator, manifest ->> '$.spec.caveats[0]' from fact_serving_runs where value = 2000"
+    query = (
+        "select round, submitter, entry_id, accelerator, manifest ->> '$.spec.caveats[0]' "
+        "from fact_serving_runs where value = 2000"
+    )
     assert serving.tuples(query) == [("v6.0", "Maker 2", "6.0-0002", "NVIDIA B200", "Availability: preview")]
     assert serving.column("select ttft_ms from dim_serving_workloads order by 1") == [2000, None]
 
@@ -54,7 +57,11 @@ def test_rows_out_of_scope_are_rejected_with_the_reason(serving):
 
 @pytest.mark.parametrize(
     ("summary", "cause"),
-    [({"0": {"MlperfModel": "x", "Result": 1}}, "v6.1"), ([{"ID": "1"}], 'no field "version"'), ({}, "an array of results")],
+    [
+        ({"0": {"MlperfModel": "x", "Result": 1}}, "v6.1"),
+        ([{"ID": "1"}], 'no field "version"'),
+        ({}, "an array of results"),
+    ],
 )
 def test_another_format_is_refused_by_name(upstream, kwh, summary, cause):
     upstream.files[FILE] = json.dumps(summary).encode()

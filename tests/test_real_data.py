@@ -232,7 +232,10 @@ def test_standings_equal_the_captured_boards(direct, kernel):
         for row in board["rankings"]
         if row["rank"]
     ]
-    ours = "select rank, author, submission_id, sol_score, latency_ns from standings where board = ? and division = 'B200 v1.1' order by rank"
+    ours = (
+        "select rank, author, submission_id, sol_score, latency_ns from standings "
+        "where board = ? and division = 'B200 v1.1' order by rank"
+    )
     assert direct.tuples(ours, board["kernel_name"]) == expected
 
 

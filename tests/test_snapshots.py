@@ -70,7 +70,9 @@ def test_a_snapshot_answers_as_the_warehouse_does(snapshot, demo):
 def test_verify_finds_one_flipped_bit_or_a_missing_file(snapshot, demo, tmp_path):
     copy = shutil.copytree(snapshot, tmp_path / "copy")
     assert demo.run("verify", copy).code == 0
-    for path in [copy / name for name in ("results.parquet", "README.md", "datapackage.json", "datapackage.json.sha256")]:
+    for path in [
+        copy / name for name in ("results.parquet", "README.md", "datapackage.json", "datapackage.json.sha256")
+    ]:
         content = path.read_bytes()
         path.write_bytes(content[:40] + bytes([content[40] ^ 1]) + content[41:])
         assert path.name in verify(copy)[1][0]
@@ -86,11 +88,15 @@ def everything_in(folder):
 
 def test_redistributable_only_leaves_no_trace_of_sol(demo, tmp_path):
     folder = export(demo.home, tmp_path, redistributable_only=True)
-    traces = demo.tuples("select columns('_digest$'), comparison_key, author_key, board from results where source = 'sol'")
+    traces = demo.tuples(
+        "select columns('_digest$'), comparison_key, author_key, board from results where source = 'sol'"
+    )
     content = everything_in(folder)
     assert [trace for trace in {value for row in traces for value in row} if trace in content] == []
     assert "sol" not in [source["source"] for source in package(folder)["sources"]]
-    assert Kwh(folder).one("select count(*) from results") == demo.one("select count(*) from results where source <> 'sol'")
+    assert Kwh(folder).one("select count(*) from results") == demo.one(
+        "select count(*) from results where source <> 'sol'"
+    )
 
 
 def test_source_filters_on_who_measured_and_code_comes_only_when_asked_for(demo, tmp_path):
@@ -100,7 +106,11 @@ def test_source_filters_on_who_measured_and_code_comes_only_when_asked_for(demo,
         digests = f"select distinct {name}_digest from {{}} order by 1"
         assert picked.column(digests.format(f"dim_{name}s")) == picked.column(digests.format("results"))
     hashes = picked.column("select sha256(code) from source_code order by 1")
-    assert hashes == picked.column("select distinct code_sha256 from fact_attempts where code_sha256 is not null order by 1") != []
+    assert (
+        hashes
+        == picked.column("select distinct code_sha256 from fact_attempts where code_sha256 is not null order by 1")
+        != []
+    )
     with pytest.raises(UsageError, match="who measured"):
         export(demo.home, tmp_path, sources=["gpumode"])
 

@@ -33,7 +33,9 @@ def sol(built):
             submission(3, status="PENDING_RESULT", **no_numbers),
             submission(4, status="QUEUED", finished_at=None, **no_numbers),
             submission(5, status="SYSTEM_ERROR", **no_numbers),
-            submission(6, 0.001, is_disqualified=True, disqualification_reason="cached", disqualification_source="review"),
+            submission(
+                6, 0.001, is_disqualified=True, disqualification_reason="cached", disqualification_source="review"
+            ),
             submission(7, 0.3, evaluation_stack_version="v1.0"),
             submission(8, 0.3, evaluation_stack_version="v2.0"),
             submission(9, 0.7, username="user 10"),
@@ -111,12 +113,17 @@ def test_users_with_one_name_stay_apart(sol):
 
 
 def test_standings_go_by_score_and_ranks_by_latency(sol):
-    assert sol.one("select submission_id from standings where board = 'kernel_1' and division = 'B200 v1.1' and rank = 1") == "9"
+    assert (
+        sol.one("select submission_id from standings where board = 'kernel_1' and division = 'B200 v1.1' and rank = 1")
+        == "9"
+    )
     assert run(sol, 9)["rank"] == 3
 
 
 def test_the_kernels_own_baseline_field_is_the_bound_and_beating_it_changes_no_rank(sol):
-    (bounds,) = sol.tuples("select bound_ns, baseline_ns from cohort_bounds where comparison_key = ?", run(sol, 1)["comparison_key"])
+    (bounds,) = sol.tuples(
+        "select bound_ns, baseline_ns from cohort_bounds where comparison_key = ?", run(sol, 1)["comparison_key"]
+    )
     assert bounds == pytest.approx((0.2e6, 4e6))
     assert sol.one("select explanation from flags where run_key = 'sol:1' and flag = 'beats_bound'") == (
         "16.12 µs is below the published bound of 200 µs."
@@ -152,7 +159,12 @@ def test_malformed_rows_are_rejected_with_their_place(sol):
 
 
 def test_the_reference_code_stays_in_raw(sol):
-    assert sol.one(f"select count(*) from '{sol.loads('sol')[0]}/documents.parquet' where decode(body) like '%SECRET_REF%'") == 4
+    assert (
+        sol.one(
+            f"select count(*) from '{sol.loads('sol')[0]}/documents.parquet' where decode(body) like '%SECRET_REF%'"
+        )
+        == 4
+    )
     assert "SECRET_REF" not in str(sol.contents())
 
 
@@ -211,7 +223,12 @@ def test_a_board_row_that_its_author_improved_on_is_not_withdrawn(upstream, kwh)
     upstream.add(submission(30, 3.0, user=3))
     reasons = kwh.refresh("sol").mapping("select run_key, ineligible_reason from results")
     # The listed submission keeps the key that it first had as a board row.
-    assert {key.rpartition("/")[2]: reason for key, reason in reasons.items()} == {"1": None, "2": "WITHDRAWN", "3": None, "4": None}
+    assert {key.rpartition("/")[2]: reason for key, reason in reasons.items()} == {
+        "1": None,
+        "2": "WITHDRAWN",
+        "3": None,
+        "4": None,
+    }
     published = "select submission_id, rank, is_current from fact_published_standings order by all"
     assert kwh.tuples(published) == [("1", 1, False), ("2", 2, False), ("3", 2, True), ("3", 3, False), ("4", 1, True)]
 

@@ -19,11 +19,17 @@ def order(tmp_path, **sql):
     for name, text in sql.items():
         (tmp_path / f"{name}.sql").write_text(text)
     with scratch_connection() as connection:
-        return list(models.dependencies(connection, {name: models.read_model(tmp_path / f"{name}.sql") for name in sql}))
+        return list(
+            models.dependencies(connection, {name: models.read_model(tmp_path / f"{name}.sql") for name in sql})
+        )
 
 
 def test_models_run_after_what_they_read_and_a_cte_is_not_a_model(tmp_path):
-    assert order(tmp_path, a="from latest_rows('b')", b="from c", c="with a as (select 1 as b) select b from a") == ["c", "b", "a"]
+    assert order(tmp_path, a="from latest_rows('b')", b="from c", c="with a as (select 1 as b) select b from a") == [
+        "c",
+        "b",
+        "a",
+    ]
     with pytest.raises(WarehouseError, match="in a circle"):
         order(tmp_path, a="from b", b="from a")
 
@@ -59,7 +65,9 @@ def test_changed_sql_is_never_answered_from_the_cache_and_a_load_that_breaks_it_
     upstream.add(submission(1))
     kwh.refresh("sol")
     model = sql / "staging" / "sol" / "attempts.sql"
-    model.write_text(model.read_text().replace("item ->> 'submission_mode'", "if(submission_id = '2', error('boom'), 'edited')"))
+    model.write_text(
+        model.read_text().replace("item ->> 'submission_mode'", "if(submission_id = '2', error('boom'), 'edited')")
+    )
     recipe.recipe.cache_clear()
     upstream.add(submission(2))
     outcome = pipeline.build(kwh.land("sol").land("gpumode").home, only_if_changed=True)
@@ -87,4 +95,6 @@ def test_marts_name_no_source_and_every_source_has_its_staging():
 
 
 def test_the_file_is_in_a_format_that_duckdb_1_4_opens(demo):
-    assert demo.one("select tags['storage_version'] from duckdb_databases() where database_name = 'warehouse'").startswith("v1.4")
+    assert demo.one(
+        "select tags['storage_version'] from duckdb_databases() where database_name = 'warehouse'"
+    ).startswith("v1.4")

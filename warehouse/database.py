@@ -41,13 +41,16 @@ def connect(home: Location | None = None) -> Connection:
 def query(sql: str, parameters: Parameters = None, *, home: Location | None = None) -> "pl.DataFrame":
     """Run one query, with `?` or `$name` parameters bound, and return a Polars frame."""
     with connect(home) as connection:
-        return connection.execute(sql, parameters).pl()
+        return connection.sql(sql, params=parameters).pl()
 
 
 def scratch_connection() -> Connection:
     """An in-memory database that speaks UTC and never downloads an extension."""
     connection = duckdb.connect(config={"autoinstall_known_extensions": False})
-    connection.execute("set global TimeZone = 'UTC'; set enable_progress_bar = false")
+    connection.execute("set global TimeZone = 'UTC'")
+    # In Jupyter without ipywidgets the bar is off already, and even setting it to false raises.
+    if column(connection, "select current_setting('enable_progress_bar')")[0]:
+        connection.execute("set enable_progress_bar = false")
     return connection
 
 

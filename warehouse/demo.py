@@ -19,7 +19,10 @@ from warehouse.sources import SOURCES
 from warehouse.sources.source import Source
 
 BOARD = "matmul_v2"
-QUERY = "select board, author, latency_ns, gain from records where kind = 'improvement' order by gain desc limit 5"
+QUERY = (
+    "select division, set_at, author, readable_ns(latency_ns) as time, kind from records "
+    f"where board = '{BOARD}' order by all"
+)
 SAMPLE_API = "http://sample.invalid"
 
 

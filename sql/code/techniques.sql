@@ -4,11 +4,12 @@ with texts as (
 ),
 
 -- Pieces: a docstring, a string (which may hold C++, with comments of its own), a comment, or other code.
+-- A string that starts a line is a docstring, unless the line before leaves an expression open.
 pieces as (
     select * exclude (text), regexp_extract_all(
         case when regexp_matches(text, '\A\s*(//|/\*|#include|#pragma once)') then '="""' || text || '"""' else chr(10) || text end,
         '(?s)\n[ \t]*[rR]?(?:""".*?"""|''''''.*?'''''')|""".*?"""|''''''.*?''''''|"(?:[^"\\\n]|\\.)*"|''(?:[^''\\\n]|\\.)*''|#[^\n]*'
-        || '|(?:[^"''#\n(,=]|[(,=]\s*|\n[ \t]*[^ \t"''#\n(,=rR]|\n[ \t]*[rR][^"''#\n(,=])+|.'
+        || '|(?:[^"''#\n(\[,=+]|[(\[,=+]\s*|\n[ \t]*[^ \t"''#\n(\[,=+rR]|\n[ \t]*[rR][^"''#\n(\[,=+])+|.'
     ) as pieces
     from texts
 ),

@@ -38,7 +38,7 @@ gemms as (
 ),
 
 streams as (
-    select workload_digest, case_position, list_transform(inputs || outputs, lambda argument:
+    select workload_digest, case_position, len(inputs) as input_count, list_transform(inputs || outputs, lambda argument:
         list_reduce(list_prepend(dtype_bits(argument ->> '$.tensor.dtype') / 8, list_transform(
             argument ->> '$.tensor.shape[*]', lambda size: dimension_size(size, known, declared)::double
         )), lambda product, factor: product * factor)
@@ -47,7 +47,11 @@ streams as (
     where not is_gemm
 )
 
-select workload_digest, case_position, l * ((m + n) * k * bits + m * n * output_bits) / 8 as bytes, 2 * m * n * k * l as flops, bits
+select
+    workload_digest, case_position, l * (m + n) * k * bits / 8 as input_bytes,
+    input_bytes + l * m * n * output_bits / 8 as bytes, 2 * m * n * k * l as flops, bits
 from gemms
 union all by name
-select workload_digest, case_position, list_sum(sizes) as bytes from streams where list_count(sizes) = len(sizes)
+select workload_digest, case_position, list_sum(sizes[:input_count]) as input_bytes, list_sum(sizes) as bytes
+from streams
+where list_count(sizes) = len(sizes)

@@ -11,12 +11,16 @@ published as (
     group by workload_digest
 ),
 
+cold_boards as (select source, board from dim_harness_periods group by all having bool_and(clears_cache)),
+
+cold as (select comparison_key, true as is_cold from leads semi join cold_boards using (source, board)),
+
 case_floors as (
     select
         comparison_key,
         case_position,
-        -- What fits in the cache need not cross the memory bus while the clock runs.
-        greatest(bytes - cache_mib * 1048576, 0) / memory_gb_per_s as memory_ns,
+        -- What fits in the cache need not cross the memory bus while the clock runs, unless the harness evicted it.
+        greatest(bytes - cache_mib * 1048576, if(is_cold, input_bytes, 0)) / memory_gb_per_s as memory_ns,
         flops / 1e3 / case bits when 4 then fp4_tflops when 8 then fp8_tflops when 16 then fp16_tflops when 32 then fp32_tflops end as compute_ns,
         nullif(greatest(memory_ns, compute_ns), 0) as floor_ns,
         if(statistic = 'last_case', 1, case_count) as cases_scored
@@ -26,6 +30,7 @@ case_floors as (
     join case_work using (workload_digest)
     join (select environment_digest, gpu from dim_environments where gpu_count = 1) using (environment_digest)
     join dim_gpus using (gpu)
+    left join cold using (comparison_key)
     where case_count = 1 or statistic = 'geomean' or (statistic = 'last_case' and case_position = case_count - 1)
 )
 

@@ -24,11 +24,15 @@ def parse_time(text: str, now: datetime) -> datetime:
             return now - timedelta(**{SPANS[span[2]]: float(span[1])})
         moment = datetime.fromisoformat(text.removesuffix(" UTC"))
     except (ValueError, OverflowError):
-        raise UsageError(f'"{text}" is not a time. Write 2025-11-20, 2025-11-20T14:30 or a span such as 12h, 7d or 2w.') from None
+        raise UsageError(
+            f'"{text}" is not a time. Write 2025-11-20, 2025-11-20T14:30 or a span such as 12h, 7d or 2w.'
+        ) from None
     return moment.replace(tzinfo=moment.tzinfo or UTC)
 
 
-def changes(connection: Connection, since: datetime, until: datetime, upstream_time: bool, limit: int | None) -> Changes:
+def changes(
+    connection: Connection, since: datetime, until: datetime, upstream_time: bool, limit: int | None
+) -> Changes:
     """How many there were of each kind, and the latest `limit` of each."""
     clock = "happened_at" if upstream_time else "seen_at"
     between = f"from changes where change = ? and {clock} >= ? and {clock} < ?"

@@ -23,7 +23,10 @@ def compare(connection: Connection, a: Subject, b: Subject) -> Row:
             empty = b if ours else a
             differences = {"value": f"{empty.name} has none: its status is {empty.attempts[0]['status']}"}
         return {"a": a.name, "b": b.name, "comparable": False, "verdict": "not comparable", "differences": differences}
-    noise = {row["comparison_key"]: row["repeat_noise"] for row in rows_by(connection, "cohort_noise", "comparison_key", shared)}
+    noise = {
+        row["comparison_key"]: row["repeat_noise"]
+        for row in rows_by(connection, "cohort_noise", "comparison_key", shared)
+    }
     pairs = [_pair(connection, ours[key], theirs[key], noise.get(key)) for key in shared]
     verdicts = {pair["verdict"] for pair in pairs}
     return {
@@ -58,8 +61,16 @@ def _pair(connection: Connection, one: Row, other: Row, repeat_noise: float | No
         """,
         [repeat_noise, low, one["margin"], other["margin"], high / low - 1],
     )
-    sides = {f"{side}_{name}": run[name] for side, run in (("a", one), ("b", other)) for name in ("run_key", "value", "ineligible_reason")}
-    return {name: one[name] for name in ("comparison_key", "workload", "gpu", "unit")} | sides | {"ratio": other["value"] / one["value"], **judged}
+    sides = {
+        f"{side}_{name}": run[name]
+        for side, run in (("a", one), ("b", other))
+        for name in ("run_key", "value", "ineligible_reason")
+    }
+    return (
+        {name: one[name] for name in ("comparison_key", "workload", "gpu", "unit")}
+        | sides
+        | {"ratio": other["value"] / one["value"], **judged}
+    )
 
 
 def _differences(connection: Connection, one: Row, other: Row) -> dict[str, str]:
@@ -69,7 +80,9 @@ def _differences(connection: Connection, one: Row, other: Row) -> dict[str, str]
     for part in ("workload", "protocol", "environment"):
         if one[f"{part}_digest"] == other[f"{part}_digest"]:
             continue
-        left, right = (dict(_leaves(json.loads(known[run[f"{part}_digest"]]["manifest"])["spec"])) for run in (one, other))
+        left, right = (
+            dict(_leaves(json.loads(known[run[f"{part}_digest"]]["manifest"])["spec"])) for run in (one, other)
+        )
         paths = [path for path in {**left, **right} if left.get(path) != right.get(path)]
         if part == "workload" and one["workload"] != other["workload"]:
             found[part] = f"{one['workload']} against {other['workload']}"

@@ -12,7 +12,14 @@ from warehouse.answers.lookup import rows_by
 from warehouse.database import Connection, Row, column, rows
 from warehouse.errors import WarehouseError
 
-DTYPE_NAMES = {"float16": "fp16", "half": "fp16", "bfloat16": "bf16", "float32": "fp32", "float": "fp32", "float8": "fp8"}
+DTYPE_NAMES = {
+    "float16": "fp16",
+    "half": "fp16",
+    "bfloat16": "bf16",
+    "float32": "fp32",
+    "float": "fp32",
+    "float8": "fp8",
+}
 LICENSED = """
     ($licence is null or contains(lower(concat_ws(' ', dim_implementations.licence, dim_sources.licence)), lower($licence)))
 """
@@ -45,12 +52,16 @@ def find(connection: Connection, search: Search) -> Found:
     best: dict[str, Row] = {}
     for case in cases:
         case["distance"] = _distance(json.loads(case["axes"]), search.axes)
-    for case in sorted(cases, key=lambda c: (c["distance"], c["kind"] != "case", -c["cohort_size"], c["comparison_key"])):
+    for case in sorted(
+        cases, key=lambda c: (c["distance"], c["kind"] != "case", -c["cohort_size"], c["comparison_key"])
+    ):
         best.setdefault(case["comparison_key"], case)
     least = min(case["distance"] for case in best.values())
     if least == math.inf:
         axes = ", ".join(sorted({axis for case in cases for axis in json.loads(case["axes"])})[:30]) or "none"
-        raise WarehouseError(f'No "{search.operation}" result has the axes {", ".join(search.axes)}. They have: {axes}.')
+        raise WarehouseError(
+            f'No "{search.operation}" result has the axes {", ".join(search.axes)}. They have: {axes}.'
+        )
     chosen = [case for case in best.values() if case["distance"] == 0 or 0 < least <= case["distance"] < math.inf]
     shown = chosen[: search.cohorts if least == 0 else min(search.cohorts, 3)]
 
@@ -67,10 +78,16 @@ def find(connection: Connection, search: Search) -> Found:
         """,
         {"cohorts": [case["comparison_key"] for case in shown], "licence": search.licence, "top": search.top},
     )
-    runs = sorted(rows_by(connection, "results", "run_key", leaders), key=lambda r: (r["rank"], r["observed_at"], r["run_key"]))
+    runs = sorted(
+        rows_by(connection, "results", "run_key", leaders), key=lambda r: (r["rank"], r["observed_at"], r["run_key"])
+    )
     return Found(
         [
-            {"match": _match(case, search), "axes": json.loads(case["axes"]) if search.axes or case["kind"] == "case" else None, **run}
+            {
+                "match": _match(case, search),
+                "axes": json.loads(case["axes"]) if search.axes or case["kind"] == "case" else None,
+                **run,
+            }
             for case in shown
             for run in runs
             if run["comparison_key"] == case["comparison_key"]
@@ -84,13 +101,19 @@ def _cases(connection: Connection, search: Search) -> list[Row]:
     named = "lower(family) = $name or contains(replace(lower(concat_ws(' ', family, leads.operation, board)), '-', '_'), replace($name, '-', '_'))"
     cohorts = f"leads join dim_cohorts using (comparison_key) where latency_ns is not null and ({named})"
     if not column(connection, f"select 1 from {cohorts} limit 1", {"name": name}):
-        known = column(connection, "select distinct unnest([family, operation]) from dim_operations where family is not null")
-        raise WarehouseError(f'No operation is called "{search.operation}". {suggestion(name, known, "See the table dim_operations.")}')
+        known = column(
+            connection, "select distinct unnest([family, operation]) from dim_operations where family is not null"
+        )
+        raise WarehouseError(
+            f'No operation is called "{search.operation}". {suggestion(name, known, "See the table dim_operations.")}'
+        )
     return rows(
         connection,
         f"""
         with cohorts as (
-            select comparison_key, workload_digest, cohort_size, dtypes, dim_cohorts.gpu, gpu_architecture, dim_cohorts.source
+            select
+                comparison_key, workload_digest, cohort_size, dtypes, dim_cohorts.gpu, gpu_architecture,
+                dim_cohorts.source
             from {cohorts}
         )
         select cohorts.*, kind, coalesce(axes, '{{}}') as axes
@@ -108,7 +131,9 @@ def _cases(connection: Connection, search: Search) -> list[Row]:
 
 def _fits(case: Row, search: Search) -> bool:
     # From the start of a word, so that b200 is no GB200 and mi300 is an MI300X.
-    gpu = re.search(rf"\b{re.escape(search.gpu or '')}(?!\d)", f"{case['gpu']} {case['gpu_architecture']}", re.IGNORECASE)
+    gpu = re.search(
+        rf"\b{re.escape(search.gpu or '')}(?!\d)", f"{case['gpu']} {case['gpu_architecture']}", re.IGNORECASE
+    )
     dtype = (search.dtype or "").lower()
     has_dtype = not dtype or any(DTYPE_NAMES.get(dtype, dtype) in name for name in case["dtypes"])
     return bool(gpu) and has_dtype and (search.source or case["source"]) == case["source"]

@@ -24,14 +24,24 @@ def boards(connection: Connection) -> list[Row]:
     )
 
 
-def leaderboard(connection: Connection, name: str, at: datetime | None = None, division: str | None = None) -> list[Row]:
+def leaderboard(
+    connection: Connection, name: str, at: datetime | None = None, division: str | None = None
+) -> list[Row]:
     """The standings of every division of the board, which may be written `source:board`."""
     known = rows(connection, "select source, board, ranking_rule from dim_boards order by ranking_rule is null, source")
-    named = [row for row in known if name.casefold() in (row["board"].casefold(), f"{row['source']}:{row['board']}".casefold())]
+    named = [
+        row
+        for row in known
+        if name.casefold() in (row["board"].casefold(), f"{row['source']}:{row['board']}".casefold())
+    ]
     if not named:
-        raise WarehouseError(f'No board is called "{name}". {suggestion(name, [row["board"] for row in known], "`kwh leaderboard` lists them.")}')
+        raise WarehouseError(
+            f'No board is called "{name}". {suggestion(name, [row["board"] for row in known], "`kwh leaderboard` lists them.")}'
+        )
     if named[0]["ranking_rule"] is None:
-        raise WarehouseError(f"{named[0]['source']} ranks no authors. For its fastest kernels: kwh find {named[0]['board']}")
+        raise WarehouseError(
+            f"{named[0]['source']} ranks no authors. For its fastest kernels: kwh find {named[0]['board']}"
+        )
     standings = rows(
         connection,
         "from standings_at(coalesce($at, '9999-01-01')) where source = $source and board = $board order by division, rank",
@@ -45,6 +55,8 @@ def leaderboard(connection: Connection, name: str, at: datetime | None = None, d
 
 
 def suggestion(name: str, known: Sequence[str], otherwise: str) -> str:
-    containing = sorted((other for other in set(known) if name.casefold() in other.casefold()), key=lambda o: (len(o), o))
+    containing = sorted(
+        (other for other in set(known) if name.casefold() in other.casefold()), key=lambda o: (len(o), o)
+    )
     close = list(dict.fromkeys([*difflib.get_close_matches(name.lower(), sorted(set(known)), 3), *containing]))[:5]
     return f"Did you mean {' or '.join(close)}?" if close else otherwise

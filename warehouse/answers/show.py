@@ -20,13 +20,18 @@ def describe(connection: Connection, subject: Subject, today: date) -> list[Row]
     sizes = rows_by(connection, "source_files", "code_sha256", [attempt["code_sha256"] for attempt in subject.attempts])
     files = {row["code_sha256"]: row for row in sizes}
     listed: dict[tuple[str, str], list[Row]] = defaultdict(list)
-    for table, names in {"flags": ("flag", "explanation"), "fact_measurements": ("metric", "statistic", "value", "unit")}.items():
+    for table, names in {
+        "flags": ("flag", "explanation"),
+        "fact_measurements": ("metric", "statistic", "value", "unit"),
+    }.items():
         for row in sorted(rows_by(connection, table, "run_key", keys), key=lambda row: str([row[n] for n in names])):
             listed[table, row["run_key"]].append({name: row[name] for name in names})
 
     def of_attempt(attempt: Row, digest: str | None) -> Row:
         source, file = terms[attempt["source"]], files.get(attempt["code_sha256"], {})
-        what = " ".join(filter(None, [attempt["board"], attempt["submission_id"] and f"submission {attempt['submission_id']}"]))
+        what = " ".join(
+            filter(None, [attempt["board"], attempt["submission_id"] and f"submission {attempt['submission_id']}"])
+        )
         place = ", ".join(filter(None, [source["attribution"], source["url"], digest]))
         return {
             **attempt,

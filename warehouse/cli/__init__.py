@@ -6,12 +6,12 @@ import sys
 
 import duckdb
 
-from warehouse.cli import answer_commands, load_commands, report_command, snapshot_commands, sql_command
+from warehouse.cli import answer_commands, load_commands, report_command, show_command, snapshot_commands, sql_command  # noqa: F401
 from warehouse.cli.app import app
 from warehouse.cli.output import say
 from warehouse.errors import UsageError, WarehouseError, explained
 
-__all__ = ["answer_commands", "app", "load_commands", "main", "report_command", "snapshot_commands", "sql_command"]
+__all__ = ["app", "main"]
 
 
 def main() -> None:

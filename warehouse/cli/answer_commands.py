@@ -24,7 +24,9 @@ from warehouse.units import readable_ns, readable_time, readable_value
 
 @app.command(
     rich_help_panel=ASKING,
-    epilog=examples("kwh leaderboard", "kwh leaderboard trimul --division H100", "kwh leaderboard nvfp4_gemv --at 2025-11-20"),
+    epilog=examples(
+        "kwh leaderboard", "kwh leaderboard trimul --division H100", "kwh leaderboard nvfp4_gemv --at 2025-11-20"
+    ),
 )
 def leaderboard(
     context: typer.Context,
@@ -47,7 +49,17 @@ def leaderboard(
     elif board is None:
         print_table(
             ["source", "board", "divisions", "authors", "attempts", "deadline"],
-            [[r["source"], r["board"], ", ".join(r["divisions"]), r["authors"], r["attempts"], readable_time(r["deadline"])] for r in found],
+            [
+                [
+                    r["source"],
+                    r["board"],
+                    ", ".join(r["divisions"]),
+                    r["authors"],
+                    r["attempts"],
+                    readable_time(r["deadline"]),
+                ]
+                for r in found
+            ],
         )
     elif found:
         print_standings(found)
@@ -56,7 +68,9 @@ def leaderboard(
 
 
 def print_standings(standings: Sequence[Row]) -> None:
-    for (source, board, division), group in groupby(standings, lambda row: (row["source"], row["board"], row["division"])):
+    for (source, board, division), group in groupby(
+        standings, lambda row: (row["source"], row["board"], row["division"])
+    ):
         entries = list(group)
         scored = ["SOL score"] if entries[0]["sol_score"] is not None else []
         print("\n" + printable(f"{board} on {division}"))
@@ -72,7 +86,9 @@ def print_standings(standings: Sequence[Row]) -> None:
 
 @app.command(
     rich_help_panel=ASKING,
-    epilog=examples("kwh find gemm --gpu mi300x m=1024 n=1536 k=7168", "kwh find rmsnorm --dtype bf16 --licence apache"),
+    epilog=examples(
+        "kwh find gemm --gpu mi300x m=1024 n=1536 k=7168", "kwh find rmsnorm --dtype bf16 --licence apache"
+    ),
 )
 def find(
     context: typer.Context,
@@ -81,7 +97,9 @@ def find(
     gpu: Annotated[str | None, typer.Option(help="Such as b200, mi300x or sm_90.")] = None,
     dtype: Annotated[str | None, typer.Option(help="An input's dtype, such as bf16 or fp8.")] = None,
     source: Annotated[str | None, typer.Option(help="Who measured it.")] = None,
-    licence: Annotated[str | None, typer.Option("--licence", "--license", help="Part of the code's or the source's licence.")] = None,
+    licence: Annotated[
+        str | None, typer.Option("--licence", "--license", help="Part of the code's or the source's licence.")
+    ] = None,
     top: Annotated[int, typer.Option(min=1, help="Runs for each cohort.")] = 3,
     limit: Annotated[int, typer.Option(min=1, help="Cohorts, the most contested first.")] = 10,
     form: FormatOption = Format.TABLE,
@@ -94,7 +112,9 @@ def find(
             raise UsageError(f'"{axis}" is not an axis. Write it as in m=1024.')
         wanted[name.lower()] = value
     with connect(home_of(context).path) as connection:
-        found = find_answer.find(connection, find_answer.Search(operation, wanted, gpu, dtype, source, licence, top, limit))
+        found = find_answer.find(
+            connection, find_answer.Search(operation, wanted, gpu, dtype, source, licence, top, limit)
+        )
     if any(run["match"] == "nearest" for run in found.runs):
         notice = printable(f"No result has exactly {' '.join(axes or [])}. These are the nearest shapes.")
         (print if form is Format.TABLE else say)(notice)
@@ -128,7 +148,10 @@ def _print_cohort(runs: Sequence[Row], axes: Sequence[str]) -> None:
     )  # fmt: skip
 
 
-@app.command(rich_help_panel=ASKING, epilog=examples("kwh compare sol:36577 sol:35829", "kwh compare kernelbot:3700 kernelbot:18667 --diff"))
+@app.command(
+    rich_help_panel=ASKING,
+    epilog=examples("kwh compare sol:36577 sol:35829", "kwh compare kernelbot:3700 kernelbot:18667 --diff"),
+)
 def compare(
     context: typer.Context,
     a: Annotated[str, typer.Argument(help="An id, as for `kwh show`.", show_default=False)],
@@ -158,7 +181,11 @@ def _diff(a: str, b: str, ours: dict[str, str], theirs: dict[str, str]) -> str:
         f"{line}\n"
         for left, right in pairs
         for line in difflib.unified_diff(
-            ours.get(left, "").splitlines(), theirs.get(right, "").splitlines(), f"{a}/{left}", f"{b}/{right}", lineterm=""
+            ours.get(left, "").splitlines(),
+            theirs.get(right, "").splitlines(),
+            f"{a}/{left}",
+            f"{b}/{right}",
+            lineterm="",
         )
     )
 
@@ -190,7 +217,10 @@ def _print_comparison(answer: Row) -> None:
     )  # fmt: skip
 
 
-@app.command(rich_help_panel=ASKING, epilog=examples("kwh changes --since 7d", "kwh changes --since 2025-11-01 --until 2025-12-01 --upstream-time"))
+@app.command(
+    rich_help_panel=ASKING,
+    epilog=examples("kwh changes --since 7d", "kwh changes --since 2025-11-01 --until 2025-12-01 --upstream-time"),
+)
 def changes(
     context: typer.Context,
     since: Annotated[str, typer.Option(metavar="TIME", help="A UTC date or time, or a span such as 12h or 7d.")] = "7d",
@@ -198,7 +228,9 @@ def changes(
     upstream_time: Annotated[
         bool, typer.Option("--upstream-time", help="Go by when things happened, not by when they were landed here.")
     ] = False,
-    limit: Annotated[int | None, typer.Option(min=1, help="Of each kind.", show_default="15 in a table, else all")] = None,
+    limit: Annotated[
+        int | None, typer.Option(min=1, help="Of each kind.", show_default="15 in a table, else all")
+    ] = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """New runs, records, withdrawals and disqualifications between two times."""
@@ -207,7 +239,9 @@ def changes(
     if start > end:
         raise UsageError("--since is later than --until.")
     with connect(home_of(context).path) as connection:
-        found = changes_answer.changes(connection, start, end, upstream_time, limit or (15 if form is Format.TABLE else None))
+        found = changes_answer.changes(
+            connection, start, end, upstream_time, limit or (15 if form is Format.TABLE else None)
+        )
     if form is not Format.TABLE:
         print_dicts(found.latest, form)
         return
@@ -216,11 +250,21 @@ def changes(
     print(f"From {readable_time(start)} to {readable_time(end)} UTC: {counts}.")
     for kind, group in groupby(found.latest, lambda row: row["change"]):
         latest = list(group)
-        print(f"\n{names[kind].capitalize()}" + (f": the latest {len(latest)}" if len(latest) < found.counts[kind] else ""))
+        print(
+            f"\n{names[kind].capitalize()}"
+            + (f": the latest {len(latest)}" if len(latest) < found.counts[kind] else "")
+        )
         print_table(
             ["when (UTC)", "board", "division", "author", "value", "run key"],
             [
-                [readable_time(r["happened_at"]), r["board"], r["division"], r["author"], readable_value(r["value"], r["unit"]), r["run_key"]]
+                [
+                    readable_time(r["happened_at"]),
+                    r["board"],
+                    r["division"],
+                    r["author"],
+                    readable_value(r["value"], r["unit"]),
+                    r["run_key"],
+                ]
                 for r in latest
             ],
         )

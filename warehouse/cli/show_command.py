@@ -44,7 +44,9 @@ def show(
         print_dicts(described, form)
         return
     first = described[0]
-    print(printable(" · ".join(filter(None, [subject.name, first["author"], _all(described, "board"), first["title"]]))))
+    print(
+        printable(" · ".join(filter(None, [subject.name, first["author"], _all(described, "board"), first["title"]])))
+    )
     if len(subject.runs) == 1:
         _print_run(first)
     elif subject.runs:
@@ -127,7 +129,14 @@ def _print_runs(runs: Sequence[Row]) -> None:
     print_table(
         ["value", "rank", "workload", "gpu", "observed", "run key"],
         [
-            [readable_value(r["value"], r["unit"]), _rank(r), r["workload"], r["gpu"], readable_time(r["observed_at"])[:10], r["run_key"]]
+            [
+                readable_value(r["value"], r["unit"]),
+                _rank(r),
+                r["workload"],
+                r["gpu"],
+                readable_time(r["observed_at"])[:10],
+                r["run_key"],
+            ]
             for r in runs
         ],
     )
@@ -167,7 +176,11 @@ def _print_provenance(described: Sequence[Row]) -> None:
                 ("digest", run["environment_digest"]),
             ],
         )
-    code = f"{first['line_count']:,} lines, {first['size_bytes']:,} bytes" if first["line_count"] is not None else "not landed"
+    code = (
+        f"{first['line_count']:,} lines, {first['size_bytes']:,} bytes"
+        if first["line_count"] is not None
+        else "not landed"
+    )
     print_fields(
         "Implementation",
         [

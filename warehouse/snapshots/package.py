@@ -88,7 +88,7 @@ def _resource(table: Table) -> dict[str, Any]:
         "path": table.path.name,
         "format": "parquet",
         "mediatype": "application/vnd.apache.parquet",
-        "bytes": table.path.stat().st_size,
+        # No "bytes": `frictionless validate` cannot count a Parquet file's, and would call the package invalid.
         "hash": f"sha256:{disk.sha256_of(table.path)}",
         "rows": table.row_count,
         "schema": {"fields": fields, "primaryKey": table.key},

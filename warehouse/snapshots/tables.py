@@ -1,5 +1,6 @@
 """Writing the warehouse's tables as sorted Parquet, for some of its sources."""
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -58,8 +59,20 @@ def write_table(connection: Connection, model: Model, selected: str, folder: Pat
     values = [f"{identifier(c.name)}{'::varchar' * (c.type == 'JSON')} as {identifier(c.name)}" for c in columns]
     path = folder / f"{model.name}.parquet"
     query = f"select {', '.join(values)} {selected} order by {', '.join(map(identifier, model.grain))}"
-    (count,) = column(connection, f"copy ({query}) to {literal(path)} (format parquet, compression zstd)")
+    options = f"format parquet, compression zstd, kv_metadata {{pandas: {literal(_pandas_hints(columns))}}}"
+    (count,) = column(connection, f"copy ({query}) to {literal(path)} ({options})")
     return Table(model.name, model.description, model.grain, columns, count, path)
+
+
+def _pandas_hints(columns: Sequence[Column]) -> str:
+    """Without them, pandas turns a column of whole numbers into floats if one is null."""
+    nullable = {"INTEGER": "Int32", "BIGINT": "Int64"}
+    hints = [
+        {"name": c.name, "field_name": c.name, "pandas_type": kind.lower(), "numpy_type": kind, "metadata": None}
+        for c in columns
+        if (kind := nullable.get(c.type))
+    ]
+    return json.dumps({"index_columns": [], "column_indexes": [], "columns": hints})
 
 
 def write_code(home: Home, wanted: set[str], folder: Path) -> Table:

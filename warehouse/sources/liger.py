@@ -49,7 +49,7 @@ def split(kind: str, body: bytes) -> Iterator[Record]:
 
 def sample() -> Mapping[str, bytes]:
     lines = [",".join(REQUIRED)]
-    for provider, cost in zip(made_up.AUTHORS, (1.0, 1.7), strict=False):
+    for provider, cost in zip(made_up.AUTHORS, (1.0, 2.3), strict=False):
         for size in (1024, 4096):
             for metric, unit, value in (("speed", "ms", size * cost / 9e4), ("memory", "MB", size * cost / 30)):
                 subject = f"made_up_norm,{provider},full,{metric},H,{size},NVIDIA B200"

@@ -15,6 +15,8 @@ class Attempt(NamedTuple):
     time: datetime
     slowness: float
     """How many times slower than the best that the contest could reach."""
+    draft: int
+    """Attempts with the same draft submit the same code."""
 
     @property
     def author(self) -> str:
@@ -24,10 +26,14 @@ class Attempt(NamedTuple):
 def contest(name: str, start: datetime, count: int) -> Iterator[Attempt]:
     """Attempts that improve over time, with setbacks; the same ones for the same name."""
     chance = random.Random(name)
+    user, slowness, draft = 0, 1.0, 0
     for number in range(count):
-        slowness = 1 + 4 * 0.03 ** (number / count) * chance.uniform(0.6, 1.6)
-        time = start + timedelta(hours=9 * number + chance.randrange(8))
-        yield Attempt(number, chance.randrange(len(AUTHORS)), time, slowness)
+        if number % 5 == 4:  # The last attempt again, with only noise between them.
+            slowness *= chance.uniform(0.98, 1.02)
+        else:
+            user, draft = chance.randrange(len(AUTHORS)), number
+            slowness = 1 + 4 * 0.03 ** (number / count) * chance.uniform(0.6, 1.6)
+        yield Attempt(number, user, start + timedelta(hours=9 * number + chance.randrange(8)), slowness, draft)
 
 
 def encoded(value: Any) -> bytes:

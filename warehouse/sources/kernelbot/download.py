@@ -47,7 +47,9 @@ class Download:
         if checksums != self._checksums() or (needs_table and not self.table.exists()):
             return False
         # It left out texts that another file had brought, and that file may have changed since.
-        return known_code is None or (self.links.exists() and hashes_in([self.links]) - known_code <= self.text_hashes())
+        return known_code is None or (
+            self.links.exists() and hashes_in([self.links]) - known_code <= self.text_hashes()
+        )
 
     def run(self, reader: ParquetReader, needs_table: bool, known_code: set[str] | None) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)

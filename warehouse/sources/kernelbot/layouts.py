@@ -30,6 +30,7 @@ PER_SHAPE = Layout(
     ("submission_id", "run_id"),
     ("leaderboard_id", "user_id", "submission_time", "run_mode", "run_score", "run_passed", "run_result"),
     (
+        "user_name",
         "file_name",
         "code",
         "code_id",

@@ -30,7 +30,7 @@ def sample() -> Mapping[str, bytes]:
     deadline = datetime(2025, 9, 2, tzinfo=UTC)
     boards = [
         {"id": 399, "name": "amd-fp8-mm", "deadline": deadline},
-        {"id": 540, "name": "matmul_v2", "deadline": None},
+        {"id": 540, "name": "matmul_v2", "deadline": datetime(2025, 10, 18, tzinfo=UTC)},
     ]
     return {
         "leaderboards.parquet": _parquet(boards),
@@ -40,7 +40,7 @@ def sample() -> Mapping[str, bytes]:
 
 
 def _code(attempt: made_up.Attempt) -> str:
-    return f"# Made up for the demo: draft {attempt.number // 12} of {attempt.author}\n{CODE[attempt.user % len(CODE)]}"
+    return f"# Made up for the demo: draft {attempt.draft} of {attempt.author}\n{CODE[attempt.user % len(CODE)]}"
 
 
 def _per_shape_rows() -> list[dict[str, Any]]:
@@ -52,6 +52,7 @@ def _per_shape_rows() -> list[dict[str, Any]]:
             result |= {f"benchmark.{index}.{name}": str(value) for name, value in (case | spread).items()}
         return {
             "submission_id": submission, "leaderboard_id": 399, "user_id": user, "submission_time": time,
+            "user_name": made_up.AUTHORS[user] if code else None,
             "file_name": "made_up.py" if code else "submission.py", "code": code and code.encode(),
             "run_id": submission, "run_mode": "leaderboard", "run_passed": True,
             "run_score": statistics.geometric_mean(means) / 1e9 if code else None,

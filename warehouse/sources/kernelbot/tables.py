@@ -17,12 +17,12 @@ def _same(*names: str) -> Fields:
     return {name: (name,) for name in names}
 
 
-SHARED = _same("submission_id", "leaderboard_id", "user_id", "submission_time", "file_name", "code_id")
+SHARED = _same("submission_id", "leaderboard_id", "user_id", "user_name", "submission_time", "file_name", "code_id")
 VIEWS: dict[str, dict[str, Fields]] = {
     "raw_boards": {BOARDS.name: _same("id", "name", "deadline")},
     "raw_code_links": {CODE_LINKS: _same("submission_id", "code_sha256", "manifest_sha256", "manifest_size")},
     "raw_submissions": {
-        FLAT.name: {**SHARED, **_same("problem_name", "user_name", "status", "score", "passed", "mode", "runner")},
+        FLAT.name: {**SHARED, **_same("problem_name", "status", "score", "passed", "mode", "runner")},
         PER_SHAPE.name: {
             **SHARED,
             "run_id": ("run_id",),
