@@ -1,1 +1,1 @@
-"""Whole `kwh` processes on made-up data of real size. Run `python -m benchmarks`; docs/performance.md has the method."""
+"""Whole `kwh` processes on made-up data of real size. Run `python -m benchmarks`; see docs/performance.md."""

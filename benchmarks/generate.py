@@ -109,7 +109,7 @@ def _per_shape(total: int, code: Code) -> Iterator[Any]:
             run_mode=pl.lit("leaderboard"),
             run_score=1e-4 * pl.col("slowness") * (1 + _uniform(3) / 100),
             run_passed=_uniform(4) > 0.01,
-            run_result=pl.struct(**fields),
+            run_result=pl.struct(value.alias(name) for name, value in fields.items()),
             run_compilation=pl.struct(stdout=pl.lit(""), success=True),
             run_meta=pl.struct(
                 command=pl.lit("python eval.py"), duration=_uniform(6) * 60, stdout=log, stderr=pl.lit("")

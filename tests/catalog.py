@@ -44,7 +44,8 @@ def catalog_of(kwh):
         """
         select run_key, run_digest, comparison_key, runs.manifest, protocols.manifest, environments.manifest
         from fact_runs join run_manifests as runs using (run_key, run_digest)
-        join dim_protocols as protocols using (protocol_digest) join dim_environments as environments using (environment_digest)
+        join dim_protocols as protocols using (protocol_digest)
+        join dim_environments as environments using (environment_digest)
         """
     ):
         manifest = dict(zip(("run", "protocol", "environment"), map(json.loads, manifests), strict=True))

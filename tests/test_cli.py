@@ -133,7 +133,8 @@ def test_real_and_made_up_rows_never_share_a_home(named, demo):
 def test_an_address_comes_from_the_environment_then_the_file_then_the_default(kwh, monkeypatch):
     kwh.path.mkdir()
     kwh.home.settings_file.write_text(
-        'threads = 3\nmemory_limit = "2GB"\n[sources.liger]\nurl = "mine"\ncron = "5 4 * * *"\n[sources.sol]\nurl = "unused"\ncron = false',
+        'threads = 3\nmemory_limit = "2GB"\n[sources.liger]\nurl = "mine"\ncron = "5 4 * * *"\n'
+        '[sources.sol]\nurl = "unused"\ncron = false',
         encoding="utf-8-sig",
     )
     monkeypatch.delenv("KWH_LIGER_URL")

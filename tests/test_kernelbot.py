@@ -63,8 +63,10 @@ def bot(built):
         boards = parquet({"id": 9, "name": "brand_new", "deadline": datetime(2026, 6, 30, tzinfo=UTC)})
         subset = parquet(per_shape(99))
         upstream.dataset.update({
-            "submissions.parquet": shaped, "any name.parquet": scores, "old.parquet": older_export(), "README.md": b"Hello",
-            "leaderboards.parquet": boards, "successful_submissions.parquet": subset, "deduplicated_submissions.parquet": subset,
+            "submissions.parquet": shaped, "any name.parquet": scores, "old.parquet": older_export(),
+            "README.md": b"Hello",
+            "leaderboards.parquet": boards, "successful_submissions.parquet": subset,
+            "deduplicated_submissions.parquet": subset,
         })  # fmt: skip
 
     return built(arrange, "kernelbot", with_code=True)
@@ -155,7 +157,8 @@ def test_code_is_stored_once_by_its_real_bytes_and_hashed_as_kernelindex_does(bo
     assert bot.one(f"select count(*) from '{bot.path}/raw/kernelbot/*/code-*.parquet' where code_sha256 = ?", real) == 1
     for number, hashed in ((1, base64.b64encode(CODE)), (101, CODE)):
         assert spec(bot, "implementation", runs(bot, number)[0])["source"] == {
-            "contentDigest": f"sha256:{hashlib.sha256(hashed).hexdigest()}", "fileName": "submission.py", "sizeBytes": len(hashed),
+            "contentDigest": f"sha256:{hashlib.sha256(hashed).hexdigest()}",
+            "fileName": "submission.py", "sizeBytes": len(hashed),
         }  # fmt: skip
 
 
@@ -237,8 +240,10 @@ def test_redrawn_user_ids_create_no_duplicates_and_a_removed_submission_is_withd
     upstream.dataset["submissions.parquet"] = parquet(per_shape(1, user=7), per_shape(2, user=7), per_shape(3, user=8))
     kwh.land("kernelbot")
     upstream.dataset["submissions.parquet"] = parquet(per_shape(2, user=8), per_shape(3, user=7), per_shape(4, user=8))
-    assert kwh.refresh("kernelbot").tuples("select submission_id, author, ineligible_reason from results order by 1") == [
-        ("1", "submitter 1", "WITHDRAWN"), ("2", "submitter 1", None), ("3", "submitter 3", None), ("4", "submitter 1", None),
+    later = kwh.refresh("kernelbot")
+    assert later.tuples("select submission_id, author, ineligible_reason from results order by 1") == [
+        ("1", "submitter 1", "WITHDRAWN"), ("2", "submitter 1", None),
+        ("3", "submitter 3", None), ("4", "submitter 1", None),
     ]  # fmt: skip
 
 

@@ -29,7 +29,8 @@ def serving(built):
 
 
 def test_serving_runs_rank_highest_first_inside_their_cohort_and_never_meet_kernels(serving):
-    assert serving.tuples("select value, rank, cohort_size, total_accelerators, is_inferred from fact_serving_runs order by 1") == [
+    ranked = "select value, rank, cohort_size, total_accelerators, is_inferred from fact_serving_runs order by 1"
+    assert serving.tuples(ranked) == [
         (500, 1, 1, 8, False), (1000, 2, 2, 16, False), (2000, 1, 2, 16, True), (3000, 1, 1, 16, False),
     ]  # fmt: skip
     assert serving.one("select count(*) from results") == 0

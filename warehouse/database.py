@@ -41,7 +41,8 @@ def connect(home: Location | None = None) -> Connection:
 def query(sql: str, parameters: Parameters = None, *, home: Location | None = None) -> "pl.DataFrame":
     """Run one query, with `?` or `$name` parameters bound, and return a Polars frame."""
     with connect(home) as connection:
-        return connection.sql(sql, params=parameters).pl()
+        frame: pl.DataFrame = connection.sql(sql, params=parameters).pl()
+    return frame
 
 
 def scratch_connection() -> Connection:

@@ -57,7 +57,8 @@ def _pair(connection: Connection, one: Row, other: Row, repeat_noise: float | No
     (judged,) = rows(
         connection,
         """
-        select greatest(?::double, combined_margin(?::double, ?::double, ?::double)) as noise, noise_verdict(?::double, noise) as verdict
+        select greatest(?::double, combined_margin(?::double, ?::double, ?::double)) as noise,
+            noise_verdict(?::double, noise) as verdict
         """,
         [repeat_noise, low, one["margin"], other["margin"], high / low - 1],
     )

@@ -21,7 +21,8 @@ DTYPE_NAMES = {
     "float8": "fp8",
 }
 LICENSED = """
-    ($licence is null or contains(lower(concat_ws(' ', dim_implementations.licence, dim_sources.licence)), lower($licence)))
+    ($licence is null
+        or contains(lower(concat_ws(' ', dim_implementations.licence, dim_sources.licence)), lower($licence)))
 """
 
 
@@ -73,7 +74,8 @@ def find(connection: Connection, search: Search) -> Found:
         join run_ranks using (run_key)
         join dim_implementations using (implementation_digest)
         join dim_sources using (source)
-        where comparison_key in (select unnest($cohorts)) and is_eligible and ($licence is not null or rank <= $top) and {LICENSED}
+        where comparison_key in (select unnest($cohorts)) and is_eligible
+            and ($licence is not null or rank <= $top) and {LICENSED}
         qualify row_number() over (partition by comparison_key order by rank, observed_at, run_key) <= $top
         """,
         {"cohorts": [case["comparison_key"] for case in shown], "licence": search.licence, "top": search.top},
@@ -98,7 +100,10 @@ def find(connection: Connection, search: Search) -> Found:
 
 def _cases(connection: Connection, search: Search) -> list[Row]:
     name = search.operation.lower()
-    named = "lower(family) = $name or contains(replace(lower(concat_ws(' ', family, leads.operation, board)), '-', '_'), replace($name, '-', '_'))"
+    named = """
+        lower(family) = $name
+        or contains(replace(lower(concat_ws(' ', family, leads.operation, board)), '-', '_'), replace($name, '-', '_'))
+    """
     cohorts = f"leads join dim_cohorts using (comparison_key) where latency_ns is not null and ({named})"
     if not column(connection, f"select 1 from {cohorts} limit 1", {"name": name}):
         known = column(

@@ -13,10 +13,12 @@ def boards(connection: Connection) -> list[Row]:
         connection,
         """
         select
-            source, board, coalesce(list(distinct division order by division) filter (division is not null), []) as divisions,
+            source, board,
+            coalesce(list(distinct division order by division) filter (division is not null), []) as divisions,
             count(distinct author_key) as authors, attempt_count as attempts, deadline
         from dim_boards
-        left join (select distinct source, board, division, author_key from fact_attempts where is_eligible) using (source, board)
+        left join (select distinct source, board, division, author_key from fact_attempts where is_eligible)
+            using (source, board)
         where ranking_rule is not null
         group by source, board, attempt_count, deadline
         order by source, board
@@ -36,7 +38,8 @@ def leaderboard(
     ]
     if not named:
         raise WarehouseError(
-            f'No board is called "{name}". {suggestion(name, [row["board"] for row in known], "`kwh leaderboard` lists them.")}'
+            f'No board is called "{name}". '
+            + suggestion(name, [row["board"] for row in known], "`kwh leaderboard` lists them.")
         )
     if named[0]["ranking_rule"] is None:
         raise WarehouseError(
@@ -44,7 +47,8 @@ def leaderboard(
         )
     standings = rows(
         connection,
-        "from standings_at(coalesce($at, '9999-01-01')) where source = $source and board = $board order by division, rank",
+        "from standings_at(coalesce($at, '9999-01-01')) "
+        "where source = $source and board = $board order by division, rank",
         {"at": at and at.isoformat(), "source": named[0]["source"], "board": named[0]["board"]},
     )
     chosen = [row for row in standings if division is None or row["division"].casefold() == division.casefold()]

@@ -16,8 +16,10 @@ from warehouse.home import Home
 
 SHORTCUTS = {
     ".tables": """
-        select table_name as name, comment from duckdb_tables() where database_name = current_database() and schema_name = 'main'
-        union all select view_name, comment from duckdb_views() where database_name = current_database() and not internal
+        select table_name as name, comment from duckdb_tables()
+        where database_name = current_database() and schema_name = 'main'
+        union all select view_name, comment from duckdb_views()
+        where database_name = current_database() and not internal
         order by name""",
     ".columns": """
         select column_name as name, data_type as type, comment from duckdb_columns()

@@ -70,7 +70,8 @@ def export(
         for source in terms:
             if not source["is_redistributable"]:
                 progress.note(
-                    f"This snapshot holds {source['source']}, whose terms do not allow passing it on. See --redistributable-only."
+                    f"This snapshot holds {source['source']}, whose terms do not allow passing it on. "
+                    "See --redistributable-only."
                 )
         describe(folder, name, created, tables, terms, {"filter": picked, "with_code": with_code, "loads": loads})
         with place.reaching():

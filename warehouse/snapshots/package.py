@@ -49,7 +49,8 @@ def describe(
     folder: Path, name: str, created: datetime, tables: Sequence[Table], sources: Sequence[Row], details: Row
 ) -> None:
     terms = [
-        f"- **{s['title']}** ({s['url']}). {s['licence']}: {s['licence_url']}. Credit: {s['attribution']}. {s['rights']}"
+        f"- **{s['title']}** ({s['url']}). {s['licence']}: {s['licence_url']}. "
+        f"Credit: {s['attribution']}. {s['rights']}"
         for s in sources
     ]
     readme = folder / "README.md"

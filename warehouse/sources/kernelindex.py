@@ -115,7 +115,8 @@ def sample() -> Mapping[str, bytes]:
     rows = {
         "operations": {"name": "made_up_archived", "semanticDigest": digest(operation), "manifest": operation},
         "workloads": {"workloadDigest": digest(workload), "manifest": workload},
-        "implementations": {"title": "made_up", "implementationDigest": digest(implementation), "manifest": implementation},
+        "implementations": {"title": "made_up", "implementationDigest": digest(implementation),
+                            "manifest": implementation},
         "benchmark_runs": {
             "runDigest": digest(run), "comparisonKey": digest({**cohort, "metric": "latency:mean:ns"}),
             "manifest": {"run": run, "protocol": protocol, "environment": environment},

@@ -16,8 +16,8 @@ REQUIRED = (*RESULT_KEY, "Category", "Suite", "Performance_Result", "Performance
 OPTIONAL = (
     "Submitter", "Availability", "System", "Platform", "UsedModel", "Accuracy", "Nodes", "Processor", "Accelerator",
     "host_processors_per_node", "host_processor_core_count", "a#", "p#", "Total Accelerators", "Location", "Software",
-    "operating_system", "Notes", "compliance", "errors", "inferred", "has_power", "weight_data_types", "Details", "Code",
-    "Unique ID (e.g. for Audit)", "ColorKey", "Power_Result", "Power_Units",
+    "operating_system", "Notes", "compliance", "errors", "inferred", "has_power", "weight_data_types", "Details",
+    "Code", "Unique ID (e.g. for Audit)", "ColorKey", "Power_Result", "Power_Units",
 )  # fmt: skip
 
 

@@ -180,7 +180,9 @@ def sample() -> Mapping[str, bytes]:
             "id": kernel, "name": name, "description": "A made-up definition and bound for the demo.",
             "gpu_types": ["B200"], "tags": ["made-up"], "axes": {"rows": {"type": "var"}},
             "inputs": {"x": tensor}, "outputs": {"y": tensor}, "baseline_latency_ms": bound,
-            "workloads": [{"axes": {"rows": 2**n}, "baseline_latency_ms": baseline, "sol_ms": bound} for n in range(cases)],
+            "workloads": [
+                {"axes": {"rows": 2**n}, "baseline_latency_ms": baseline, "sol_ms": bound} for n in range(cases)
+            ],
         }  # fmt: skip
         listing = {"submissions": [{**shared, **row} for row in rows], "total": len(rows)}
         replies[f"/submissions?kernel_id={kernel}&offset=0&limit={PAGE_SIZE}"] = listing

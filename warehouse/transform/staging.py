@@ -69,7 +69,8 @@ def _run(connection: Connection, model: Model, is_shape: bool, is_read: bool) ->
             f"""
             insert into {STAGED}.row_counts select version_id, count(*) from {name} group by version_id;
             insert into {STAGED}.rejects
-            select version_id, position, locator, rejection.reason, rejection.detail from {name} where rejection is not null
+            select version_id, position, locator, rejection.reason, rejection.detail
+            from {name} where rejection is not null
             """
         )
 

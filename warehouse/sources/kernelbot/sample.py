@@ -45,7 +45,7 @@ def _code(attempt: made_up.Attempt) -> str:
 
 def _per_shape_rows() -> list[dict[str, Any]]:
     def row(submission: int, user: int, time: datetime, code: str | None, means: list[float]) -> dict[str, Any]:
-        result = {}
+        result: dict[str, str] = {}
         for index, ((m, n, seed, _), mean) in enumerate(zip(REAL_TIMINGS, means, strict=True)):
             case = {"spec": f"k: 7168; m: {m}; n: {n}; seed: {seed}", "mean": mean}
             spread = {"std": mean * 0.02, "runs": 10} if code else {}
