@@ -18,6 +18,7 @@ from tests.given import flat, json_lines, parquet, per_shape, site_board, site_e
 from tests.kwh import LOAD_COLUMNS, ROOT, Kwh
 from tests.upstream import FLASHINFER, Reply, json_reply
 from warehouse import limits, pipeline
+from warehouse.settings import load_settings
 
 
 @pytest.mark.parametrize("fault", [Reply(429), Reply(500), Reply(503), "cut short"], ids=str)
@@ -247,7 +248,6 @@ def test_a_home_and_a_snapshot_in_format_1_open_whole(kwh):
     assert kwh.one("select count(distinct origin) from results") == 6
     assert kwh.one("select count(*) from fact_serving_runs") == 3
     assert kwh.run("verify", snapshot.path).code == 0
-    for table, name in snapshot.tuples("select table_name, column_name from duckdb_columns() where not internal"):
-        assert (
-            kwh.one("select count(*) from duckdb_columns() where table_name = ? and column_name = ?", table, name) == 1
-        )
+    columns = "select table_name, column_name from duckdb_columns() where not internal"
+    assert {("results", "run_digest")} < set(snapshot.tuples(columns)) <= set(kwh.tuples(columns))
+    assert load_settings(kwh.home).sources["kernelbot"].with_code
