@@ -141,7 +141,7 @@ def _run_checks(workshop: Workshop, connection: Connection) -> list[str]:
     warnings = []
     for name, check in read_models("checks").items():
         with workshop.step(f"checks/{name}"):
-            offenders = connection.execute(f"from (\n{check.sql}\n) limit 3").fetchall()
+            offenders = connection.execute(f"{check.sql}\nlimit 3").fetchall()
         if offenders and "fail" in check.directives:
             raise WarehouseError(f"Check failed: {check.directives['fail']} Broken by {offenders}.")
         if offenders:
