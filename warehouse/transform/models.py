@@ -15,7 +15,7 @@ from warehouse.errors import WarehouseError
 
 PACKAGE = Path(__file__).resolve().parents[1]
 SQL = PACKAGE / "sql" if (PACKAGE / "sql").is_dir() else PACKAGE.parent / "sql"
-DIRECTIVES = ("grain", "fills", "materialize", "parameters", "partition", "snapshot", "fail", "warn")
+DIRECTIVES = ("grain", "fills", "joins", "materialize", "parameters", "partition", "snapshot", "fail", "warn")
 HEADER_ENTRY = re.compile(r"([a-z][a-z0-9_]*): (.+)")
 
 

@@ -15,7 +15,7 @@ from warehouse.errors import WarehouseError, first_line
 from warehouse.home import Home
 from warehouse.progress import Progress
 from warehouse.settings import Settings
-from warehouse.transform.models import SQL
+from warehouse.transform.models import SQL, Model
 
 # Older clients cannot open DuckDB 2's own format.
 STORAGE = "storage_version 'v1.4.0'"
@@ -65,6 +65,15 @@ class Workshop:
             raise ModelError(f"{name} failed: {first_line(error)}") from error
         finally:
             self.cpu_seconds[name] = self.cpu_seconds.get(name, 0) + time.process_time() - started
+
+
+@contextmanager
+def join_order(connection: Connection, model: Model) -> Iterator[None]:
+    """With `joins: as written`, the first table streams past hash tables of the others, whatever DuckDB estimates."""
+    disabled = "join_order, build_side_probe_side" if "joins" in model.directives else ""
+    connection.execute(f"set disabled_optimizers = {literal(disabled)}")
+    yield
+    connection.execute("reset disabled_optimizers")
 
 
 def limit_resources(connection: Connection, settings: Settings, spill: Path) -> None:

@@ -9,7 +9,7 @@ from warehouse.raw.loads import Load
 from warehouse.sources.source import Source
 from warehouse.transform.models import SQL, Model, dependencies, read_models
 from warehouse.transform.raw_tables import open_raw
-from warehouse.transform.session import Workshop, append_rows
+from warehouse.transform.session import Workshop, append_rows, join_order
 
 STAGED = "staged"
 
@@ -36,7 +36,7 @@ def stage(workshop: Workshop, source: Source, loads: Sequence[Load], target: Pat
         for name in workshop.progress.track(f"Staging {source.name}", list(plan)):
             read = plan.pop(name)
             still_read = set().union(*plan.values())
-            with workshop.step(f"{source.name}/{name}"):
+            with workshop.step(f"{source.name}/{name}"), join_order(connection, models[name]):
                 _run(connection, models[name], is_shape=name in shapes, is_read=name in still_read)
                 for finished in (read | {name}) - still_read:
                     connection.execute(f"drop table if exists temp.{finished}")

@@ -1,6 +1,7 @@
 -- Each per-shape row's implementation, with the parts of a run's manifest that all its cases share.
 -- A row has two if some of its cases fit its board and some do not.
 -- fills: implementations
+-- joins: as written
 with used as (
     select distinct version_id, position, is_curated
     from cases

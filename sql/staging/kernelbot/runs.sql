@@ -1,4 +1,7 @@
 -- A run for each case that has a mean.
+-- joins: as written
+
+-- Left to itself, DuckDB hashes the cases, which spills and doubles the time at ten million.
 with joined as (
     select
         cases.*, rows.* exclude (version_id, position, status),
