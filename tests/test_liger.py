@@ -155,6 +155,20 @@ def test_what_cannot_be_read_safely_is_refused_with_its_cause(content, cause):
         read(content)
 
 
+def test_a_quoted_cell_may_span_lines_and_a_stray_quote_spoils_only_its_own_row():
+    config = json.dumps({"M": 2048, "eps": 1e-6}, indent=2)
+    content = sheet(liger_row(1, extra_benchmark_config_str=config), liger_row(2)) + '"rms_norm,liger\r\n' + BODY
+    rows = {record.place: json.loads(record.text) for record in split("", content.encode())}
+    assert [(place, row["problem"] is None) for place, row in rows.items()] == [
+        ("line 2", True),
+        ("line 6", True),
+        ("line 7", False),
+        ("line 8", True),
+        ("line 9", True),
+    ]
+    assert rows["line 2"]["cells"]["extra_benchmark_config_str"] == config
+
+
 def test_a_saved_copy_adds_no_run_and_changes_no_digest(kwh, tmp_path):
     for name in ("clean", "decimal commas", "UTF-16"):
         content = SAVED.get(name, CLEAN)

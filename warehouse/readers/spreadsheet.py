@@ -1,9 +1,10 @@
 """CSV as spreadsheets save it: any common delimiter, a title above the header, loosely spelt column names."""
 
+import contextlib
 import csv
 import io
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from warehouse import limits
@@ -12,6 +13,7 @@ from warehouse.readers.text import decode
 
 DELIMITERS = ",;\t|"
 HEADER_WITHIN_LINES = 50
+ROW_WITHIN_LINES = 50
 
 
 @dataclass
@@ -36,15 +38,27 @@ def read_sheet(body: bytes, required: Collection[str], optional: Collection[str]
 
     csv.field_size_limit(limits.LINE_BYTES)
     sheet = Sheet(delimiter, {}, {})
-    # No cell of these files spans lines, so an open quote spoils its own row and not the rest.
-    for number, line in enumerate(lines[start + 1 :], start + 2):
-        cells = _cells(line, delimiter)
+    for number, cells in _rows(lines, start + 1, delimiter, len(header)):
         if not any(cells) or [known.get(_folded(cell), cell) for cell in cells] == header:
             continue
         sheet.rows[number] = {name: cell for name, cell in zip(header, cells, strict=False) if name}
         if any(cells[len(header) :]) or any(header[len(cells) :]):
             sheet.problems[number] = f"the row has {len(cells)} cells and the header {len(header)}"
     return sheet
+
+
+def _rows(lines: list[str], index: int, delimiter: str, width: int) -> Iterator[tuple[int, list[str]]]:
+    """A quoted cell spans lines only if that makes a whole row, so a stray quote spoils its row and not the rest."""
+    while index < len(lines):
+        cells, used = _cells(lines[index], delimiter), 1
+        if lines[index].count('"') % 2:
+            ahead = lines[index : index + ROW_WITHIN_LINES]
+            reader = csv.reader(ahead, delimiter=delimiter, skipinitialspace=True, strict=True)
+            with contextlib.suppress(csv.Error):
+                if len(joined := next(reader)) == width:
+                    cells, used = [cell.strip() for cell in joined], reader.line_num
+        yield index + 1, cells
+        index += used
 
 
 def _find_header(lines: list[str], known: dict[str, str]) -> tuple[int, str, list[str]]:
