@@ -102,6 +102,18 @@ def test_rejected_rows_have_their_place_and_reason(traces):
     }
 
 
+def test_a_size_that_is_not_a_whole_number_is_rejected_and_starts_no_cohort(kwh, tmp_path):
+    odd = definition("odd", axes={"N": {"type": "const", "value": "64"}})
+    traces = [trace(number, m=size) for number, size in enumerate([16, 16.0, "16", 1.5], 1)]
+    (tmp_path / "all.jsonl").write_bytes(json_lines(definition(), odd, *traces))
+    assert kwh.land("flashinfer", tmp_path / "all.jsonl").build().column("select cohort_size from results") == [2, 2]
+    assert kwh.column("select detail from rejected_rows order by locator") == [
+        'axes must hold whole numbers, not "64"',
+        'workload.axes must hold whole numbers, not "16"',
+        "workload.axes must hold whole numbers, not 1.5",
+    ]
+
+
 def test_a_byte_order_mark_crlf_blank_lines_and_bare_nan_change_nothing(kwh, tmp_path):
     unbounded = {"max_absolute_error": "NaN"}
     clean = json_lines(definition(), solution(), trace(1, correctness=unbounded), trace(2))

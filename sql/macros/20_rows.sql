@@ -28,6 +28,12 @@ create temp macro if_malformed(field, given, typed) as
             then rejected('MALFORMED_FIELD', format('{} cannot be read: {}', field, left(given::varchar, 80)))
     end;
 
+-- Sizes are hashed as given, so "7" would silently start a cohort apart from 7.
+create temp macro if_not_sizes(field, sizes) as
+    list_transform(list_filter(sizes, lambda size: as_integer(size::varchar) is null), lambda size:
+        rejected('MALFORMED_FIELD', format('{} must hold whole numbers, not {}', field, left(coalesce(size::varchar, 'null'), 80)))
+    )[1];
+
 create temp macro if_missing(field, given, typed) as
     case when given is null then rejected('MISSING_FIELD', field || ' is missing') else if_malformed(field, given, typed) end;
 

@@ -26,6 +26,7 @@ judged as (
             if_missing('definition', operation, true),
             if_missing('solution', implementation, true),
             if_missing('workload.axes', workload ->> 'axes', nullif(is_object(workload -> 'axes'), false)),
+            if_not_sizes('workload.axes', json_extract(workload, '$.axes.*')),
             if_missing('evaluation.status', upstream_status, status),
             if_missing('evaluation.timestamp', evaluation ->> 'timestamp', submitted_at),
             if_missing('evaluation.environment.hardware', hardware, true),
