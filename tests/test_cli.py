@@ -46,6 +46,11 @@ def test_names_stay_text_in_json_in_a_table_and_in_a_spreadsheet(named):
     assert [cells[1][:2], cells[5][:2]] == [["'=HYPERLINK(1)", "-1.5"], ["'-1+2", "-1.5"]]
 
 
+def test_output_is_utf_8_whatever_the_locale(named):
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert "1.5 µs" in named.run("sql", "select readable_ns(1500)", env=ascii_only).out
+
+
 def test_sql_is_read_only_and_its_errors_are_short(named, tmp_path):
     for statement in ("delete from fact_runs", f"copy results to '{tmp_path}/x.csv'", "select nothing from results"):
         done = named.run("sql", statement)

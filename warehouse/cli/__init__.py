@@ -1,5 +1,6 @@
 """The `kwh` command. Each command imports what it needs when it runs, so that a query starts quickly."""
 
+import io
 import os
 import signal
 import sys
@@ -17,6 +18,8 @@ __all__ = ["app", "main"]
 def main() -> None:
     # As an exception, so that unfinished work is cleared away on the way out.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # A narrower locale cannot hold µs, or most authors' names.
     try:
         app(prog_name="kwh")
     except BrokenPipeError:

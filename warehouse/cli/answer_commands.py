@@ -30,7 +30,9 @@ from warehouse.units import readable_ns, readable_time, readable_value
 )
 def leaderboard(
     context: typer.Context,
-    board: Annotated[str | None, typer.Argument(help="Without one, the boards are listed.", show_default=False)] = None,
+    board: Annotated[
+        str | None, typer.Argument(metavar="BOARD", help="Without one, the boards are listed.", show_default=False)
+    ] = None,
     at: Annotated[str | None, typer.Option(metavar="DATE", help="As of this UTC date or time.")] = None,
     division: Annotated[str | None, typer.Option(help='Only this one, such as H100 or "B200 v1.1".')] = None,
     limit: Annotated[int | None, typer.Option(min=1, help="Only this many places of each division.")] = None,
@@ -92,8 +94,10 @@ def print_standings(standings: Sequence[Row]) -> None:
 )
 def find(
     context: typer.Context,
-    operation: Annotated[str, typer.Argument(help="A family, or part of an operation's name.", show_default=False)],
-    axes: Annotated[list[str] | None, typer.Argument(metavar="[AXIS=VALUE]...", show_default=False)] = None,
+    operation: Annotated[
+        str, typer.Argument(metavar="OPERATION", help="A family, or part of an operation's name.", show_default=False)
+    ],
+    axes: Annotated[list[str] | None, typer.Argument(metavar="AXIS=VALUE", show_default=False)] = None,
     gpu: Annotated[str | None, typer.Option(help="Such as b200, mi300x or sm_90.")] = None,
     dtype: Annotated[str | None, typer.Option(help="An input's dtype, such as bf16 or fp8.")] = None,
     source: Annotated[str | None, typer.Option(help="Who measured it.")] = None,
@@ -154,8 +158,8 @@ def _print_cohort(runs: Sequence[Row], axes: Sequence[str]) -> None:
 )
 def compare(
     context: typer.Context,
-    a: Annotated[str, typer.Argument(help="An id, as for `kwh show`.", show_default=False)],
-    b: Annotated[str, typer.Argument(help="Another.", show_default=False)],
+    a: Annotated[str, typer.Argument(metavar="A", help="An id, as for `kwh show`.", show_default=False)],
+    b: Annotated[str, typer.Argument(metavar="B", help="Another.", show_default=False)],
     diff: Annotated[bool, typer.Option("--diff", help="Compare the landed code too.")] = False,
     form: FormatOption = Format.TABLE,
 ) -> None:

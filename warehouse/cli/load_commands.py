@@ -16,7 +16,7 @@ from warehouse.journal import Outcome
 from warehouse.units import readable_age
 
 Sources = Annotated[
-    list[str] | None, typer.Argument(metavar="[SOURCE]...", help="Default: all of them.", show_default=False)
+    list[str] | None, typer.Argument(metavar="SOURCE", help="Default: all of them.", show_default=False)
 ]
 WithCode = Annotated[bool, typer.Option("--with-code", help="Land submitted code too. KernelBot's is gigabytes.")]
 AcceptShrink = Annotated[
@@ -82,7 +82,7 @@ def refresh(
 )
 def ingest(
     context: typer.Context,
-    source: Annotated[str, typer.Argument(help="`kwh status --all` lists them.", show_default=False)],
+    source: Annotated[str, typer.Argument(metavar="SOURCE", help="`kwh status --all` lists them.", show_default=False)],
     address: Annotated[
         str | None,
         typer.Option("--from", metavar="URL_OR_PATH", help="Add rows from here instead of the usual address."),

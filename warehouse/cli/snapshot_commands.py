@@ -20,7 +20,7 @@ from warehouse.errors import WarehouseError
 def export(
     context: typer.Context,
     destination: Annotated[
-        str | None, typer.Argument(metavar="[DEST]", help="A folder or an fsspec URL.", show_default="HOME/snapshots")
+        str | None, typer.Argument(metavar="DEST", help="A folder or an fsspec URL.", show_default="HOME/snapshots")
     ] = None,
     source: Annotated[list[str] | None, typer.Option(help="Only what this source measured. May be repeated.")] = None,
     redistributable_only: Annotated[
@@ -43,7 +43,10 @@ def export(
 )
 def verify(
     snapshot: Annotated[
-        str, typer.Argument(help="A snapshot, or a place whose latest one is meant.", show_default=False)
+        str,
+        typer.Argument(
+            metavar="SNAPSHOT", help="A snapshot, or a place whose latest one is meant.", show_default=False
+        ),
     ],
 ) -> None:
     """Check every file of a snapshot against its checksum."""

@@ -40,7 +40,8 @@ READING = ("SELECT", "EXPLAIN")
 def sql(
     context: typer.Context,
     query: Annotated[
-        str | None, typer.Argument(help="Without one: a prompt, or standard input.", show_default=False)
+        str | None,
+        typer.Argument(metavar="QUERY", help="Without one: a prompt, or standard input.", show_default=False),
     ] = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
