@@ -1,7 +1,12 @@
 """Models, their documentation and their checks."""
 
+import json
+import os
 import re
 import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -13,6 +18,14 @@ from warehouse.errors import WarehouseError
 from warehouse.sources import SOURCES
 from warehouse.transform import models, recipe
 from warehouse.transform.dictionary import data_dictionary
+
+OLDEST_CLIENT = Path(sys.prefix) / "oldest-client"
+COUNT_EACH_ANSWER = """
+import duckdb, json, sys
+client = duckdb.connect(sys.argv[1], read_only=True)
+sizes = "select count(*), count(distinct answer::varchar) from ({}) answer"
+print(json.dumps([duckdb.__version__, [client.sql(sizes.format(query)).fetchall() for query in json.load(sys.stdin)]]))
+"""
 
 
 def order(tmp_path, **sql):
@@ -105,3 +118,19 @@ def test_the_file_is_in_a_format_that_duckdb_1_4_opens(demo):
     assert demo.one(
         "select tags['storage_version'] from duckdb_databases() where database_name = 'warehouse'"
     ).startswith("v1.4")
+
+
+@pytest.mark.skipif(not OLDEST_CLIENT.is_dir(), reason="needs DuckDB 1.4, as .ci/run installs it")
+def test_duckdb_1_4_runs_every_view_and_cookbook_query(demo):
+    queries = demo.column("select 'from ' || view_name from duckdb_views() where not internal")
+    queries += re.findall(r"```sql\n(.*?);?\n```", (ROOT / "docs" / "cookbook.md").read_text(), re.S)
+
+    def ask(**environment):
+        command = [sys.executable, "-c", COUNT_EACH_ANSWER, demo.home.database]
+        return json.loads(
+            subprocess.check_output(command, input=json.dumps(queries).encode(), env=os.environ | environment)
+        )
+
+    version, counts = ask(PYTHONPATH=str(OLDEST_CLIENT))
+    assert version.startswith("1.4.")
+    assert counts == ask()[1]

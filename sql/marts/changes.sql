@@ -13,7 +13,7 @@ with events as (
     from records join fact_runs using (run_key)
     union all
     select
-        if(is_disqualified, 'disqualified', 'withdrawn'), run_key, attempt_key, comparison_key, value,
+        case when is_disqualified then 'disqualified' else 'withdrawn' end, run_key, attempt_key, comparison_key, value,
         coalesce(disqualified_seen_at, withdrawn_at), coalesce(disqualified_at, disqualified_seen_at, withdrawn_at)
     from fact_attempts join fact_runs using (attempt_key)
     where is_disqualified or withdrawn_at is not null

@@ -6,7 +6,8 @@
 with beats_bound as (
     select run_key, attempt_key, 'beats_bound' as flag, format(
         '{} is below the {} of {}.', readable_ns(in_ns(value, unit)),
-        if(bound_method = 'sol_published', 'published bound', replace(bound_method, '_', ' ')), readable_ns(bound_ns)
+        case bound_method when 'sol_published' then 'published bound' else replace(bound_method, '_', ' ') end,
+        readable_ns(bound_ns)
     ) as explanation
     from fact_runs join (select comparison_key, unit, bound_ns, bound_method from cohort_bounds join dim_cohorts using (comparison_key)) using (comparison_key)
     where status = 'passed' and in_ns(value, unit) < bound_ns
