@@ -2,7 +2,11 @@
 with staged as (select origin, count(*) as runs from staged_runs group by origin),
 
 dropped as (
-    select origin, count(*) as runs from staged_runs semi join duplicate_attempts using (origin, attempt_key) where precedence > 0 group by origin
+    select origin, count(*) as runs
+    from staged_runs
+    semi join duplicate_attempts using (origin, attempt_key)
+    where precedence > 0
+    group by origin
 ),
 
 kept as (select origin, count(*) as runs from fact_runs group by origin)

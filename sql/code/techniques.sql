@@ -7,7 +7,10 @@ with texts as (
 -- A string that starts a line is a docstring, unless the line before leaves an expression open.
 pieces as (
     select * exclude (text), regexp_extract_all(
-        case when regexp_matches(text, '\A\s*(//|/\*|#include|#pragma once)') then '="""' || text || '"""' else chr(10) || text end,
+        case
+            when regexp_matches(text, '\A\s*(//|/\*|#include|#pragma once)') then '="""' || text || '"""'
+            else chr(10) || text
+        end,
         '(?s)\n[ \t]*[rR]?(?:""".*?"""|''''''.*?'''''')|""".*?"""|''''''.*?''''''|"(?:[^"\\\n]|\\.)*"|''(?:[^''\\\n]|\\.)*''|#[^\n]*'
         || '|(?:[^"''#\n(\[,=+]|[(\[,=+]\s*|\n[ \t]*[^ \t"''#\n(\[,=+rR]|\n[ \t]*[rR][^"''#\n(\[,=+])+|.'
     ) as pieces
@@ -30,9 +33,14 @@ searched as (
     select
         * exclude (code),
         regexp_matches(code, '@triton\.|\btriton\.(jit|language)\b|\b(import|from) triton\b') as is_triton,
-        regexp_matches(code, 'hip/hip_|\bhipLaunchKernel|\bhipStream_t\b|__builtin_amdgcn|\b__hip_|--offload-arch|PYTORCH_ROCM_ARCH') as is_hip,
+        regexp_matches(
+            code,
+            'hip/hip_|\bhipLaunchKernel|\bhipStream_t\b|__builtin_amdgcn|\b__hip_|--offload-arch|PYTORCH_ROCM_ARCH'
+        ) as is_hip,
         regexp_matches(code, '\b__global__\b') as has_kernel,
-        regexp_matches(code, '\b(import|from) cutlass\b|@cute\.|\b(cutlass|cute)::|include\s*[<"](cutlass|cute)/') as is_cutlass,
+        regexp_matches(
+            code, '\b(import|from) cutlass\b|@cute\.|\b(cutlass|cute)::|include\s*[<"](cutlass|cute)/'
+        ) as is_cutlass,
         regexp_matches(code, '\b(import|from) helion\b|@helion\.') as is_helion,
         regexp_matches(code, '\b(import|from) tilelang\b|@tilelang\.') as is_tilelang,
         regexp_matches(code,
@@ -40,7 +48,9 @@ searched as (
             || 'mbarrier|fence|tcgen05|ldmatrix|stmatrix|shfl|red|atom|prefetch|prmt|lop3|setp|elect|reg)\.[a-z]'
         ) as is_ptx,
         regexp_matches(code, '\b(import|from) torch\b|\btorch\.') as uses_torch,
-        regexp_matches(code, '\bload_inline\b|\b(import|from) (aiter|flashinfer|cupy|numba|cuda)\b') as uses_other_kernels
+        regexp_matches(
+            code, '\bload_inline\b|\b(import|from) (aiter|flashinfer|cupy|numba|cuda)\b'
+        ) as uses_other_kernels
     from stripped
 ),
 

@@ -40,7 +40,8 @@ create temp macro compact_run_manifest(
     '"observedAt":"', observed_at_iso, '","protocolDigest":"', protocol_digest,
     '","sourceNative":{"benchmark":', benchmark_json, ',"externalId":"submission/', submission_id, '","metrics":{',
     concat_ws(',',
-        '"best_ns":' || json_number(min_ns), '"leaderboard_score_s":' || score_json, '"mean_ns":' || json_number(mean_ns)),
+        '"best_ns":' || json_number(min_ns), '"leaderboard_score_s":' || score_json,
+        '"mean_ns":' || json_number(mean_ns)),
     '},"source":', source_json, '},"status":"', status, '",',
     case when mean_ns is not null then concat(
         '"timing":{"latencyNs":{', '"maximum":' || round(max_ns)::bigint || ',', '"mean":', round(mean_ns)::bigint,

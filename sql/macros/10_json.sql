@@ -23,7 +23,9 @@ create temp macro sorted_set(list) as list_sort(list_distinct(coalesce(list, [])
 create temp macro canonical_json(j) as
     list_transform([json_normalize(j::json)::varchar], lambda _sorted: lower_escapes(
         case
-            when not regexp_matches(_sorted, '(^|[:,\[])-?(\d+\.0([,}\]]|$)|[\d.]+e\d+([,}\]]|$)|\d{16,}([,}\]]|$)|0([,}\]]|$))')
+            when not regexp_matches(
+                _sorted, '(^|[:,\[])-?(\d+\.0([,}\]]|$)|[\d.]+e\d+([,}\]]|$)|\d{16,}([,}\]]|$)|0([,}\]]|$))'
+            )
                 then _sorted
             else array_to_string(list_transform(
                 regexp_extract_all(_sorted, '"(?:[^"\\]|\\.)*"|-?\d[^,}\]]*|[^"\d-]+|-'),

@@ -5,9 +5,12 @@ create temp macro as_id(text) as nullif(regexp_extract(text, '^0*(\d{1,30})(\.0)
 create temp macro as_name(text) as case when trim(text) <> '' then text end;
 create temp macro as_flag(text) as try_cast(text as boolean);
 create temp macro as_number(text) as case when abs(try_cast(text as double)) < 1e300 then try_cast(text as double) end;
-create temp macro as_amount(text) as case when try_cast(text as double) between 0 and 1e15 then try_cast(text as double) end;
-create temp macro as_count(text) as case when try_cast(text as double) between 0 and 1e15 then try_cast(text as double)::bigint end;
-create temp macro as_integer(text) as case when regexp_full_match(text, '-?\d{1,15}(\.0)?') then try_cast(text as bigint) end;
+create temp macro as_amount(text) as
+    case when try_cast(text as double) between 0 and 1e15 then try_cast(text as double) end;
+create temp macro as_count(text) as
+    case when try_cast(text as double) between 0 and 1e15 then try_cast(text as double)::bigint end;
+create temp macro as_integer(text) as
+    case when regexp_full_match(text, '-?\d{1,15}(\.0)?') then try_cast(text as bigint) end;
 create temp macro unless_nan(text) as case when lower(text) not in ('nan', '-nan', '') then text end;
 
 create temp macro as_time(text) as
@@ -31,11 +34,17 @@ create temp macro if_malformed(field, given, typed) as
 -- Sizes are hashed as given, so "7" would silently start a cohort apart from 7.
 create temp macro if_not_sizes(field, sizes) as
     list_transform(list_filter(sizes, lambda size: as_integer(size::varchar) is null), lambda size:
-        rejected('MALFORMED_FIELD', format('{} must hold whole numbers, not {}', field, left(coalesce(size::varchar, 'null'), 80)))
+        rejected(
+            'MALFORMED_FIELD',
+            format('{} must hold whole numbers, not {}', field, left(coalesce(size::varchar, 'null'), 80))
+        )
     )[1];
 
 create temp macro if_missing(field, given, typed) as
-    case when given is null then rejected('MISSING_FIELD', field || ' is missing') else if_malformed(field, given, typed) end;
+    case
+        when given is null then rejected('MISSING_FIELD', field || ' is missing')
+        else if_malformed(field, given, typed)
+    end;
 
 create temp macro if_not_object(record) as
     case when not is_object(record) then rejected('MALFORMED_ROW', 'the row is not a JSON object') end;
@@ -69,7 +78,9 @@ create temp macro latest_rows(rows) as table
             max(last_seen_at) as last_seen_at,
             case when bool_and(ended_at is not null) then max(ended_at) end as withdrawn_at,
             -- The newest version that still holds, else the newest, as one number that is cheap to compare.
-            max(((ended_at is null)::hugeint << 96) | (version_id::hugeint << 64) | position) filter (is_usable) as newest
+            max(
+                ((ended_at is null)::hugeint << 96) | (version_id::hugeint << 64) | position
+            ) filter (is_usable) as newest
         from _sightings
         group by row_key
     )

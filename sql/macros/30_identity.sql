@@ -49,7 +49,11 @@ create temp macro defined_operation(definition, op_type) as operation_manifest_o
     )[1])), ''), 'uncategorized'),
     merged(list_transform(members(json_extract(definition, 'axes')), lambda _axis: json_object(lower(_axis.key), {
         'type': 'integer',
-        'role': case (_axis.value ->> 'type') when 'const' then 'constant' when 'expr' then 'derived' else 'variable' end,
+        'role': case (_axis.value ->> 'type')
+            when 'const' then 'constant'
+            when 'expr' then 'derived'
+            else 'variable'
+        end,
         'value': case when (_axis.value ->> 'type') = 'const' then _axis.value -> 'value' end,
         'expression': case when (_axis.value ->> 'type') = 'expr' then lower(_axis.value ->> 'expression') end
     }))),
@@ -60,11 +64,14 @@ create temp macro defined_operation(definition, op_type) as operation_manifest_o
 
 -- Where nothing is known of an operation but what its source calls it.
 create temp macro named_operation(source, name, family) as
-    operation_manifest_of(family, '{}'::json, []::json[], []::json[], extra := json_object('externalId', source || '/' || name));
+    operation_manifest_of(
+        family, '{}'::json, []::json[], []::json[], extra := json_object('externalId', source || '/' || name)
+    );
 
 create temp macro input_dtypes(operation_manifest) as
     sorted_set(list_concat(
-        operation_manifest::json ->> '$.spec.inputs[*].tensor.dtype', operation_manifest::json ->> '$.spec.inputs[*].scalar.dtype'));
+        operation_manifest::json ->> '$.spec.inputs[*].tensor.dtype',
+        operation_manifest::json ->> '$.spec.inputs[*].scalar.dtype'));
 
 -- A dimension's size, from a map of axis values: a number, an axis, or a derived axis of the form `a op b`.
 create temp macro operand(text, known) as coalesce(as_integer(text), as_integer(text_of(known[text])));
@@ -96,7 +103,9 @@ create temp macro with_cohort(rows) as table
         digest_of(workload_manifest) as workload_digest,
         digest_of(protocol_manifest) as protocol_digest,
         digest_of(environment_manifest) as environment_digest,
-        digest_of(canonical_json(json_object('correctness', workload_manifest::json -> '$.spec.correctness'))) as correctness_key,
+        digest_of(
+            canonical_json(json_object('correctness', workload_manifest::json -> '$.spec.correctness'))
+        ) as correctness_key,
         digest_of(concat(
             '{"correctness":"', correctness_key, '","environment":"', environment_digest,
             '","metric":', json_text(coalesce(metric_label, 'none')), ',"operation":"', operation_digest,
@@ -112,7 +121,8 @@ create temp macro with_run_digest(rows) as table
     _described as (
         select *, manifest_of('BenchmarkRun', json_merge_patch(to_json(run_spec), to_json({
             'status': status, 'observedAt': iso_time(observed_at), 'implementationDigest': implementation_digest,
-            'workloadDigest': workload_digest, 'protocolDigest': protocol_digest, 'environmentDigest': environment_digest
+            'workloadDigest': workload_digest, 'protocolDigest': protocol_digest,
+            'environmentDigest': environment_digest
         }))) as run_manifest
         from _implemented
     )
@@ -133,18 +143,27 @@ create temp macro serving_cohort_key(spec, workload_spec) as digest_of(canonical
         coalesce(spec ->> '$.topology.acceleratorVendor', 'unknown'), spec ->> '$.topology.acceleratorModel',
         concat(spec ->> '$.topology.acceleratorsPerNode', 'x', spec ->> '$.topology.nodeCount'), 'unspecified'),
     'metricSetKey', array_to_string(sorted_set(list_transform(
-        elements(json_extract(spec, 'measurements')), lambda _m: concat(_m ->> 'metric', '·', _m ->> 'statistic'))), ',')
+        elements(json_extract(spec, 'measurements')),
+        lambda _m: concat(_m ->> 'metric', '·', _m ->> 'statistic'))), ',')
 )));
 
 create temp macro serving_run_key(spec) as concat_ws('/',
-    'mlperf:' || (spec ->> '$.sourceNative.externalId'), spec ->> '$.sourceNative.benchmark', spec ->> '$.sourceNative.scenario');
+    'mlperf:' || (spec ->> '$.sourceNative.externalId'), spec ->> '$.sourceNative.benchmark',
+    spec ->> '$.sourceNative.scenario');
 
 -- The canonical text of a manifest that someone else wrote, without its metadata.
 create temp macro hashed_part(manifest) as canonical_json(
-    json_object('apiVersion', json_extract(manifest, 'apiVersion'), 'kind', json_extract(manifest, 'kind'), 'spec', json_extract(manifest, 'spec')));
+    json_object(
+        'apiVersion', json_extract(manifest, 'apiVersion'),
+        'kind', json_extract(manifest, 'kind'),
+        'spec', json_extract(manifest, 'spec')
+    ));
 
 create temp macro if_differs(field, stated, computed) as
     case
         when stated is distinct from computed
-            then rejected('DIGEST_MISMATCH', concat(field, ' is ', coalesce(left(stated, 80), 'missing'), ' but works out to ', computed))
+            then rejected(
+                'DIGEST_MISMATCH',
+                concat(field, ' is ', coalesce(left(stated, 80), 'missing'), ' but works out to ', computed)
+            )
     end;

@@ -21,7 +21,9 @@ create temp macro kernelbot_support(operation_manifest, product, architecture) a
 }));
 
 -- Written out in canonical order, because there is one for each of half a million submissions.
-create temp macro kernelbot_implementation(operation_digest, support_json, submission_id, file_name, sha256, size) as concat(
+create temp macro kernelbot_implementation(
+    operation_digest, support_json, submission_id, file_name, sha256, size
+) as concat(
     '{"apiVersion":"kernelindex.dev/v1alpha1","kind":"ImplementationRevision","spec":{"callable":{"language":"python"},',
     '"licensing":{},"operation":{"specDigest":"', operation_digest,
     '"},"projectRevision":{"version":"submission-', submission_id, '"},',

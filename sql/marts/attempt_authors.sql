@@ -1,4 +1,5 @@
--- Keys for attempts that came with only a name: their submission's, else that name's one key on the board, else the name.
+-- Keys for attempts that came with only a name: their submission's, else that name's one key on the board, else the
+-- name.
 -- materialize: scratch
 with unkeyed as (
     select origin, attempt_key, source, board, submission_id, author from staged_attempts where author_key is null
@@ -7,7 +8,9 @@ with unkeyed as (
 keyed as not materialized (from staged_attempts where author_key is not null),
 
 by_submission as (
-    select unkeyed.origin, unkeyed.attempt_key, source, board, unkeyed.author, arg_min(author_key, (precedence, author_key)) as author_key
+    select
+        unkeyed.origin, unkeyed.attempt_key, source, board, unkeyed.author,
+        arg_min(author_key, (precedence, author_key)) as author_key
     from keyed join unkeyed using (source, board, submission_id)
     group by all
 ),

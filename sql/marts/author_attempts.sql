@@ -20,7 +20,9 @@ with submissions as (
 compared as (
     select
         *,
-        dense_rank() over (partition by source, board, author_key order by submitted_at, submission_id) as attempt_number,
+        dense_rank() over (
+            partition by source, board, author_key order by submitted_at, submission_id
+        ) as attempt_number,
         lag(passing_ns ignore nulls) over (
             partition by source, board, author_key, division order by submitted_at, attempt_key
         ) as previous_latency_ns

@@ -24,7 +24,10 @@ gemms as (
     select
         workload_digest, case_position,
         operand('m', known)::double as m,
-        coalesce(operand('n', known), case when declared['n'] is null and len(outputs[1] -> '$.tensor.shape[*]') > 0 then 1 end)::double as n,
+        coalesce(
+            operand('n', known),
+            case when declared['n'] is null and len(outputs[1] -> '$.tensor.shape[*]') > 0 then 1 end
+        )::double as n,
         operand('k', known)::double as k,
         coalesce(operand('l', known), 1)::double as l,
         -- Scales and spare copies of an operand are left out, and both operands count as the narrowest input.
@@ -38,7 +41,8 @@ gemms as (
 ),
 
 streams as (
-    select workload_digest, case_position, len(inputs) as input_count, list_transform(inputs || outputs, lambda argument:
+    select
+        workload_digest, case_position, len(inputs) as input_count, list_transform(inputs || outputs, lambda argument:
         list_reduce(list_prepend(dtype_bits(argument ->> '$.tensor.dtype') / 8, list_transform(
             argument ->> '$.tensor.shape[*]', lambda size: dimension_size(size, known, declared)::double
         )), lambda product, factor: product * factor)

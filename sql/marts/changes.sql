@@ -6,7 +6,9 @@
 -- seen_at: The load that brought the change here.
 -- happened_at: When it happened upstream, or seen_at where the upstream does not say.
 with events as (
-    select 'new_run' as change, run_key, attempt_key, comparison_key, value, first_seen_at as seen_at, observed_at as happened_at
+    select
+        'new_run' as change, run_key, attempt_key, comparison_key, value, first_seen_at as seen_at,
+        observed_at as happened_at
     from fact_runs
     union all
     select 'record', run_key, attempt_key, fact_runs.comparison_key, fact_runs.value, records.first_seen_at, set_at

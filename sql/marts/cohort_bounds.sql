@@ -2,7 +2,11 @@
 -- grain: comparison_key
 -- snapshot: follows dim_cohorts
 -- baseline_ns: The geometric mean of the published baselines, in nanoseconds.
-with timed as (select comparison_key, workload_digest, environment_digest, statistic from dim_cohorts where in_ns(1, unit) is not null),
+with timed as (
+    select comparison_key, workload_digest, environment_digest, statistic
+    from dim_cohorts
+    where in_ns(1, unit) is not null
+),
 
 published as (
     select workload_digest, min(bound_ns) as bound_ns, min(baseline_ns) as baseline_ns
@@ -21,7 +25,12 @@ case_floors as (
         case_position,
         -- What fits in the cache need not cross the memory bus while the clock runs, unless the harness evicted it.
         greatest(bytes - cache_mib * 1048576, if(is_cold, input_bytes, 0)) / memory_gb_per_s as memory_ns,
-        flops / 1e3 / case bits when 4 then fp4_tflops when 8 then fp8_tflops when 16 then fp16_tflops when 32 then fp32_tflops end as compute_ns,
+        flops / 1e3 / case bits
+            when 4 then fp4_tflops
+            when 8 then fp8_tflops
+            when 16 then fp16_tflops
+            when 32 then fp32_tflops
+        end as compute_ns,
         nullif(greatest(memory_ns, compute_ns), 0) as floor_ns,
         if(statistic = 'last_case', 1, case_count) as cases_scored
     from timed

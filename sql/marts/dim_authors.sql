@@ -2,11 +2,15 @@
 -- grain: author_key
 -- name: The latest name that any origin gave.
 with attempts as (
-    select coalesce(staged.author_key, attempt_authors.author_key) as author_key, source, author, precedence, submitted_at, origin, attempt_key
+    select
+        coalesce(staged.author_key, attempt_authors.author_key) as author_key, source, author, precedence, submitted_at,
+        origin, attempt_key
     from staged_attempts as staged left join attempt_authors using (origin, attempt_key)
 ),
 
-names as (select author_key, author, min(precedence) as precedence, max(submitted_at) as used_at from attempts group by all),
+names as (
+    select author_key, author, min(precedence) as precedence, max(submitted_at) as used_at from attempts group by all
+),
 
 used as (select distinct author_key, source from attempts anti join duplicate_attempts using (origin, attempt_key))
 

@@ -7,5 +7,6 @@
 -- case_count: How many cases were timed.
 -- clears_cache: Whether the L2 cache was cleared between samples.
 -- uses_graph: Whether samples ran inside a CUDA graph.
-select source, board, harness_period, started_at, ended_at, change, statistic, timer, case_count, clears_cache, uses_graph
+select
+    source, board, harness_period, started_at, ended_at, change, statistic, timer, case_count, clears_cache, uses_graph
 from harness_periods

@@ -5,7 +5,8 @@
 -- licence: The code's own licence. Null means unknown, as for every KernelBot submission.
 -- other_files: Its files besides the entry file.
 with used as not materialized (
-    from staged_implementations semi join (select distinct origin, implementation_digest from fact_runs) using (origin, implementation_digest)
+    from staged_implementations
+    semi join (select distinct origin, implementation_digest from fact_runs) using (origin, implementation_digest)
 ),
 
 -- Sorting half a million manifests to drop a few repeats would be slow, so only repeats are sorted.
@@ -14,7 +15,12 @@ repeated as (select implementation_digest from staged_implementations group by a
 once as (
     from used anti join repeated using (implementation_digest)
     union all
-    (select distinct on (implementation_digest) * from used semi join repeated using (implementation_digest) order by precedence, code_sha256, implementation, file_name)
+    (
+        select distinct on (implementation_digest) *
+        from used
+        semi join repeated using (implementation_digest)
+        order by precedence, code_sha256, implementation, file_name
+    )
 ),
 
 other_techniques as (

@@ -18,6 +18,8 @@ select
     manifest,
     stack_manifest
 from (
-    select distinct spec ->> 'configurationDigest' as configuration_digest, configuration_manifest::json as manifest, stack_manifest::json as stack_manifest
+    select distinct
+        spec ->> 'configurationDigest' as configuration_digest, configuration_manifest::json as manifest,
+        stack_manifest::json as stack_manifest
     from serving_specs
 )

@@ -10,7 +10,13 @@ select
     workload_digest,
     manifest ->> '$.spec.dataset.name' as dataset,
     as_flag(manifest ->> '$.spec.streaming') as is_streaming,
-    as_number(list_filter(elements(manifest -> '$.spec.slo'), lambda slo: (slo ->> 'metric') = 'ttft_ms')[1] ->> 'value') as ttft_ms,
-    as_number(list_filter(elements(manifest -> '$.spec.slo'), lambda slo: (slo ->> 'metric') = 'tpot_ms')[1] ->> 'value') as tpot_ms,
+    as_number(
+        list_filter(elements(manifest -> '$.spec.slo'), lambda slo: (slo ->> 'metric') = 'ttft_ms')[1] ->> 'value'
+    ) as ttft_ms,
+    as_number(
+        list_filter(elements(manifest -> '$.spec.slo'), lambda slo: (slo ->> 'metric') = 'tpot_ms')[1] ->> 'value'
+    ) as tpot_ms,
     manifest
-from (select distinct spec ->> 'workloadDigest' as workload_digest, workload_manifest::json as manifest from serving_specs)
+from (
+    select distinct spec ->> 'workloadDigest' as workload_digest, workload_manifest::json as manifest from serving_specs
+)

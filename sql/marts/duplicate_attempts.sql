@@ -4,4 +4,6 @@ select origin, attempt_key from attempt_matches
 union
 select origin, attempt_key from run_matches
 union
-select origin, attempt_key from staged_attempts where yields_to_source and source in (select origin from staging_versions)
+select origin, attempt_key
+from staged_attempts
+where yields_to_source and source in (select origin from staging_versions)

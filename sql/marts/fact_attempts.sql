@@ -17,7 +17,9 @@ kept as (
     select
         staged.* replace (
             coalesce(staged.author_key, attempt_authors.author_key) as author_key,
-            coalesce(withdrawn_at, case when listed_at > vouched_at then greatest(listed_at, first_seen_at) end) as withdrawn_at
+            coalesce(
+                withdrawn_at, case when listed_at > vouched_at then greatest(listed_at, first_seen_at) end
+            ) as withdrawn_at
         )
     from staged_attempts as staged
     anti join duplicate_attempts using (origin, attempt_key)
@@ -47,5 +49,6 @@ select
 from judged
 join dim_authors using (author_key)
 asof left join (
-    select source, board, harness_period, timer, if(harness_period = 1, '-infinity', started_at) as since from dim_harness_periods
+    select source, board, harness_period, timer, if(harness_period = 1, '-infinity', started_at) as since
+    from dim_harness_periods
 ) as periods on periods.source = judged.source and periods.board = judged.board and submitted_at >= since

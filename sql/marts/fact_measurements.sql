@@ -4,10 +4,16 @@
 -- metric: What is measured: latency, score or peak_memory.
 -- statistic: Such as mean, geomean, last_case, median, std, min, max, p20 or p80.
 -- value: The measurement, in `unit`.
-with cohorts as (select distinct on (origin, comparison_key) origin, comparison_key, metric, statistic, unit from staged_cohorts order by all),
+with cohorts as (
+    select distinct on (origin, comparison_key) origin, comparison_key, metric, statistic, unit
+    from staged_cohorts
+    order by all
+),
 
 runs as not materialized (
-    select fact_runs.*, cohorts.metric, cohorts.statistic, cohorts.unit from fact_runs join cohorts using (origin, comparison_key)
+    select fact_runs.*, cohorts.metric, cohorts.statistic, cohorts.unit
+    from fact_runs
+    join cohorts using (origin, comparison_key)
 ),
 
 from_columns as (
@@ -36,7 +42,9 @@ from_manifests as (
         case
             -- The primary value takes its cohort's true label.
             when (measurement ->> 'metric') = metric
-                and (measurement ->> 'statistic') = coalesce(spec ->> '$.timing.primaryStatistic', spec ->> '$.measurements[0].statistic')
+                and (measurement ->> 'statistic') = coalesce(
+                    spec ->> '$.timing.primaryStatistic', spec ->> '$.measurements[0].statistic'
+                )
                 then statistic
             when (measurement ->> 'statistic') in ('minimum', 'maximum') then left(measurement ->> 'statistic', 3)
             else measurement ->> 'statistic'
@@ -47,10 +55,14 @@ from_manifests as (
     order by value, unit
 )
 
-select run_key, source, origin, workload_digest, environment_digest, protocol_digest, implementation_digest, metric, statistic, value, unit
+select
+    run_key, source, origin, workload_digest, environment_digest, protocol_digest, implementation_digest, metric,
+    statistic, value, unit
 from from_columns
 where value is not null
 union all
-select run_key, source, origin, workload_digest, environment_digest, protocol_digest, implementation_digest, listed_metric, listed_statistic, value, unit
+select
+    run_key, source, origin, workload_digest, environment_digest, protocol_digest, implementation_digest, listed_metric,
+    listed_statistic, value, unit
 from from_manifests
 where value is not null

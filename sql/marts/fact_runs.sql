@@ -9,7 +9,10 @@
 -- max_absolute_error: The largest absolute difference from the reference's output. Null if unbounded or unknown.
 -- max_relative_error: The largest relative difference from the reference's output. Null if unbounded or unknown.
 -- stored_manifest: The manifest, unless it follows from the other columns. Read run_manifests instead.
-with cohorts as (select distinct origin, comparison_key, source, workload_digest, environment_digest, protocol_digest from staged_cohorts),
+with cohorts as (
+    select distinct origin, comparison_key, source, workload_digest, environment_digest, protocol_digest
+    from staged_cohorts
+),
 
 kept as (
     select origin, attempt_key, load_id, first_seen_at, last_seen_at

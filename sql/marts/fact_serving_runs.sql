@@ -1,7 +1,8 @@
 -- Each MLPerf™ Inference result, unmodified. Serving results never mix with kernel runs.
 -- grain: run_key
 -- run_digest: KernelIndex's digest of the run's manifest.
--- cohort_key: Names the results that share model, workload, quality target, round and hardware. Only they are comparable.
+-- cohort_key: Names the results that share model, workload, quality target, round and hardware. Only they are
+-- comparable.
 -- round: The MLPerf round, such as v5.1.
 -- entry_id: MLPerf's id for the system.
 -- submitter: Who submitted it.

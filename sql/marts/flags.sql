@@ -9,13 +9,17 @@ with beats_bound as (
         case bound_method when 'sol_published' then 'published bound' else replace(bound_method, '_', ' ') end,
         readable_ns(bound_ns)
     ) as explanation
-    from fact_runs join (select comparison_key, unit, bound_ns, bound_method from cohort_bounds join dim_cohorts using (comparison_key)) using (comparison_key)
+    from fact_runs
+    join (
+        select comparison_key, unit, bound_ns, bound_method from cohort_bounds join dim_cohorts using (comparison_key)
+    ) using (comparison_key)
     where status = 'passed' and in_ns(value, unit) < bound_ns
 ),
 
 far_ahead as (
     select run_key, attempt_key, 'far_ahead', format(
-        '{} is {:.1f} times as fast as the next author''s {}.', readable_ns(latency_ns), gap + 1, readable_ns(in_ns(next_value, unit)))
+        '{} is {:.1f} times as fast as the next author''s {}.',
+        readable_ns(latency_ns), gap + 1, readable_ns(in_ns(next_value, unit)))
     from leads join fact_runs using (run_key)
     where next_value >= 2 * leads.value and latency_ns is not null
 ),
@@ -30,7 +34,8 @@ late_attempts as (
     union all
     select attempt_key, 'earlier_harness', format(
         'Submitted {}, in period {} of {}: the board''s harness or cases last changed {} ({}).',
-        readable_time(submitted_at), fact_attempts.harness_period, last.harness_period, readable_time(started_at), change
+        readable_time(submitted_at), fact_attempts.harness_period, last.harness_period, readable_time(started_at),
+        change
     )
     from fact_attempts join dim_harness_periods as last using (source, board)
     where last.ended_at is null and fact_attempts.harness_period < last.harness_period

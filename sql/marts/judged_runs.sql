@@ -1,7 +1,9 @@
 -- Every run, with only what ranks, records and noise need.
 -- materialize: scratch
 with attempts as (
-    select attempt_key, hash(author_key) as author, hash(code_key) as code, code_key is not null as has_code, is_disqualified, withdrawn_at
+    select
+        attempt_key, hash(author_key) as author, hash(code_key) as code, code_key is not null as has_code,
+        is_disqualified, withdrawn_at
     from fact_attempts
 )
 

@@ -10,7 +10,11 @@
 select
     comparison_key, run_key, run_digest, previous_run_key, source, board, division, workload, gpu, submission_id,
     author_key, author, latency_ns, value, unit, previous_value,
-    case when previous_run_key is null then 'first_run' when is_same_code then 'same_code' else 'improvement' end as kind,
+    case
+        when previous_run_key is null then 'first_run'
+        when is_same_code then 'same_code'
+        else 'improvement'
+    end as kind,
     1 - value / nullif(previous_value, 0) as gain,
     observed_at as set_at,
     beaten_at,

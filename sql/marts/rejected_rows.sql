@@ -8,6 +8,8 @@
 -- detail: What exactly is wrong.
 select
     origin as source, load_id, input,
-    concat(locator, ' #' || nullif(row_number() over (partition by origin, version_id, locator order by position), 1)) as locator,
+    concat(
+        locator, ' #' || nullif(row_number() over (partition by origin, version_id, locator order by position), 1)
+    ) as locator,
     reason, detail
 from staged_rejects join staged_inputs using (origin, version_id)

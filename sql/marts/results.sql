@@ -4,10 +4,12 @@
 select
     runs.run_key, runs.source, runs.origin, board, division, submission_id, author_key, author, mode,
     implementation, language, techniques, operation, family, is_curated, workload, dtypes, gpu, gpu_architecture,
-    runs.status, is_skipped, metric, in_ns(value, unit) as latency_ns, value, unit, statistic, margin, std_ns, sample_count,
+    runs.status, is_skipped, metric, in_ns(value, unit) as latency_ns, value, unit, statistic,
+    margin, std_ns, sample_count,
     runs.sol_score, speedup, cases_faster, cases_total,
     ranks.is_eligible, ranks.ineligible_reason, rank, cohort_size, evidence, timer, harness_period,
-    implementations.code_sha256, code_key, observed_at, runs.first_seen_at, runs.last_seen_at, runs.load_id, runs.attempt_key,
+    implementations.code_sha256, code_key, observed_at, runs.first_seen_at, runs.last_seen_at,
+    runs.load_id, runs.attempt_key,
     run_digest, runs.comparison_key, cohorts.operation_digest, runs.workload_digest, runs.environment_digest,
     runs.protocol_digest, runs.implementation_digest
 from fact_runs as runs

@@ -7,7 +7,8 @@ select
     run_digest,
     coalesce(stored_manifest, compact_run_manifest(
         runs.status, iso_time(observed_at), implementation_digest, runs.workload_digest, runs.protocol_digest,
-        runs.environment_digest, json_text(kernelindex_name), json_text(concat(board, '/' || case_index)), submission_id,
+        runs.environment_digest, json_text(kernelindex_name), json_text(concat(board, '/' || case_index)),
+        submission_id,
         json_number(score_seconds), stated_statistic, mean_ns, min_ns, max_ns, std_ns, sample_count
     )) as manifest
 from fact_runs as runs

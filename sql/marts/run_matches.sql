@@ -1,7 +1,9 @@
 -- Second-hand runs, each with the one run of a better origin that is the same result.
 -- materialize: scratch
 with copies as materialized (
-    select origin, precedence, run_key, attempt_key, comparison_key, observed_at, value from staged_runs where precedence > 0
+    select origin, precedence, run_key, attempt_key, comparison_key, observed_at, value
+    from staged_runs
+    where precedence > 0
 ),
 
 candidates as (
@@ -20,9 +22,12 @@ candidates as (
 
 select
     copies.origin as origin, copies.run_key as run_key, copies.attempt_key as attempt_key,
-    candidates.origin as better_origin, candidates.run_key as better_run_key, candidates.attempt_key as better_attempt_key
+    candidates.origin as better_origin, candidates.run_key as better_run_key,
+    candidates.attempt_key as better_attempt_key
 from candidates
 qualify row_number() over (
     partition by copies.origin, copies.run_key
-    order by candidates.precedence, candidates.run_key = copies.run_key desc, abs(candidates.value - copies.value), candidates.run_key
+    order by
+        candidates.precedence, candidates.run_key = copies.run_key desc, abs(candidates.value - copies.value),
+        candidates.run_key
 ) = 1

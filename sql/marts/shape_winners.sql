@@ -6,10 +6,14 @@
 -- board_leader: Who leads the board.
 -- is_board_leader: Whether that is the shape's winner.
 select
-    comparison_key, leads.source, leads.board, leads.division, workload, leads.author_key, leads.author, leads.latency_ns,
-    run_key, own.rank as board_rank, leader.author as board_leader, leads.author_key = leader.author_key as is_board_leader
+    comparison_key, leads.source, leads.board, leads.division, workload, leads.author_key, leads.author,
+    leads.latency_ns,
+    run_key, own.rank as board_rank, leader.author as board_leader,
+    leads.author_key = leader.author_key as is_board_leader
 from leads
-semi join (select comparison_key from dim_cohorts join dim_workloads using (workload_digest) where kind = 'case') using (comparison_key)
+semi join (
+    select comparison_key from dim_cohorts join dim_workloads using (workload_digest) where kind = 'case'
+) using (comparison_key)
 left join standings as own using (source, board, division, author_key)
 join standings as leader using (source, board, division)
 where leader.rank = 1

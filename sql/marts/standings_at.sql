@@ -1,12 +1,17 @@
--- The standings at a time, by today's eligibility. A date, or a time without a zone, means UTC. Columns as in standings.
+-- The standings at a time, by today's eligibility. A date, or a time without a zone, means UTC. Columns as in
+-- standings.
 -- materialize: macro
 -- parameters: t
 with bests as (
     -- A board has either SOL scores (highest first) or times (lowest first); the earlier submission wins a tie.
-    select source, board, division, author_key, coalesce(-sol_score, score_seconds) as order_value, submitted_at, attempt_key
+    select
+        source, board, division, author_key, coalesce(-sol_score, score_seconds) as order_value, submitted_at,
+        attempt_key
     from fact_attempts
     where is_eligible and submitted_at <= utc_instant(t)
-    qualify row_number() over (partition by source, board, division, author_key order by order_value, submitted_at, attempt_key) = 1
+    qualify row_number() over (
+        partition by source, board, division, author_key order by order_value, submitted_at, attempt_key
+    ) = 1
 )
 
 select

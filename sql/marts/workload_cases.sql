@@ -10,16 +10,23 @@ with listed as (
     select
         workload_digest,
         dim_operations.manifest -> '$.spec.axes' as declared,
-        if(kind = 'suite', elements(dim_workloads.manifest -> '$.spec.cases'), [dim_workloads.manifest -> 'spec']) as cases
+        if(
+            kind = 'suite', elements(dim_workloads.manifest -> '$.spec.cases'), [dim_workloads.manifest -> 'spec']
+        ) as cases
     from dim_workloads left join dim_operations using (operation_digest)
 ),
 
 cases as (
-    select workload_digest, declared, unnest(cases) as item, (generate_subscripts(cases, 1) - 1)::integer as case_position
+    select
+        workload_digest, declared, unnest(cases) as item, (generate_subscripts(cases, 1) - 1)::integer as case_position
     from listed
 ),
 
-bounds as (select workload_digest, case_position, min(baseline_ns) as baseline_ns, min(bound_ns) as bound_ns from staged_bounds group by all)
+bounds as (
+    select workload_digest, case_position, min(baseline_ns) as baseline_ns, min(bound_ns) as bound_ns
+    from staged_bounds
+    group by all
+)
 
 select
     workload_digest, case_position, item ->> 'externalId' as case_id,

@@ -23,7 +23,9 @@ parsed as (
             'name', split_part(argument, ' ', 1),
             'tensor', {
                 'dtype': regexp_extract(argument, ' (\w+)\[', 1),
-                'shape': list_transform(string_split(regexp_extract(argument, '\[(.*)\]', 1), ', '), lambda size: dimension_of(size)),
+                'shape': list_transform(
+                    string_split(regexp_extract(argument, '\[(.*)\]', 1), ', '), lambda size: dimension_of(size)
+                ),
                 'layout': nullif(regexp_extract(argument, '\] (\w+)$', 1), '')
             }
         ))) as sides,

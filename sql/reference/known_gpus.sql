@@ -20,4 +20,7 @@ from (values
     (16, 'amd', 'MI300X?', 'MI300', 'gfx942', 5325, 288, 654, 1308, 2615, null),
     (17, 'amd', 'MI325X', null, 'gfx942', 6000, 288, 654, 1308, 2615, null),
     (18, 'amd', 'MI355X', 'MI355X', 'gfx950', 8000, 288, null, 2517, 5034, 10067)
-) as gpus(priority, vendor, pattern, runner, architecture, memory_gb_per_s, cache_mib, fp32_tflops, fp16_tflops, fp8_tflops, fp4_tflops)
+) as gpus(
+    priority, vendor, pattern, runner, architecture, memory_gb_per_s, cache_mib,
+    fp32_tflops, fp16_tflops, fp8_tflops, fp4_tflops
+)

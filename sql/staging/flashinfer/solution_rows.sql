@@ -18,7 +18,8 @@ with typed as (
             }
         )) as files,
         coalesce(
-            if_missing('name', record ->> 'name', implementation), if_missing('definition', record ->> 'definition', operation)
+            if_missing('name', record ->> 'name', implementation),
+            if_missing('definition', record ->> 'definition', operation)
         ) as rejection
     from documents
     where class = 'solution'

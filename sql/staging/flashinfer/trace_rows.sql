@@ -20,7 +20,8 @@ judged as (
     select
         typed.*,
         'flashinfer:' || left(sha256(canonical_json(json_array(
-            operation, implementation, coalesce(workload -> 'uuid', 'null'), workload -> 'axes', hardware, epoch_us(submitted_at)::varchar
+            operation, implementation, coalesce(workload -> 'uuid', 'null'), workload -> 'axes', hardware,
+            epoch_us(submitted_at)::varchar
         ))), 24) as row_key,
         coalesce(
             if_missing('definition', operation, true),
@@ -31,7 +32,10 @@ judged as (
             if_missing('evaluation.timestamp', evaluation ->> 'timestamp', submitted_at),
             if_missing('evaluation.environment.hardware', hardware, true),
             if_malformed('latency_ms', given_latency, latency_ms),
-            case when operation_digest is null then rejected('UNKNOWN_DEFINITION', 'no definition is named ' || operation) end
+            case
+                when operation_digest is null
+                    then rejected('UNKNOWN_DEFINITION', 'no definition is named ' || operation)
+            end
         ) as rejection
     from typed left join operations using (operation)
 )

@@ -27,7 +27,9 @@ joined as (
         as_number(evaluation ->> '$.correctness.max_absolute_error') as max_absolute_error,
         as_number(evaluation ->> '$.correctness.max_relative_error') as max_relative_error,
         ns_from_ms(latency_ms) as latency_ns
-    from latest_rows('trace_rows') join operations using (operation) left join solutions using (operation, implementation)
+    from latest_rows('trace_rows')
+    join operations using (operation)
+    left join solutions using (operation, implementation)
 ),
 
 manifests as (
@@ -42,7 +44,9 @@ manifests as (
                     'shape': list_transform(input ->> '$.tensor.shape[*]', lambda size:
                         coalesce(to_json(dimension_size(size, axis_values, declared)), to_json(size))),
                     'data': case when described_inputs[input ->> 'name'] is not null then {
-                        'generator': if((described_inputs[input ->> 'name'] ->> 'type') = 'safetensors', 'safetensors', 'random')
+                        'generator': if(
+                            (described_inputs[input ->> 'name'] ->> 'type') = 'safetensors', 'safetensors', 'random'
+                        )
                     } end
                 } end
             ))),
@@ -50,7 +54,10 @@ manifests as (
                 case
                     when json_exists(input, 'scalar')
                         and json_type(described_inputs[input ->> 'name'], '$.value') in ('DOUBLE', 'BIGINT', 'UBIGINT')
-                        then {'dtype': input ->> '$.scalar.dtype', 'value': as_number(described_inputs[input ->> 'name'] ->> 'value')}
+                        then {
+                            'dtype': input ->> '$.scalar.dtype',
+                            'value': as_number(described_inputs[input ->> 'name'] ->> 'value')
+                        }
                 end
             ))), '{}'::json),
             'correctness': {'comparator': 'sol_execbench_eval'}
@@ -69,8 +76,13 @@ manifests as (
             },
             'software': {
                 'cudaToolkit': libraries ->> 'cuda',
-                'framework': case when (libraries ->> 'torch') is not null then {'name': 'pytorch', 'version': libraries ->> 'torch'} end,
-                'libraries': case when is_object(libraries) then nullif(json_merge_patch(libraries, '{"cuda": null, "torch": null}'), '{}'::json) end
+                'framework': case
+                    when (libraries ->> 'torch') is not null then {'name': 'pytorch', 'version': libraries ->> 'torch'}
+                end,
+                'libraries': case
+                    when is_object(libraries)
+                        then nullif(json_merge_patch(libraries, '{"cuda": null, "torch": null}'), '{}'::json)
+                end
             }
         }) as environment_manifest,
         case when latency_ns is not null then 'latency:mean:ns' end as metric_label,

@@ -3,11 +3,16 @@ with entries as (from latest_rows('entry_rows')),
 
 -- A board shows only each user's best, so an entry that gave way to one as good was not withdrawn.
 bests as (
-    select board_id, runner, author, min(score_seconds) as best_seconds from entries where withdrawn_at is null group by all
+    select board_id, runner, author, min(score_seconds) as best_seconds
+    from entries
+    where withdrawn_at is null
+    group by all
 )
 
 select
-    entries.* replace (case when not coalesce(best_seconds <= score_seconds, false) then withdrawn_at end as withdrawn_at),
+    entries.* replace (
+        case when not coalesce(best_seconds <= score_seconds, false) then withdrawn_at end as withdrawn_at
+    ),
     row_key as attempt_key,
     source,
     board,

@@ -4,7 +4,12 @@ with latest as (from latest_rows('submission_rows')),
 code as (
     select
         as_id(submission_id) as submission_id,
-        unnest(arg_max({'code_sha256': code_sha256, 'manifest_sha256': manifest_sha256, 'manifest_size': manifest_size}, version_id))
+        unnest(
+            arg_max(
+                {'code_sha256': code_sha256, 'manifest_sha256': manifest_sha256, 'manifest_size': manifest_size},
+                version_id
+            )
+        )
     from raw_code_links
     group by 1
 ),

@@ -6,7 +6,8 @@ with typed as (
         as_name(name) as board,
         as_time(deadline) as deadline_at,
         coalesce(
-            if_missing('id', id, row_key), if_missing('name', name, board), if_malformed('deadline', deadline, deadline_at)
+            if_missing('id', id, row_key), if_missing('name', name, board),
+            if_malformed('deadline', deadline, deadline_at)
         ) as rejection
     from raw_boards join versions using (version_id)
 )

@@ -12,7 +12,8 @@ parsed as (
         merged(list_transform(
             list_filter(string_split(spec, ';'), lambda pair: trim(pair) <> ''),
             lambda pair: json_object(lower(trim(split_part(pair, ':', 1))), coalesce(
-                to_json(as_integer(trim(regexp_extract(pair, ':(.*)', 1)))), to_json(trim(regexp_extract(pair, ':(.*)', 1)))
+                to_json(as_integer(trim(regexp_extract(pair, ':(.*)', 1)))),
+                to_json(trim(regexp_extract(pair, ':(.*)', 1)))
             ))
         )) as axes,
         operation_manifest::json -> 'spec' as curated
@@ -36,7 +37,9 @@ resolved as (
 fitted as (
     select *, coalesce(
         list_sort(json_keys(axes)) = list_sort(variables)
-        and list_bool_and(list_transform(json_extract(axes, '$.*'), lambda size: json_type(size) in ('BIGINT', 'UBIGINT')))
+        and list_bool_and(
+            list_transform(json_extract(axes, '$.*'), lambda size: json_type(size) in ('BIGINT', 'UBIGINT'))
+        )
         and list_bool_and(list_transform(tensors, lambda tensor: list_count(tensor.shape) = len(tensor.shape))),
         false
     ) as is_curated
@@ -72,7 +75,9 @@ manifests as (
             || 'leaderboard problem and GPU type; runner software versions ride each run''s labels.',
             'Unranked timings from the mode ' || mode || '.'
         )) as protocol_manifest,
-        kernelbot_environment(coalesce(gpu_vendor(gpu), 'unknown'), gpu, architecture, null, devices) as environment_manifest,
+        kernelbot_environment(
+            coalesce(gpu_vendor(gpu), 'unknown'), gpu, architecture, null, devices
+        ) as environment_manifest,
         'latency:mean:ns' as metric_label,
         'mean' as statistic,
         kernelbot_support(operation_manifest, gpu, architecture) as support_json

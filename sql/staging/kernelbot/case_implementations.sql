@@ -20,7 +20,9 @@ described as (
         ) as implementation_manifest
     from used
     join case_settings using (version_id, position)
-    join (select distinct setting, is_curated, operation_digest, support_json from case_cohorts) using (setting, is_curated)
+    join (
+        select distinct setting, is_curated, operation_digest, support_json from case_cohorts
+    ) using (setting, is_curated)
 )
 
 select

@@ -34,8 +34,12 @@ typed as (
             if_malformed('run_id', unless_nan(raw.run_id), as_id(raw.run_id)),
             if_malformed('score', unless_nan(score), score_seconds),
             if_malformed('passed', passed, has_passed),
-            case when not is_per_shape and score_seconds is not null then if_missing('runner', as_name(raw.runner), true) end,
-            case when problems is not null then rejected('PARTLY_MALFORMED', problems || '; its other cases were loaded') end
+            case
+                when not is_per_shape and score_seconds is not null then if_missing('runner', as_name(raw.runner), true)
+            end,
+            case
+                when problems is not null then rejected('PARTLY_MALFORMED', problems || '; its other cases were loaded')
+            end
         ) as rejection
     from raw_submissions as raw
     join versions using (version_id)

@@ -14,7 +14,9 @@ select
     observed_at as submitted_at,
     case
         when source = 'kernelbot' and kernelbot_user is not null
-            then if(case_index is null, 'kernelbot:user/' || kernelbot_user, 'kernelbot:submitter/' || lowest_submission)
+            then if(
+                case_index is null, 'kernelbot:user/' || kernelbot_user, 'kernelbot:submitter/' || lowest_submission
+            )
     end as author_key,
     as_amount(metrics ->> 'leaderboard_score_s') as score_seconds,
     if(source = 'kernelbot', score_seconds * 1e9, in_ns(value, unit)) as latency_ns,

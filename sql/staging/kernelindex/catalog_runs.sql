@@ -20,13 +20,15 @@ select
         concat('kernelbot:', submission_id, '/cases', case when withdrawn_at is not null then '/withdrawn' end)
     ) as attempt_key,
     case source
-        when 'sol' then concat_ws(' ', replace(gpu, 'NVIDIA ', ''), protocol_manifest::json ->> '$.spec.harness.version')
+        when 'sol'
+            then concat_ws(' ', replace(gpu, 'NVIDIA ', ''), protocol_manifest::json ->> '$.spec.harness.version')
         when 'kernelbot' then coalesce(runner, known.runner, gpu)
         else gpu
     end as division,
     case
         when source = 'sol' and metric_label = 'latency:mean:ns' then 'geomean'
-        when source = 'kernelbot' and metric_label = 'score:unspecified:s' and rules.statistic = 'last_case' then 'last_case'
+        when source = 'kernelbot' and metric_label = 'score:unspecified:s' and rules.statistic = 'last_case'
+            then 'last_case'
         else split_part(metric_label, ':', 2)
     end as statistic,
     case

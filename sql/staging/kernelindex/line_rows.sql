@@ -1,6 +1,8 @@
 -- Every line of every export. A correction takes over the key of the run that it supersedes, which stays, withdrawn.
 with runs as (
-    select text_id, id, natural_key, rejection, fields ->> 'supersedesId' as supersedes, fields ->> 'retractedAt' as retracted
+    select
+        text_id, id, natural_key, rejection, fields ->> 'supersedesId' as supersedes,
+        fields ->> 'retractedAt' as retracted
     from (select text_id, id, natural_key, rejection, fields from run_lines
         union all select text_id, id, natural_key, rejection, fields from serving_lines)
 ),

@@ -9,7 +9,8 @@ split as (
         map {
             'operations': 'semanticDigest', 'workloads': 'workloadDigest', 'implementations': 'implementationDigest',
             'benchmark_runs': 'runDigest', 'model_revisions': 'modelDigest', 'serving_stack_revisions': 'stackDigest',
-            'serving_configurations': 'configurationDigest', 'serving_workloads': 'workloadDigest', 'serving_runs': 'runDigest'
+            'serving_configurations': 'configurationDigest', 'serving_workloads': 'workloadDigest',
+            'serving_runs': 'runDigest'
         }[table_name] as digest_field
     from parsed
 ),

@@ -1,5 +1,7 @@
 -- Every verified operation. A KernelBot one goes by our name for it, whichever origin brings it.
-with curated as (select distinct digest_of(operation_manifest) as digest, operation from kernelbot_boards where operation is not null)
+with curated as (
+    select distinct digest_of(operation_manifest) as digest, operation from kernelbot_boards where operation is not null
+)
 
 select
     digest as operation_digest,

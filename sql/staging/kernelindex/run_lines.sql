@@ -48,8 +48,12 @@ placed as (
         end as source,
         coalesce(spec ->> '$.sourceNative.benchmark', operation, operation_digest) as benchmark,
         as_id(regexp_extract(spec ->> '$.sourceNative.externalId', '^(submission/)?(\d+)$', 2)) as submission_id,
-        case when source = 'kernelbot' then try_cast(regexp_extract(benchmark, '/(\d+)$', 1) as integer) end as case_index,
-        nullif(regexp_extract(environment_manifest::json ->> '$.spec.hardware.formFactor', '^runner:(.+)', 1), '') as runner,
+        case
+            when source = 'kernelbot' then try_cast(regexp_extract(benchmark, '/(\d+)$', 1) as integer)
+        end as case_index,
+        nullif(
+            regexp_extract(environment_manifest::json ->> '$.spec.hardware.formFactor', '^runner:(.+)', 1), ''
+        ) as runner,
         nullif(snake_case(spec ->> 'status'), '') as status,
         to_milliseconds(as_time(spec ->> 'observedAt')) as observed_at
     from with_cohort('linked')
@@ -61,16 +65,21 @@ select
     coalesce(
         case
             when source = 'sol' then 'sol:' || submission_id
-            when source = 'kernelbot' then 'kernelbot:' || submission_id || coalesce('/cases/' || case_index, '/' || runner)
+            when source = 'kernelbot'
+                then 'kernelbot:' || submission_id || coalesce('/cases/' || case_index, '/' || runner)
         end,
-        'kernelindex:' || left(sha256(concat_ws('/', comparison_key, iso_time(observed_at), fields ->> '$.manifest.run.metadata.title')), 24)
+        'kernelindex:' || left(
+            sha256(concat_ws('/', comparison_key, iso_time(observed_at), fields ->> '$.manifest.run.metadata.title')),
+            24
+        )
     ) as natural_key,
     coalesce(
         line_rejection,
         case
             when workload_manifest is null then rejected('MISSING_REFERENCE', 'its workload is missing or was rejected')
             when operation_digest is null then rejected('MISSING_REFERENCE', 'its operation is missing or was rejected')
-            when implementation_digest is null then rejected('MISSING_REFERENCE', 'its implementation is missing or was rejected')
+            when implementation_digest is null
+                then rejected('MISSING_REFERENCE', 'its implementation is missing or was rejected')
         end,
         if_differs('protocolDigest', spec ->> 'protocolDigest', protocol_digest),
         if_differs('environmentDigest', spec ->> 'environmentDigest', environment_digest),

@@ -24,7 +24,9 @@ select
         if_differs('cohortKey', runs.fields ->> 'cohortKey', cohort_key)
     ) as rejection
 from runs
-left join (from manifests where table_name = 'model_revisions') as models on models.digest = (runs.spec ->> 'modelDigest')
+left join (
+    from manifests where table_name = 'model_revisions'
+) as models on models.digest = (runs.spec ->> 'modelDigest')
 left join (from manifests where table_name = 'serving_workloads') as workloads
     on workloads.digest = (runs.spec ->> 'workloadDigest')
 left join (from manifests where table_name = 'serving_configurations') as configurations

@@ -33,7 +33,9 @@ typed as (
             if_missing('gpu_name', gpu, true),
             if_missing('liger_version', version, true),
             if_missing('timestamp', as_name(cells ->> 'timestamp'), submitted_at),
-            if_malformed('extra_benchmark_config_str', cells ->> 'extra_benchmark_config_str', nullif(is_object(config), false)),
+            if_malformed(
+                'extra_benchmark_config_str', cells ->> 'extra_benchmark_config_str', nullif(is_object(config), false)
+            ),
             if_malformed('y_value_50', unless_nan(cells ->> 'y_value_50'), median),
             if_malformed('y_value_20', unless_nan(cells ->> 'y_value_20'), p20),
             if_malformed('y_value_80', unless_nan(cells ->> 'y_value_80'), p80)

@@ -27,11 +27,15 @@ judged as (
                 when (record ->> 'Suite') is distinct from 'datacenter'
                     then rejected('OUT_OF_SCOPE', concat('the suite is ', record ->> 'Suite', ', not datacenter'))
                 when (record ->> 'Performance_Units') is distinct from 'Tokens/s'
-                    then rejected('OUT_OF_SCOPE', concat(model, ' is in ', record ->> 'Performance_Units', ', not Tokens/s'))
+                    then rejected(
+                        'OUT_OF_SCOPE', concat(model, ' is in ', record ->> 'Performance_Units', ', not Tokens/s')
+                    )
                 when accelerator is null or accelerator = 'N/A' or per_node is null
                     then rejected('OUT_OF_SCOPE', 'it names no accelerator or no count of them')
                 when model_title is null
-                    then rejected('OUT_OF_SCOPE', concat(model, ' ', scenario, ' is not a known language-model benchmark'))
+                    then rejected(
+                        'OUT_OF_SCOPE', concat(model, ' ', scenario, ' is not a known language-model benchmark')
+                    )
                 when observed_at is null then rejected('UNKNOWN_ROUND', concat('the round ', round, ' is not known'))
             end,
             if_missing('ID', entry_id, true),

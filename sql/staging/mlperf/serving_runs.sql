@@ -45,13 +45,19 @@ described as (
         'qualityPolicy': quality_policy,
         'harness': {'name': 'mlperf_loadgen', 'version': round},
         'topology': {
-            'acceleratorVendor': nullif(regexp_extract(lower(accelerator), '^(nvidia|amd|intel|google|cerebras)(\s|$)', 1), ''),
+            'acceleratorVendor': nullif(
+                regexp_extract(lower(accelerator), '^(nvidia|amd|intel|google|cerebras)(\s|$)', 1), ''
+            ),
             'acceleratorModel': accelerator,
             'acceleratorsPerNode': per_node,
             'nodeCount': nodes
         },
-        'measurements': [{'metric': 'output_token_throughput_tps', 'statistic': 'reported', 'unit': 'tokens_s', 'value': value}],
-        'caveats': case when (record ->> 'Availability') <> 'available' then ['Availability: ' || (record ->> 'Availability')] end,
+        'measurements': [
+            {'metric': 'output_token_throughput_tps', 'statistic': 'reported', 'unit': 'tokens_s', 'value': value}
+        ],
+        'caveats': case
+            when (record ->> 'Availability') <> 'available' then ['Availability: ' || (record ->> 'Availability')]
+        end,
         'sourceNative': {
             'source': 'mlperf-inference', 'externalId': round || '/' || entry_id, 'benchmark': model,
             'category': 'datacenter', 'division': 'closed', 'scenario': scenario,

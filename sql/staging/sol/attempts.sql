@@ -12,7 +12,9 @@ select
     end as status,
     ns_from_ms(latency_ms) as latency_ns,
     standing_score is not null as is_contending,
-    nullif(concat_ws(': ', item ->> 'disqualification_source', item ->> 'disqualification_reason'), '') as disqualification_reason,
+    nullif(
+        concat_ws(': ', item ->> 'disqualification_source', item ->> 'disqualification_reason'), ''
+    ) as disqualification_reason,
     as_time(item ->> 'disqualified_at') as disqualified_at,
     item ->> 'original_filename' as file_name,
     json_strip_nulls(json_object('worker', item ->> 'worker_id')) as labels,

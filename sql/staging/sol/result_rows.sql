@@ -12,7 +12,9 @@ with listed as (
     where kind = 'listing'
     -- New rows push old ones onto the next page.
     qualify as_id(given_id) is null
-        or row_number() over (partition by version_id, as_id(given_id) order by raw_records.position desc, number desc) = 1
+        or row_number() over (
+            partition by version_id, as_id(given_id) order by raw_records.position desc, number desc
+        ) = 1
 ),
 
 ranked as (
@@ -71,7 +73,10 @@ judged as (
             if_malformed('is_correct', item ->> 'is_correct', is_correct),
             if_malformed('is_disqualified', item ->> 'is_disqualified', as_flag(item ->> 'is_disqualified')),
             case when not is_listed then if_missing('latency_ms', latency_ms, true) end,
-            case when kernels.kernel_id is null then rejected('UNKNOWN_KERNEL', 'no sound definition of its kernel was landed') end
+            case
+                when kernels.kernel_id is null
+                    then rejected('UNKNOWN_KERNEL', 'no sound definition of its kernel was landed')
+            end
         ) as rejection
     from typed left join kernels using (kernel_id)
 )

@@ -44,10 +44,15 @@ select
     listed.* replace (
         least(listed.first_seen_at, entry.first_seen_at) as first_seen_at,
         greatest(listed.last_seen_at, entry.last_seen_at) as last_seen_at,
-        case when not coalesce(entry.is_on_board and entry.last_seen_at >= listed.withdrawn_at, false) then listed.withdrawn_at end as withdrawn_at
+        case
+            when not coalesce(entry.is_on_board and entry.last_seen_at >= listed.withdrawn_at, false)
+                then listed.withdrawn_at
+        end as withdrawn_at
     ),
     if(entry.first_seen_at < listed.first_seen_at, entry.first_key, listed.row_key) as attempt_key,
-    coalesce(case when entry.last_seen_at >= listed.last_seen_at then entry.sol_score end, listed.sol_score) as standing_score,
+    coalesce(
+        case when entry.last_seen_at >= listed.last_seen_at then entry.sol_score end, listed.sol_score
+    ) as standing_score,
     case when listed.is_disqualified then disqualified_seen_at end as disqualified_seen_at
 from listed
 left join entry_by_listed as entry on entry.listed_key = listed.row_key
