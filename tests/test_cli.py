@@ -4,8 +4,10 @@ import csv
 import io
 import os
 import pty
+import signal
 import subprocess
 import sys
+import time
 
 import duckdb
 import polars as pl
@@ -80,6 +82,21 @@ def test_the_prompt_survives_an_error_and_remembers_its_history(named):
     first = type_in(["select oops;", ".columns results", "select 6 * 7000;"])
     assert "Binder Error" in first and "latency_ns" in first and "42000" in first
     assert "42000" in type_in(["\x10\x10"])  # Ctrl-P twice, past .quit
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_long_query_can_be_stopped(named, stop):
+    queries = "select 'started'; select count(*) from range(10_000_000_000_000) where hash(range) = 1"
+    unbuffered = os.environ | {"PYTHONUNBUFFERED": "1"}
+    process = subprocess.Popen(named.command("sql", queries), stdout=subprocess.PIPE, env=unbuffered)
+    try:
+        process.stdout.readline()
+        time.sleep(0.5)
+        process.send_signal(stop)
+        process.communicate(timeout=20)
+        assert process.returncode == 128 + stop
+    finally:
+        process.kill()
 
 
 def test_python_gets_a_polars_frame_with_bound_parameters_and_no_way_to_write(named):

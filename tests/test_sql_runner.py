@@ -4,15 +4,17 @@ import json
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
 
 from tests.given import submission
 from tests.kwh import ROOT
-from warehouse import pipeline
+from warehouse import journal, pipeline
 from warehouse.database import scratch_connection
 from warehouse.errors import WarehouseError
 from warehouse.sources import SOURCES
@@ -79,6 +81,26 @@ def test_a_manifest_that_does_not_hash_to_its_digest_fails_the_build(upstream, k
     view = sql / "marts" / "run_manifests.sql"
     view.write_text(view.read_text().replace("coalesce(stored_manifest,", "coalesce(stored_manifest || ' ',"))
     assert "A run's manifest hashes to its digest. Broken by [('sol:1" in pipeline.build(kwh.land("sol").home).message
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_stops_a_long_model_at_once_and_is_not_recorded_as_a_failure(upstream, kwh, sql, tmp_path, stop):
+    started = tmp_path / "started.csv"
+    endless = "select count(*) from range(10_000_000_000_000) where hash(range) = 1"
+    (sql / "checks" / "a.sql").write_text(f"-- fail: It ends.\ncopy (select 1) to '{started}';\n{endless}")
+    upstream.add(submission(1))
+    with_copy = f"from warehouse.transform import models; models.SQL = type(models.SQL)({str(sql)!r})"
+    program = f"{with_copy}; from warehouse.cli import main; main()"
+    process = subprocess.Popen([sys.executable, "-c", program, "--home", kwh.path, "refresh", "sol"])
+    try:
+        while not started.exists() and process.poll() is None:
+            time.sleep(0.1)
+        time.sleep(0.3)
+        process.send_signal(stop)
+        assert process.wait(timeout=20) == 128 + stop
+    finally:
+        process.kill()
+    assert list(journal.outcomes(kwh.home, journal.BUILD)) == []
 
 
 def test_changed_sql_is_never_answered_from_the_cache_and_a_load_that_breaks_it_stops_no_other(upstream, kwh, sql):

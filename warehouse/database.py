@@ -8,6 +8,7 @@ import duckdb
 
 from warehouse.errors import WarehouseError, first_line
 from warehouse.home import Home, Location
+from warehouse.stopping import make_stoppable
 
 if TYPE_CHECKING:
     import polars as pl
@@ -48,6 +49,7 @@ def query(sql: str, parameters: Parameters = None, *, home: Location | None = No
 def scratch_connection() -> Connection:
     """An in-memory database that speaks UTC and never downloads an extension."""
     connection = duckdb.connect(config={"autoinstall_known_extensions": False})
+    make_stoppable(connection)
     connection.execute("set global TimeZone = 'UTC'")
     # In Jupyter without ipywidgets the bar is off already, and even setting it to false raises.
     if column(connection, "select current_setting('enable_progress_bar')")[0]:

@@ -22,6 +22,7 @@ from warehouse.raw.loads import landed_sources
 from warehouse.settings import load_settings
 from warehouse.sources import SOURCES, source_names
 from warehouse.sources.source import Fetch, Source
+from warehouse.stopping import reraise_stop
 from warehouse.transform.recipe import is_up_to_date
 
 if TYPE_CHECKING:
@@ -100,6 +101,7 @@ def land(
         again = f"kwh ingest {name}{'' if is_configured else ' --from ...'} --accept-shrink"
         outcome = Outcome(name, "held", started, f"held back: {error}. If that is right, run `{again}`.", public)
     except Exception as error:
+        reraise_stop(error)
         message = f"{explained(error)} Nothing was landed; the warehouse is unchanged."
         outcome = Outcome(name, "failed", started, message, public)
     return _recorded(home, replace(outcome, is_configured=is_configured))
@@ -123,6 +125,7 @@ def build(home: Home, *, only_if_changed: bool = False, fresh: bool = False, pro
                 clear_cache(home)
             built = build_warehouse(home, settings, progress, verify_code=not only_if_changed)
         except Exception as error:
+            reraise_stop(error)
             outcome = Outcome(journal.BUILD, "failed", started, f"{explained(error)} The warehouse is unchanged.")
         else:
             _save_timings(home, built.cpu_seconds)

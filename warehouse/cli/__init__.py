@@ -2,7 +2,6 @@
 
 import io
 import os
-import signal
 import sys
 
 import duckdb
@@ -11,20 +10,30 @@ from warehouse.cli import answer_commands, load_commands, report_command, show_c
 from warehouse.cli.app import app
 from warehouse.cli.output import say
 from warehouse.errors import UsageError, WarehouseError, explained
+from warehouse.stopping import INTERRUPTED, reraise_stop, stop_on_signals
 
 __all__ = ["app", "main"]
 
 
 def main() -> None:
-    # As an exception, so that unfinished work is cleared away on the way out.
-    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    stop_on_signals()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # A narrower locale cannot hold µs, or most authors' names.
     try:
-        app(prog_name="kwh")
+        _run()
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
     except (WarehouseError, OSError, duckdb.Error) as error:
         say(explained(error))
         sys.exit(2 if isinstance(error, UsageError) else 1)
+
+
+def _run() -> None:
+    try:
+        app(prog_name="kwh")
+    except Exception as error:
+        reraise_stop(error)
+        raise

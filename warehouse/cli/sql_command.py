@@ -13,6 +13,7 @@ from warehouse.cli.output import print_rows, say
 from warehouse.database import Connection, connect
 from warehouse.errors import WarehouseError
 from warehouse.home import Home
+from warehouse.stopping import reraise_stop
 
 SHORTCUTS = {
     ".tables": """
@@ -70,7 +71,8 @@ def _run(connection: Connection, text: str, form: Format) -> None:
             cursor = connection.execute(statement)
             if statement.type.name in (*READING, "CALL", "PRAGMA", "EXECUTE"):
                 _print(cursor, form)
-    except duckdb.Error as error:
+    except (duckdb.Error, RuntimeError) as error:
+        reraise_stop(error)
         lines = [line for line in str(error).splitlines() if line.strip()]
         raise WarehouseError("\n".join(line for line in lines[:2] if not line.startswith("LINE"))) from None
 
@@ -121,7 +123,7 @@ def _prompt(connection: Connection, home: Home, form: Format) -> None:
                 _run(connection, statement, form)
             except WarehouseError as error:
                 say(HELP if statement.startswith(".") else str(error))
-            except (KeyboardInterrupt, RuntimeError):
+            except KeyboardInterrupt:
                 say("Interrupted.")
 
 

@@ -19,6 +19,7 @@ from warehouse.snapshots import LATEST, PACKAGE
 from warehouse.snapshots.package import describe
 from warehouse.snapshots.place import SNAPSHOT_NAME, Place
 from warehouse.snapshots.tables import is_exported, selection, write_code, write_table
+from warehouse.stopping import reraise_stop
 from warehouse.transform.models import read_models
 from warehouse.transform.session import limit_resources
 
@@ -93,6 +94,7 @@ def scheduled_snapshot(home: Home, progress: Progress = SILENT) -> Outcome:
         )
         outcome = Outcome(journal.SNAPSHOT, "exported", started, location, location)
     except Exception as error:
+        reraise_stop(error)
         outcome = Outcome(journal.SNAPSHOT, "failed", started, explained(error))
     with contextlib.suppress(OSError):
         journal.record(home, outcome)

@@ -13,6 +13,7 @@ import fsspec
 from warehouse.errors import UsageError, WarehouseError, first_line
 from warehouse.fetch.http import redacted
 from warehouse.snapshots import FORMAT, LATEST, PACKAGE
+from warehouse.stopping import reraise_stop
 
 SNAPSHOT_NAME = re.compile(r"\d{4}-\d\d-\d\dT\d{6}Z(-scheduled)?")
 
@@ -95,4 +96,5 @@ class Place:
         except WarehouseError:
             raise
         except Exception as error:
+            reraise_stop(error)
             raise WarehouseError(f"{self} cannot be used: {first_line(error)}") from None

@@ -15,6 +15,7 @@ from warehouse.errors import WarehouseError, first_line
 from warehouse.home import Home
 from warehouse.progress import Progress
 from warehouse.settings import Settings
+from warehouse.stopping import reraise_stop
 from warehouse.transform.models import SQL, Model
 
 # Older clients cannot open DuckDB 2's own format.
@@ -59,9 +60,8 @@ class Workshop:
             raise WarehouseError(f"{name} ran out of memory at {self.settings.memory_limit}. {advice}") from None
         except (duckdb.IOException, duckdb.FatalException, duckdb.TransactionException) as error:
             raise StorageError(f"{name} failed: {first_line(error)}") from None
-        except duckdb.InterruptException:
-            raise KeyboardInterrupt from None
         except duckdb.Error as error:
+            reraise_stop(error)
             raise ModelError(f"{name} failed: {first_line(error)}") from error
         finally:
             self.cpu_seconds[name] = self.cpu_seconds.get(name, 0) + time.process_time() - started
