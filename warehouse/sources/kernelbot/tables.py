@@ -9,6 +9,7 @@ from warehouse.raw.history import Version
 from warehouse.raw.loads import CODE_LINKS
 from warehouse.sources.kernelbot.layouts import BOARDS, FLAT, PER_SHAPE
 
+Paths = set[tuple[str, ...]]
 Fields = Mapping[str, tuple[str, ...]]
 """A view's columns, each with its path in the file."""
 
@@ -48,28 +49,46 @@ def open_tables(connection: Connection, versions: Sequence[Version]) -> None:
         scan = f"read_parquet({parquet_paths([path])}, file_row_number = true, hive_partitioning = false)"
         files.append((version, scan, _paths(pq.read_schema(path))))
 
-    def select(version: Version, scan: str, present: set[tuple[str, ...]], fields: Fields, extra: str = "") -> str:
-        values = [
-            f"{'.'.join(map(identifier, path))}::varchar as {name}" for name, path in fields.items() if path in present
-        ]
-        place = f"{version.version_id} as version_id, file_row_number + 1 as position"
-        return f"select {place}, {extra} {', '.join(values)} from {scan}"
-
     for view, layouts in VIEWS.items():
-        selects = [select(*file, layouts[file[0].input.kind]) for file in files if file[0].input.kind in layouts]
+        selects = [
+            _select(version, scan, _values(layouts[version.input.kind], present))
+            for version, scan, present in files
+            if version.input.kind in layouts
+        ]
         _create(connection, view, {name: "varchar" for fields in layouts.values() for name in fields}, selects)
 
+    # A row's cases stay together, so that the keys they share compress well in every later table.
+    selects = [
+        _select(version, scan, f"unnest([{', '.join(cases)}], recursive := true)")
+        for version, scan, present in files
+        if (cases := _cases(present))
+    ]
+    _create(connection, "raw_cases", {"case_index": "integer", **dict.fromkeys(CASE_FIELDS, "varchar")}, selects)
+
+
+def _select(version: Version, scan: str, values: str) -> str:
+    return f"select {version.version_id} as version_id, file_row_number + 1 as position, {values} from {scan}"
+
+
+def _text(path: tuple[str, ...], present: Paths) -> str:
+    return f"{'.'.join(map(identifier, path)) if path in present else 'null'}::varchar"
+
+
+def _values(fields: Fields, present: Paths) -> str:
+    return ", ".join(f"{_text(path, present)} as {name}" for name, path in fields.items())
+
+
+def _cases(present: Paths) -> list[str]:
+    """A struct for each case that the file has a mean for."""
+    found = (re.fullmatch(r"benchmark\.(\d{1,4})\.mean", path[-1]) for path in present)
     cases = []
-    for version, scan, present in files:
-        for index in sorted(
-            {int(m[1]) for path in present if (m := re.fullmatch(r"benchmark\.(\d{1,4})\.mean", path[-1]))}
-        ):
-            fields = {name: ("run_result", f"benchmark.{index}.{name}") for name in CASE_FIELDS}
-            cases.append(select(version, scan, present, fields, f"{index} as case_index,"))
-    _create(connection, "raw_cases", {"case_index": "integer", **dict.fromkeys(CASE_FIELDS, "varchar")}, cases)
+    for index in sorted({int(match[1]) for match in found if match}):
+        members = [f"{name}: {_text(('run_result', f'benchmark.{index}.{name}'), present)}" for name in CASE_FIELDS]
+        cases.append(f"{{case_index: {index}, {', '.join(members)}}}")
+    return cases
 
 
-def _paths(schema: Any) -> set[tuple[str, ...]]:
+def _paths(schema: Any) -> Paths:
     nested = {(field.name, field.type.field(n).name) for field in schema for n in range(field.type.num_fields)}
     return {(name,) for name in schema.names} | nested
 
