@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Any, TypeVar
 
+import tenacity
 from prefect.client.orchestration import SyncPrefectClient
 from prefect.exceptions import PrefectHTTPStatusError
 from prefect.settings import get_current_settings, temporary_settings
@@ -21,16 +22,19 @@ PATIENCE_SECONDS = 60
 T = TypeVar("T")
 
 
+def _is_busy(error: BaseException) -> bool:
+    return isinstance(error, PrefectHTTPStatusError) and error.response.status_code == HTTPStatus.SERVICE_UNAVAILABLE
+
+
 class Client(SyncPrefectClient):
+    @tenacity.retry(
+        retry=tenacity.retry_if_exception(_is_busy),
+        wait=tenacity.wait_exponential(multiplier=0.05),
+        stop=tenacity.stop_after_attempt(6),
+        reraise=True,
+    )
     def request(self, *arguments: Any, **options: Any) -> Any:
         """On SQLite a write gets 503 if it meets one that the previous request left running, so ask again soon."""
-        for seconds in (0.05, 0.1, 0.2, 0.4, 0.8):
-            try:
-                return super().request(*arguments, **options)
-            except PrefectHTTPStatusError as error:
-                if error.response.status_code != HTTPStatus.SERVICE_UNAVAILABLE:
-                    raise
-            time.sleep(seconds)
         return super().request(*arguments, **options)
 
 

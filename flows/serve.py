@@ -2,12 +2,9 @@
 
 import contextlib
 import os
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-
-from filelock import FileLock, Timeout
 
 from flows.processes import Stop
 from flows.server import Server, prefect_server
@@ -23,27 +20,19 @@ START_SECONDS = 300
 def serve(home: Home, sources: list[str] | None, every: int | None, port: int, say: Callable[[str], None]) -> None:
     """Returns after SIGTERM or Ctrl-C. Call it in the main thread, before anything has imported Prefect."""
     jobs = timetable(load_settings(home), sources, every)
-    if home.demo_marker.exists():
-        raise WarehouseError(f"{home.path} holds the demo's made-up rows. Give real data its own --home.")
+    home.refuse_if_demo()
     if os.name != "posix":
         raise WarehouseError("`kwh serve` needs Linux or macOS. Elsewhere, use a Prefect work pool.")
+
+    def refuse_to_wait(_: str) -> None:
+        raise WarehouseError(f"Another `kwh serve` is already running for {home.path}. Stop that one first.")
+
     state = home.path / "prefect"
-    with Stop() as stop, _alone_in(home), prefect_server(state, port) as server:
+    with Stop() as stop, home.lock("serve", refuse_to_wait), prefect_server(state, port) as server:
         if server.process:
             say(f"Starting a Prefect server, with its state in {state}.")
         _run_schedules(home, state, jobs, server, stop, say)
     say("Stopped.")
-
-
-@contextmanager
-def _alone_in(home: Home) -> Iterator[None]:
-    home.path.mkdir(parents=True, exist_ok=True)
-    try:
-        held = FileLock(home.path / ".serve.lock").acquire(blocking=False)
-    except Timeout:
-        raise WarehouseError(f"Another `kwh serve` is already running for {home.path}. Stop that one first.") from None
-    with held:
-        yield
 
 
 def _run_schedules(

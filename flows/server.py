@@ -4,11 +4,12 @@ import errno
 import os
 import socket
 import sys
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+
+import tenacity
 
 from flows.processes import Child, child, die_with_parent
 from warehouse.errors import WarehouseError
@@ -65,15 +66,22 @@ def prefect_server(state: Path, port: int) -> Iterator[Server]:
 
 
 def _listen(port: int) -> socket.socket:
-    deadline = time.monotonic() + 1  # The server of a serve that was just killed needs a moment to follow it.
-    while True:
-        try:
-            return socket.create_server((LOOPBACK, port))
-        except OSError as error:
-            if error.errno != errno.EADDRINUSE or time.monotonic() > deadline:
-                cause = "is taken" if error.errno == errno.EADDRINUSE else f"cannot be opened ({error.strerror})"
-                raise WarehouseError(f"Port {port} {cause}. Choose another with --port; 0 picks a free one.") from None
-        time.sleep(0.1)
+    # The server of a serve that was just killed needs a moment to follow it.
+    retrying = tenacity.Retrying(
+        retry=tenacity.retry_if_exception(_is_taken),
+        wait=tenacity.wait_fixed(0.1),
+        stop=tenacity.stop_after_delay(1),
+        reraise=True,
+    )
+    try:
+        return retrying(socket.create_server, (LOOPBACK, port))
+    except OSError as error:
+        cause = "is taken" if _is_taken(error) else f"cannot be opened ({error.strerror})"
+        raise WarehouseError(f"Port {port} {cause}. Choose another with --port; 0 picks a free one.") from None
+
+
+def _is_taken(error: BaseException) -> bool:
+    return isinstance(error, OSError) and error.errno == errno.EADDRINUSE
 
 
 def _configure(state: Path, origin: str) -> None:

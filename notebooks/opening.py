@@ -7,8 +7,8 @@ import tempfile
 from pathlib import Path
 
 import warehouse
-from warehouse.database import Connection, column
-from warehouse.demo import SAMPLE_API, run_demo
+from warehouse.database import Connection
+from warehouse.demo import holds_sample, run_demo
 from warehouse.home import Home
 
 # Jupyter starts a notebook in its own folder, one below the place where `kwh` is usually run.
@@ -23,7 +23,7 @@ def open_warehouse(path: str | None = None) -> Connection:
     home = Home.at(path or os.environ.get("KWH_HOME") or _usual_or_demo())
     connection = warehouse.connect(home.path)
     print(f"Opened the {'warehouse' if home.database.exists() else 'snapshot'} in {home.path}.")
-    if SAMPLE_API in column(connection, "select address from load_report"):
+    if holds_sample(connection):
         print("This is the demo: its rows are made up.")
     return connection
 

@@ -8,6 +8,7 @@ import duckdb
 
 from warehouse.errors import WarehouseError, first_line
 from warehouse.home import Home, Location
+from warehouse.snapshots import LATEST, PACKAGE
 from warehouse.stopping import make_stoppable
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ def connect(home: Location | None = None) -> Connection:
     """
     place = Home.at(home)
     if not place.database.exists():
-        if any((place.path / name).is_file() for name in ("datapackage.json", "latest")):
+        if any((place.path / name).is_file() for name in (PACKAGE, LATEST)):
             from warehouse.snapshots.read import open_snapshot
 
             return open_snapshot(place.path)

@@ -9,12 +9,14 @@ from requests import PreparedRequest, Response
 from requests.adapters import BaseAdapter
 
 from warehouse import pipeline
+from warehouse.database import Connection, column
 from warehouse.errors import WarehouseError
 from warehouse.fetch.http import Http
 from warehouse.home import Home
 from warehouse.journal import Outcome
 from warehouse.progress import SILENT, Progress
 from warehouse.raw.loads import landed_sources
+from warehouse.snapshots import PACKAGE
 from warehouse.sources import SOURCES
 from warehouse.sources.source import Source
 
@@ -57,8 +59,13 @@ def run_demo(home: Home, progress: Progress = SILENT) -> Iterator[Outcome]:
     yield pipeline.build(home, progress=progress)
 
 
+def holds_sample(connection: Connection) -> bool:
+    """A snapshot has no demo marker, but it remembers where its rows came from."""
+    return SAMPLE_API in column(connection, "select address from load_report")
+
+
 def _refuse_real_data(home: Home) -> None:
-    is_in_use = landed_sources(home) or home.database.exists() or (home.path / "datapackage.json").exists()
+    is_in_use = landed_sources(home) or home.database.exists() or (home.path / PACKAGE).exists()
     is_occupied = any((home.path / name).exists() and any((home.path / name).iterdir()) for name in ("raw", "sample"))
     if (is_in_use or is_occupied) and not home.demo_marker.exists():
         raise WarehouseError(f"{home.path} holds real data, so the demo will not write there. Give it another --home.")

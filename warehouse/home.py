@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from warehouse.errors import WarehouseError
+
 Location = str | os.PathLike[str]
 
 
@@ -47,6 +49,10 @@ class Home:
     @property
     def demo_marker(self) -> Path:
         return self.path / "DEMO"
+
+    def refuse_if_demo(self) -> None:
+        if self.demo_marker.exists():
+            raise WarehouseError(f"{self.path} holds the demo's made-up rows. Give real data its own --home.")
 
     @contextmanager
     def lock(self, name: str, on_wait: Callable[[str], None]) -> Iterator[None]:

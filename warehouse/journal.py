@@ -1,5 +1,6 @@
 """How recent ingests and builds ended. No model reads this: it is for `kwh status` and the schedules."""
 
+import contextlib
 import json
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
@@ -33,10 +34,12 @@ class Outcome:
         return self.state not in ("held", "failed")
 
 
-def record(home: Home, outcome: Outcome) -> None:
-    entries = [*outcomes(home, outcome.source), outcome][-KEPT_ENTRIES:]
-    lines = (json.dumps(asdict(entry), default=datetime.isoformat) + "\n" for entry in entries)
-    disk.replace_text(_path(home, outcome.source), "".join(lines))
+def record(home: Home, outcome: Outcome) -> Outcome:
+    with contextlib.suppress(OSError):  # On a full disk the outcome must still reach the caller.
+        entries = [*outcomes(home, outcome.source), outcome][-KEPT_ENTRIES:]
+        lines = (json.dumps(asdict(entry), default=datetime.isoformat) + "\n" for entry in entries)
+        disk.replace_text(_path(home, outcome.source), "".join(lines))
+    return outcome
 
 
 def outcomes(home: Home, source: str) -> list[Outcome]:

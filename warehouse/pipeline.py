@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from warehouse import disk, journal
-from warehouse.errors import HeldError, WarehouseError, explained
+from warehouse.errors import HeldError, explained
 from warehouse.fetch.http import Http, redacted
 from warehouse.home import Home
 from warehouse.journal import Outcome
@@ -58,8 +58,7 @@ def ingest(
 ) -> Outcome:
     """Land one source from `address`, or from its configured one."""
     source_names([source])
-    if home.demo_marker.exists():
-        raise WarehouseError(f"{home.path} holds the demo's made-up rows. Give real data its own --home.")
+    home.refuse_if_demo()
     settings = load_settings(home)
     own = settings.sources[source]
     http = Http(settings.request_interval, settings.request_timeout, settings.retries)
@@ -104,7 +103,7 @@ def land(
         reraise_stop(error)
         message = f"{explained(error)} Nothing was landed; the warehouse is unchanged."
         outcome = Outcome(name, "failed", started, message, public)
-    return _recorded(home, replace(outcome, is_configured=is_configured))
+    return journal.record(home, replace(outcome, is_configured=is_configured))
 
 
 def build(home: Home, *, only_if_changed: bool = False, fresh: bool = False, progress: Progress = SILENT) -> Outcome:
@@ -133,7 +132,7 @@ def build(home: Home, *, only_if_changed: bool = False, fresh: bool = False, pro
             outcome = Outcome(
                 journal.BUILD, "failed" if built.failures else "built", started, message, problems=built.warnings
             )
-        return _recorded(home, outcome)
+        return journal.record(home, outcome)
 
 
 def _normalised(address: str) -> str:
@@ -187,9 +186,3 @@ def _save_timings(home: Home, cpu_seconds: Mapping[str, float]) -> None:
     with contextlib.suppress(OSError):
         rounded = {step: round(seconds, 3) for step, seconds in cpu_seconds.items()}
         disk.replace_text(home.path / "log" / "build-cpu-seconds.json", json.dumps(rounded, indent=1))
-
-
-def _recorded(home: Home, outcome: Outcome) -> Outcome:
-    with contextlib.suppress(OSError):  # On a full disk the outcome must still reach the caller.
-        journal.record(home, outcome)
-    return outcome

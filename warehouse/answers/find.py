@@ -52,14 +52,15 @@ def find(connection: Connection, search: Search) -> Found:
         raise WarehouseError(f'No "{search.operation}" result passes these filters. Try fewer of them.')
     best: dict[str, Row] = {}
     for case in cases:
-        case["distance"] = _distance(json.loads(case["axes"]), search.axes)
+        case["axes"] = json.loads(case["axes"])
+        case["distance"] = _distance(case["axes"], search.axes)
     for case in sorted(
         cases, key=lambda c: (c["distance"], c["kind"] != "case", -c["cohort_size"], c["comparison_key"])
     ):
         best.setdefault(case["comparison_key"], case)
     least = min(case["distance"] for case in best.values())
     if least == math.inf:
-        axes = ", ".join(sorted({axis for case in cases for axis in json.loads(case["axes"])})[:30]) or "none"
+        axes = ", ".join(sorted({axis for case in cases for axis in case["axes"]})[:30]) or "none"
         raise WarehouseError(
             f'No "{search.operation}" result has the axes {", ".join(search.axes)}. They have: {axes}.'
         )
@@ -87,7 +88,7 @@ def find(connection: Connection, search: Search) -> Found:
         [
             {
                 "match": _match(case, search),
-                "axes": json.loads(case["axes"]) if search.axes or case["kind"] == "case" else None,
+                "axes": case["axes"] if search.axes or case["kind"] == "case" else None,
                 **run,
             }
             for case in shown

@@ -24,12 +24,11 @@ class Subject:
 
 def look_up(connection: Connection, name: str) -> Subject:
     name = name.strip()
-    keys = "select run_key, attempt_key from fact_runs where"
     source, _, submission = name.partition(":")
     if digest := DIGEST.fullmatch(name.lower()):
         found = _by_digest(connection, f"sha256:{digest[1]}")
     else:
-        found = connection.execute(f"{keys} run_key = ?", [name]).fetchall()
+        found = _run_keys(connection, "run_key", [name])
     attempt_keys = sorted({attempt for _, attempt in found})
     if not found:
         attempt_keys = column(
@@ -39,7 +38,7 @@ def look_up(connection: Connection, name: str) -> Subject:
         )
         if not attempt_keys:
             raise WarehouseError(f'Nothing is known as "{name}". Give {FORMS}.')
-        found = connection.execute(f"{keys} attempt_key in {_slots(attempt_keys)}", attempt_keys).fetchall()
+        found = _run_keys(connection, "attempt_key", attempt_keys)
     runs = rows_by(connection, "results", "run_key", [run for run, _ in found])
     runs.sort(key=lambda run: (run["value"] is None, run["value"] or 0, run["run_key"]))
     attempts = sorted(rows_by(connection, "fact_attempts", "attempt_key", attempt_keys), key=lambda a: a["attempt_key"])
@@ -59,12 +58,17 @@ def _by_digest(connection: Connection, prefix: str) -> list[tuple[Any, ...]]:
     if len(matches) > 1:
         some = ", ".join(digest[: len(prefix) + 6] for _, digest in matches[:4])
         raise WarehouseError(f"{prefix} is ambiguous: it starts {some}. Give more of the digest.")
-    query = "select run_key, attempt_key from fact_runs where {} = ?"
-    return [run for kind, digest in matches for run in connection.execute(query.format(kind), [digest]).fetchall()]
+    return [run for kind, digest in matches for run in _run_keys(connection, kind, [digest])]
+
+
+def _run_keys(connection: Connection, key: str, values: Sequence[str]) -> list[tuple[Any, ...]]:
+    """Each matching run's key, with its attempt's."""
+    query = f"select run_key, attempt_key from fact_runs where {key} in {_slots(values)}"
+    return connection.execute(query, values).fetchall()
 
 
 def _slots(values: Sequence[Any]) -> str:
-    return f"({', '.join('?' * len(values)) or 'null'})"
+    return f"({', '.join('?' * len(values))})"
 
 
 def rows_by(connection: Connection, table: str, key: str, values: Sequence[Any]) -> list[Row]:

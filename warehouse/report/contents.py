@@ -28,7 +28,6 @@ class Cohort:
     author: str
     value: float
     unit: str
-    next_author: str | None
     gap: float | None
     noise: float | None
     verdict: str

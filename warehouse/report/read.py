@@ -5,8 +5,8 @@ from datetime import datetime
 from importlib.resources import files
 from typing import Any
 
-from warehouse.database import Connection, Row, column, connect, rows
-from warehouse.demo import SAMPLE_API
+from warehouse.database import Connection, Row, connect, rows
+from warehouse.demo import holds_sample
 from warehouse.home import Home
 from warehouse.report.contents import Board, Cohort, Division, Example, Flag, Place, Record, Report, Source
 from warehouse.status import statuses
@@ -29,8 +29,7 @@ def read_report(home: Home, now: datetime) -> Report:
             Source(**row, status=known.get(row["name"]), boards=boards[row["name"]])
             for row in _ask(connection, "sources")
         ]
-        # A snapshot has no demo marker, but it remembers where its rows came from.
-        is_demo = home.demo_marker.exists() or SAMPLE_API in column(connection, "select address from load_report")
+        is_demo = home.demo_marker.exists() or holds_sample(connection)
     return Report(now, is_demo, is_snapshot, sources)
 
 

@@ -1,6 +1,5 @@
 """Publishing a snapshot: whole or not at all, with the `latest` pointer moved last."""
 
-import contextlib
 import hashlib
 import shutil
 import time
@@ -48,11 +47,12 @@ def export(
         folder = work / name
         folder.mkdir()
         models = read_models("marts")
-        if missing := set(filter(lambda n: is_exported(models[n]), models)) - set(column(connection, "show tables")):
+        exported = list(filter(is_exported, models.values()))
+        if missing := {model.name for model in exported} - set(column(connection, "show tables")):
             raise WarehouseError(f"The warehouse lacks {min(missing)}, so an older version built it. Run `kwh build`.")
         tables = [
             write_table(connection, model, selection(models, model.name, picked), folder)
-            for model in progress.track("Writing tables", list(filter(is_exported, models.values())))
+            for model in progress.track("Writing tables", exported)
         ]
         if with_code:
             wanted = column(connection, f"select code_sha256 {selection(models, 'source_files', picked)}")
@@ -96,9 +96,7 @@ def scheduled_snapshot(home: Home, progress: Progress = SILENT) -> Outcome:
     except Exception as error:
         reraise_stop(error)
         outcome = Outcome(journal.SNAPSHOT, "failed", started, explained(error))
-    with contextlib.suppress(OSError):
-        journal.record(home, outcome)
-    return outcome
+    return journal.record(home, outcome)
 
 
 def _picked(connection: Connection, sources: Sequence[str], redistributable_only: bool) -> list[str] | None:

@@ -33,11 +33,8 @@ def verify(location: str | Path, progress: Progress = SILENT) -> tuple[str, list
 
 
 def _sha256(place: Place) -> str:
-    digest = hashlib.sha256()
     with place.files.open(place.path, "rb") as file:
-        while chunk := file.read(1 << 22):
-            digest.update(chunk)
-    return digest.hexdigest()
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def open_snapshot(folder: Path) -> Connection:

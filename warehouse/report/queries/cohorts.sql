@@ -2,7 +2,7 @@
 with placed as (
     select
         source, board, division, comparison_key, workload, mode, metric, cohort_size, author, value, unit,
-        next_author, gap, noise, verdict, bound_ns, bound_method, headroom,
+        gap, noise, verdict, bound_ns, bound_method, headroom,
         row_number() over (
             partition by source, board, division
             order by kind = 'suite' desc, latency_ns is null, cohort_size desc, value desc, comparison_key
