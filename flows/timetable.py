@@ -9,7 +9,6 @@ from cronsim import CronSim
 
 from warehouse import journal
 from warehouse.errors import UsageError
-from warehouse.fetch.http import redacted
 from warehouse.home import Home
 from warehouse.raw.loads import landed_sources
 from warehouse.settings import Settings
@@ -47,7 +46,7 @@ def timetable(settings: Settings, sources: Sequence[str] | None, every: int | No
     for name in source_names(sources):
         own = settings.sources[name]
         timing = interval if interval and (own.cron or sources) else own.cron
-        if _is_limited(name, own.address) and _is_more_than_daily(timing):
+        if SOURCES[name].is_limited_at(own.address) and _is_more_than_daily(timing):
             daily = own.cron if own.cron and not _is_more_than_daily(own.cron) else SOURCES[name].cron
             jobs.append(Job(name, daily, is_slowed=True))
         else:
@@ -75,13 +74,6 @@ def due_at_start(home: Home, jobs: Sequence[Job], now: datetime) -> list[Job]:
         # A run was stopped between landing and building. Any source's run builds, so repeat the latest.
         due.insert(0, max(sources, key=lambda job: last_checked(home, job) or now))
     return due
-
-
-def _is_limited(name: str, address: str) -> bool:
-    def place(url: str) -> str:
-        return redacted(url).lower().partition("://")[2].rstrip("/")
-
-    return SOURCES[name].at_most_daily and place(address) == place(SOURCES[name].address)
 
 
 def _is_more_than_daily(timing: Timing) -> bool:

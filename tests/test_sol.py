@@ -2,12 +2,14 @@
 
 import hashlib
 import json
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
 
 from tests.given import kernel, sol_entry, submission
 from tests.upstream import Reply, json_reply
+from warehouse.sources import SOURCES
 
 REFERENCE_ROW = {"username": "SOL Bound", "latency_ms": 0.2, "sol_score": 1.0, "rank": None, "is_reference": True}
 
@@ -243,10 +245,6 @@ def test_requests_name_the_project_and_are_paced(upstream, kwh, monkeypatch):
 
 
 def test_the_public_address_is_fetched_at_most_daily(upstream, kwh, monkeypatch):
-    from dataclasses import replace
-
-    from warehouse.sources import SOURCES
-
     monkeypatch.setitem(SOURCES, "sol", replace(SOURCES["sol"], address=f"{upstream.url}/sol"))
     upstream.intercept = lambda request: Reply(400)
     assert kwh.ingest("sol", scheduled=True).state == "failed"
@@ -256,3 +254,9 @@ def test_the_public_address_is_fetched_at_most_daily(upstream, kwh, monkeypatch)
     upstream.requests.clear()
     assert kwh.ingest("sol").state == "skipped"
     assert upstream.requests == []
+
+
+def test_the_daily_limit_holds_for_the_public_address_with_a_query(upstream, kwh, monkeypatch):
+    monkeypatch.setitem(SOURCES, "sol", replace(SOURCES["sol"], address=f"{upstream.url}/sol"))
+    monkeypatch.setenv("KWH_SOL_URL", f"{upstream.url}/sol/?key=made-up")
+    assert [kwh.ingest("sol").state for _ in range(2)] == ["landed", "skipped"]

@@ -143,9 +143,9 @@ def _normalised(address: str) -> str:
 
 def _too_soon(home: Home, source: Source, address: str, scheduled: bool) -> Outcome | None:
     """A person may retry a fetch that failed or was held; a schedule may not."""
-    public, now = _normalised(source.address), datetime.now(UTC)
-    if not source.at_most_daily or redacted(address).lower().partition("://")[2] != public.partition("://")[2]:
+    if not source.is_limited_at(address):
         return None
+    public, now = _normalised(source.address), datetime.now(UTC)
     earlier = [o for o in journal.outcomes(home, source.name) if o.address == redacted(address) and (o.ok or scheduled)]
     if not earlier or now - earlier[-1].started_at >= DAY:
         return None

@@ -14,7 +14,7 @@ import rfc8785
 from warehouse.database import Connection
 from warehouse.errors import BadInputError
 from warehouse.fetch.files import UpstreamFile, files_under, list_files
-from warehouse.fetch.http import Document, Http, RefusedError, is_url
+from warehouse.fetch.http import Document, Http, RefusedError, is_url, redacted
 from warehouse.progress import Progress
 from warehouse.raw.history import Version
 from warehouse.readers.text import Record, members, parse_json, whole_reply
@@ -108,6 +108,11 @@ class Source:
     is_api: bool = False
     at_most_daily: bool = False
     """Its terms limit how often the public address is fetched."""
+
+    def is_limited_at(self, address: str) -> bool:
+        """Whether the daily limit holds there: at the public address however it is spelt, and not at a mirror."""
+        given, public = (redacted(url).lower().partition("://")[2].rstrip("/") for url in (address, self.address))
+        return self.at_most_daily and given == public
 
 
 @contextmanager
