@@ -10,6 +10,7 @@ import typer
 
 from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
 from warehouse.cli.output import print_rows, say
+from warehouse.cli.read_only import ReadOnly, is_query, read_only
 from warehouse.database import Connection, connect
 from warehouse.errors import WarehouseError
 from warehouse.home import Home
@@ -48,31 +49,34 @@ def sql(
 ) -> None:
     """Run read-only SQL on the warehouse."""
     home = home_of(context)
-    with connect(home.path) as connection:
+    with connect(home.path) as connection, read_only(connection) as reader:
         if query is None and sys.stdin.isatty():
-            _prompt(connection, home, form)
+            _prompt(reader, home, form)
         elif query is None:
             for statement in _statements(iter(sys.stdin)):
-                _run(connection, statement, form)
+                _run(reader, statement, form)
         else:
-            _run(connection, query, form)
+            _run(reader, query, form)
 
 
-def _run(connection: Connection, text: str, form: Format) -> None:
+def _run(reader: ReadOnly, text: str, form: Format) -> None:
+    connection = reader.connection
     word, _, rest = text.strip().rstrip(";").partition(" ")
     try:
         if word in SHORTCUTS:
             _print(connection.execute(SHORTCUTS[word], [rest.strip()] if "?" in SHORTCUTS[word] else []), form)
             return
         for statement in connection.extract_statements(text):
-            # COPY, ATTACH and EXPORT could write files, the warehouse and raw among them.
-            if statement.type.name in ("COPY", "COPY_DATABASE", "ATTACH", "EXPORT", "LOAD", "EXTENSION"):
-                raise WarehouseError("kwh sql is read-only. To save rows, use --format csv and redirect the output.")
+            reader.check(statement.query)
             cursor = connection.execute(statement)
-            if statement.type.name in (*READING, "CALL", "PRAGMA", "EXECUTE"):
+            kind = statement.type.name
+            if kind in (*READING, "CALL", "PRAGMA", "EXECUTE") or (kind == "MULTI" and is_query(statement.query)):
                 _print(cursor, form)
     except (duckdb.Error, RuntimeError) as error:
         reraise_stop(error)
+        if "configuration has been locked" in str(error):
+            setting = str(error).partition('"')[2].partition('"')[0] or "that setting"
+            raise WarehouseError(f"kwh sql is read-only, so it does not change {setting}.") from None
         lines = [line for line in str(error).splitlines() if line.strip()]
         raise WarehouseError("\n".join(line for line in lines[:2] if not line.startswith("LINE"))) from None
 
@@ -102,7 +106,7 @@ def _statements(lines: Iterator[str], pending: list[str] | None = None) -> Itera
         yield "\n".join(pending)
 
 
-def _prompt(connection: Connection, home: Home, form: Format) -> None:
+def _prompt(reader: ReadOnly, home: Home, form: Format) -> None:
     pending: list[str] = []
 
     def typed() -> Iterator[str]:
@@ -120,7 +124,7 @@ def _prompt(connection: Connection, home: Home, form: Format) -> None:
     with _history(home):
         for statement in _statements(typed(), pending):
             try:
-                _run(connection, statement, form)
+                _run(reader, statement, form)
             except WarehouseError as error:
                 say(HELP if statement.startswith(".") else str(error))
             except KeyboardInterrupt:
