@@ -1,7 +1,8 @@
 """Reading some columns of a large Parquet file without fetching the others."""
 
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+import tempfile
+from collections.abc import Callable, Collection, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from warehouse import disk, limits
 from warehouse.errors import BadInputError, first_line
 from warehouse.fetch.files import UpstreamFile
 from warehouse.fetch.http import Http, RefusedError
+from warehouse.fetch.regroup import bounded_batches
 from warehouse.progress import Progress
 
 GAP_WORTH_A_REQUEST = 4096
@@ -21,7 +23,7 @@ class ParquetReader:
     """A remote file is mirrored into a sparse local one, holding only the byte ranges that were asked for."""
 
     def __init__(self, file: UpstreamFile, http: Http, scratch: Path, progress: Progress) -> None:
-        self.file, self.http, self.progress = file, http, progress
+        self.file, self.http, self.scratch, self.progress = file, http, scratch, progress
         self.path = scratch / "mirror.parquet" if file.is_remote else Path(file.address)
         self._direct_url: str | None = None
         if file.is_remote:
@@ -30,6 +32,27 @@ class ParquetReader:
         self.schema = self.metadata.schema.to_arrow_schema()
 
     def batches(self, columns: Collection[str], rows: int) -> Iterator[Any]:
+        self._fetch(columns)
+        with self._open() as parquet, self._reading() as advance:
+            for batch in parquet.iter_batches(rows, columns=list(columns), use_threads=False):
+                yield batch
+                advance(batch.num_rows)
+
+    def bounded_batches(self, columns: Collection[str], most_rows: int) -> Iterator[Any]:
+        """For many columns, any of which may hold long texts."""
+        self._fetch(columns)
+        with tempfile.TemporaryFile(dir=self.scratch) as spool, self._reading() as advance:
+            yield from bounded_batches(self._open, columns, most_rows, spool, advance)
+
+    def _reading(self) -> AbstractContextManager[Callable[[int], None]]:
+        return self.progress.task(f"Reading {self.file.name}", self.metadata.num_rows)
+
+    def _open(self, **options: Any) -> Any:
+        # Without pre-buffering, a gigabyte of text in one row group is read a page at a time.
+        paged = {"pre_buffer": False, "buffer_size": limits.MIB, "page_checksum_verification": True}
+        return pq.ParquetFile(self.path, metadata=self.metadata, **paged, **options)
+
+    def _fetch(self, columns: Collection[str]) -> None:
         chunks = [
             chunk
             for group in map(self.metadata.row_group, range(self.metadata.num_row_groups))
@@ -40,15 +63,6 @@ class ParquetReader:
             raise BadInputError(f"{self.file.name} unpacks to more than {limits.in_mib(limits.TABLE_BYTES)}.")
         if self.file.is_remote:
             self._mirror(_spans(chunks))
-        # Without pre-buffering, a gigabyte of text in one row group is read a page at a time.
-        options = {"pre_buffer": False, "buffer_size": limits.MIB, "page_checksum_verification": True}
-        with (
-            pq.ParquetFile(self.path, metadata=self.metadata, **options) as parquet,
-            self.progress.task(f"Reading {self.file.name}", self.metadata.num_rows) as advance,
-        ):
-            for batch in parquet.iter_batches(rows, columns=list(columns), use_threads=False):
-                yield batch
-                advance(batch.num_rows)
 
     def _mirror_footer(self) -> None:
         size = self.file.size or 0

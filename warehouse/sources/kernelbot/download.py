@@ -80,7 +80,7 @@ class Download:
         schema = pa.schema(field for field in reader.schema if field.name != "code")
         options = {"compression": "zstd", "use_dictionary": False, "write_statistics": False}
         with pq.ParquetWriter(self.table, schema, **options) as writer:
-            for batch in reader.batches(schema.names, TABLE_BATCH_ROWS):
+            for batch in reader.bounded_batches(schema.names, TABLE_BATCH_ROWS):
                 batch.validate(full=True)  # Invalid UTF-8 would otherwise stop every later build.
                 writer.write_batch(batch)
 
