@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import threading
+import time
 from collections import defaultdict
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -12,6 +13,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from tests import given
 
 KERNELBOT, FLASHINFER = "GPUMODE/kernelbot-data", "flashinfer-ai/flashinfer-trace"
+PAUSE_SECONDS = 0.02
 
 
 @dataclass
@@ -20,6 +22,10 @@ class Reply:
     body: bytes = b""
     headers: dict = field(default_factory=dict)
     cut_short: bool = False
+    slow_headers: bool = False
+    """Sent a byte at a time."""
+    body_step: int | None = None
+    """The body is sent in steps of this many bytes."""
 
 
 @dataclass
@@ -147,6 +153,18 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(reply.status)
         for name, value in {"Content-Length": len(reply.body), **reply.headers}.items():
             self.send_header(name, str(value))
-        self.end_headers()
-        self.wfile.write(body)
+        if reply.slow_headers:
+            self.flush_headers()
+            self._trickle(b"X-Padding: " + b"x" * 1000 + b"\r\n\r\n", 1)
+        else:
+            self.end_headers()
+        if reply.body_step:
+            self._trickle(body, reply.body_step)
+        else:
+            self.wfile.write(body)
         self.close_connection = reply.cut_short
+
+    def _trickle(self, content, step):
+        for start in range(0, len(content), step):
+            self.wfile.write(content[start : start + step])
+            time.sleep(PAUSE_SECONDS)

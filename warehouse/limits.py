@@ -12,7 +12,10 @@ CODE_TEXT_BYTES = 32 * MIB
 NESTING = 64
 PAGES = 2_000
 REPLY_SECONDS = 900
+RANGE_STEP_BYTES = 1 * MIB
+"""A range may be gigabytes long, so it has `REPLY_SECONDS` for each step of this size."""
 RETRY_AFTER_SECONDS = 300
+"""The longest pause that an upstream may ask for. The Hub's rate limit has a window of this length."""
 
 
 def in_mib(size: int) -> str:

@@ -1,5 +1,6 @@
 """The one HTTP client: time-outs, pacing, size limits and retries."""
 
+import posixpath
 import re
 import time
 from collections.abc import Callable, Mapping
@@ -7,16 +8,19 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import IO, TypeVar
-from urllib.parse import urlsplit, urlunsplit
+from urllib.parse import unquote, urlsplit, urlunsplit
 
 import requests
 import tenacity
 
 from warehouse import __version__, limits
 from warehouse.errors import BadInputError, WarehouseError
+from warehouse.fetch.deadline import Deadline, DeadlineAdapter, OverdueError, reply_deadline
 
 T = TypeVar("T")
 USER_AGENT = f"kernel-warehouse/{__version__}"
+RATE_LIMIT_MARGIN = 1  # Its `t` is in whole seconds, and may be rounded down.
+PAUSE_WORTH_A_NOTE = 5
 
 
 class TransientError(WarehouseError):
@@ -57,15 +61,36 @@ def redacted(address: str) -> str:
     return urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], parts.path, "", ""))
 
 
+def canonical(url: str) -> tuple[str, int | None, str] | None:
+    """Host, port and path, the same for all spellings that a server may take for one address. None if it is no URL."""
+    try:
+        parts = urlsplit(requests.Request("GET", url.strip()).prepare().url or "")
+        host, port = parts.hostname, parts.port
+    except ValueError:
+        return None
+    if not host or parts.scheme not in ("http", "https"):
+        return None
+    path = posixpath.normpath("/" + unquote(parts.path).replace("\\", "/").lstrip("/"))
+    return unquote(host).lower().rstrip("."), None if port in (80, 443) else port, path.lower()
+
+
 def raise_for_status(address: str, status: int, headers: Mapping[str, str]) -> None:
     message = f"{redacted(address)} answered HTTP {status}"
     if status in (408, 429) or status >= 500:
-        wait = _seconds(headers.get("Retry-After", ""))
+        quotas = _quotas(headers) if status == 429 else []
+        reset = max([seconds for left, seconds in quotas if not left] or [seconds for _, seconds in quotas] or [0])
+        wait = max(_seconds(headers.get("Retry-After", "")), reset)
         if wait > limits.RETRY_AFTER_SECONDS:
             raise RefusedError(f"{message} and asks for a pause of {wait:,.0f} s. Try again later.", status)
-        raise TransientError(message, wait)
+        raise TransientError(message, max(wait, reset + RATE_LIMIT_MARGIN) if quotas else wait)
     if status >= 400:
         raise RefusedError(f"{message}.", status)
+
+
+def _quotas(headers: Mapping[str, str]) -> list[tuple[float, float]]:
+    """Requests left and seconds until there are more, for each quota in a header like `RateLimit: "api";r=0;t=55`."""
+    items = (dict(re.findall(r"\b([rt])\s*=\s*(\d+)", item)) for item in headers.get("RateLimit", "").split(","))
+    return [(float(item.get("r", 0)), float(item["t"])) for item in items if "t" in item]
 
 
 def _seconds(retry_after: str) -> float:
@@ -79,12 +104,18 @@ def _seconds(retry_after: str) -> float:
 
 
 class Http:
-    def __init__(self, interval: float, timeout: float, retries: int) -> None:
-        self.interval, self.timeout, self.retries = interval, timeout, retries
+    def __init__(
+        self, interval: float, timeout: float, retries: int, on_wait: Callable[[str], None] = lambda message: None
+    ) -> None:
+        """`on_wait` is told of a long pause that an upstream asks for."""
+        self.interval, self.timeout, self.retries, self.on_wait = interval, timeout, retries, on_wait
         # Requests drops the Authorization header when a redirect leaves the host.
         self.session = requests.Session()
         self.session.headers["User-Agent"] = USER_AGENT
+        for scheme in ("http://", "https://"):
+            self.session.mount(scheme, DeadlineAdapter())
         self._next_request = 0.0
+        self._quota_returns: dict[str, float] = {}
 
     def retrying(self, attempt: Callable[[], T]) -> T:
         back_off = tenacity.wait_exponential(multiplier=0.25, max=30) + tenacity.wait_random(0, 0.1)
@@ -93,10 +124,14 @@ class Http:
             error = state.outcome.exception() if state.outcome else None
             return max(back_off(state), error.retry_after if isinstance(error, TransientError) else 0)
 
+        def announce(state: tenacity.RetryCallState) -> None:
+            self._announce(str(state.outcome and state.outcome.exception()), state.upcoming_sleep)
+
         policy = tenacity.Retrying(
             retry=tenacity.retry_if_exception_type(TransientError),
             stop=tenacity.stop_after_attempt(self.retries + 1),
             wait=wait,
+            before_sleep=announce,
             reraise=True,
         )
         try:
@@ -119,17 +154,15 @@ class Http:
     def get(self, url: str, limit: int, headers: Mapping[str, str] | None = None) -> Document:
         too_large = BadInputError(f"{redacted(url)} is larger than the limit of {limits.in_mib(limit)}.")
 
-        def read(response: requests.Response) -> Document:
+        def read(response: requests.Response, deadline: Deadline) -> Document:
             declared = response.headers.get("Content-Length", "")
             if declared.isdecimal() and int(declared) > limit:
                 raise too_large
-            body, deadline = bytearray(), time.monotonic() + limits.REPLY_SECONDS
+            body = bytearray()
             for chunk in response.iter_content(1 << 16):
                 body += chunk
                 if len(body) > limit:
                     raise too_large
-                if time.monotonic() > deadline:
-                    raise WarehouseError(f"{redacted(url)} took over {limits.REPLY_SECONDS} s to send one reply.")
             return Document(redacted(url), bytes(body), response.status_code, response.headers.get("ETag"))
 
         return self.retrying(lambda: self._request(url, headers or {}, read))
@@ -140,13 +173,17 @@ class Http:
         """Copy bytes to the same offsets in `target`, resuming after a break. Returns the address after redirects."""
         target.seek(span.start)
 
-        def read(response: requests.Response) -> str:
+        def read(response: requests.Response, deadline: Deadline) -> str:
             if not response.headers.get("Content-Range", "").startswith(f"bytes {target.tell()}-"):
                 raise BadInputError(f"{redacted(url)} does not serve byte ranges. Download it and use --from.")
-            for chunk in response.iter_content(limits.MIB):
+            renewed_at = target.tell()
+            for chunk in response.iter_content(1 << 16):
                 advance(target.write(chunk[: span.stop - target.tell()]))
                 if target.tell() == span.stop:
                     return response.url
+                if target.tell() - renewed_at >= limits.RANGE_STEP_BYTES:
+                    renewed_at = target.tell()
+                    deadline.renew()
             raise TransientError(f"{redacted(url)} broke off")
 
         def attempt() -> str:
@@ -155,13 +192,20 @@ class Http:
 
         return self.retrying(attempt)
 
-    def _request(self, url: str, headers: Mapping[str, str], read: Callable[[requests.Response], T]) -> T:
+    def _request(self, url: str, headers: Mapping[str, str], read: Callable[[requests.Response, Deadline], T]) -> T:
         # The library's messages quote the whole address, token and all, so they are not passed on.
         name = redacted(url)
+        self._wait_for_quota(url)
         try:
-            with self.session.get(url, headers=headers, timeout=self.timeout, stream=True) as response:
+            with (
+                reply_deadline() as deadline,
+                self.session.get(url, headers=headers, timeout=self.timeout, stream=True) as response,
+            ):
+                self._note_quotas(response)
                 raise_for_status(url, response.status_code, response.headers)
-                return read(response)
+                return read(response, deadline)
+        except OverdueError:
+            raise WarehouseError(f"{name} took over {limits.REPLY_SECONDS} s to send one reply.") from None
         except requests.exceptions.SSLError:
             raise TransientError(f"{name} failed the TLS check") from None
         except requests.Timeout:
@@ -172,3 +216,23 @@ class Http:
             raise TransientError(f"{name} broke off") from None
         except requests.RequestException as error:
             raise WarehouseError(f"{name} cannot be fetched ({type(error).__name__}). Check the address.") from None
+
+    def _note_quotas(self, response: requests.Response) -> None:
+        # The Hub states its limit on the redirect, and not on the file that another host then sends.
+        for reply in (*response.history, response):
+            reset = max((seconds for left, seconds in _quotas(reply.headers) if not left), default=None)
+            if reset is not None and reset <= limits.RETRY_AFTER_SECONDS:
+                self._quota_returns[_host(reply.url)] = time.monotonic() + reset + RATE_LIMIT_MARGIN
+
+    def _wait_for_quota(self, url: str) -> None:
+        if self._quota_returns and (pause := self._quota_returns.pop(_host(url), 0) - time.monotonic()) > 0:
+            self._announce(f"{_host(url)} allows no more requests for now", pause)
+            time.sleep(pause)
+
+    def _announce(self, cause: str, pause: float) -> None:
+        if pause >= PAUSE_WORTH_A_NOTE:
+            self.on_wait(f"{cause}; waiting {pause:,.0f} s.")
+
+
+def _host(url: str) -> str:
+    return urlsplit(redacted(url)).netloc.lower()

@@ -1,42 +1,38 @@
 """A Hugging Face dataset's files, pinned to one revision."""
 
+import json
 import os
 
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # read when the library is imported
 
-import httpx2
-from huggingface_hub import HfApi, hf_hub_url
-from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled
+from huggingface_hub import hf_hub_url, is_offline_mode
 from huggingface_hub.hf_api import DatasetInfo
-from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
+from huggingface_hub.utils import build_hf_headers, validate_repo_id  # type: ignore[attr-defined]
 
+from warehouse import limits
 from warehouse.errors import BadInputError, WarehouseError
 from warehouse.fetch.files import UpstreamFile
-from warehouse.fetch.http import USER_AGENT, Http, TransientError, raise_for_status, redacted
+from warehouse.fetch.http import USER_AGENT, Http, redacted
 
 
 def hub_files(http: Http, repository: str) -> list[UpstreamFile]:
     endpoint = (os.environ.get("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")
-    address = redacted(f"{endpoint}/api/datasets/{repository}")
-
-    def describe() -> DatasetInfo:
-        try:
-            api = HfApi(endpoint, user_agent=USER_AGENT)
-            return api.dataset_info(repository, files_metadata=True, timeout=http.timeout)
-        except HfHubHTTPError as error:
-            raise_for_status(address, error.response.status_code, error.response.headers)
-            raise WarehouseError(f"{address} answered HTTP {error.response.status_code}.") from None
-        except OfflineModeIsEnabled:
-            raise WarehouseError("HF_HUB_OFFLINE is set, so the Hub was not asked. Unset it or use --from.") from None
-        except httpx2.HTTPError:
-            raise TransientError(f"{address} cannot be reached") from None
-        except (ValueError, KeyError, TypeError, RecursionError):
-            raise BadInputError(f"{address} did not answer with a dataset's description.") from None
-
-    info = http.retrying(describe)
+    url = f"{endpoint}/api/datasets/{repository}"
+    address, headers = redacted(url), build_hf_headers(user_agent=USER_AGENT)
+    if is_offline_mode():
+        raise WarehouseError("HF_HUB_OFFLINE is set, so the Hub was not asked. Unset it or use --from.")
+    try:
+        validate_repo_id(repository)
+    except ValueError:
+        raise BadInputError("The address must name a dataset, as hf://datasets/OWNER/NAME.") from None
+    # Not HfApi.dataset_info, whose client has no deadline and no limit on size.
+    reply = http.get(f"{url}?blobs=True", limits.REPLY_BYTES, headers)
+    try:
+        info = DatasetInfo(**json.loads(reply.body))  # type: ignore[no-untyped-call]
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        raise BadInputError(f"{address} did not answer with a dataset's description.") from None
     if not info.sha:
         raise BadInputError(f"{address} names no revision.")
-    headers = build_hf_headers(user_agent=USER_AGENT)
     return [
         UpstreamFile(
             name=file.rfilename,
