@@ -1,5 +1,6 @@
 """Files of an upstream, wherever they are kept: a local folder, a URL or a Hub dataset."""
 
+import hashlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
@@ -7,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 from warehouse import disk, limits
 from warehouse.errors import BadInputError
-from warehouse.fetch.http import Document, Http, is_url
+from warehouse.fetch.http import Document, Http, is_url, redacted
 
 HUB_PREFIX = "hf://datasets/"
 
@@ -40,6 +41,36 @@ class UpstreamFile:
         if reply.status == 304:
             return None
         return Document(reply.address, reply.body, reply.status, self.etag or reply.etag)
+
+
+@dataclass(frozen=True)
+class FinishedFiles:
+    """Downloads that a failed try leaves for the next. Only a file whose listing names its version can be kept."""
+
+    folder: Path
+
+    def get(self, file: UpstreamFile) -> Document | None:
+        path = self._path(file)
+        if path is None or not path.is_file():
+            return None
+        checksum, _, body = path.read_bytes().partition(b"\n")
+        return Document(redacted(file.address), body, 200, file.etag) if checksum == _checksum(body) else None
+
+    def put(self, file: UpstreamFile, document: Document) -> None:
+        checksum = _checksum(document.body)
+        is_as_listed = file.size in (None, len(document.body)) and file.sha256 in (None, checksum.decode())
+        if is_as_listed and (path := self._path(file)):
+            self.folder.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(checksum + b"\n" + document.body)  # A write that is cut short fails its checksum.
+
+    def _path(self, file: UpstreamFile) -> Path | None:
+        if not (file.is_remote and file.etag):
+            return None
+        return self.folder / _checksum(ascii((file.name, file.etag)).encode()).decode()
+
+
+def _checksum(content: bytes) -> bytes:
+    return hashlib.sha256(content).hexdigest().encode()
 
 
 def local_file(path: Path, name: str | None = None) -> UpstreamFile:

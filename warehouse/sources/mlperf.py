@@ -4,13 +4,17 @@ from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 
 from warehouse.errors import BadInputError
+from warehouse.fetch.files import UpstreamFile
 from warehouse.readers.text import Record, as_text, members, parse_json, parse_record
 from warehouse.sources import made_up
 from warehouse.sources.source import Fetch, Source, Terms, fields_of, reading, require_fields
 
-ROUNDS = ("v5.1", "v6.0")
+ROUNDS = ("v4.1", "v5.0", "v5.1", "v6.0")
 # Each round's repository on GitHub, and the same as a mirror's folder.
-WEB_NAMES = [f"inference_results_{name}/{branch}summary_results.json" for name in ROUNDS for branch in ("main/", "")]
+ROUND_FILES = {
+    name: [f"inference_results_{name}/{branch}summary_results.json" for branch in ("main/", "")] for name in ROUNDS
+}
+WEB_NAMES = [name for names in ROUND_FILES.values() for name in names]
 RESULT_KEY = ("version", "ID", "Model", "Scenario")
 REQUIRED = (*RESULT_KEY, "Category", "Suite", "Performance_Result", "Performance_Units")
 OPTIONAL = (
@@ -22,18 +26,29 @@ OPTIONAL = (
 
 
 def fetch(job: Fetch) -> None:
-    for name, document in job.changed_files(_is_summary, WEB_NAMES):
+    missing: set[str] = set()
+    for name, document in job.changed_files(_is_summary, WEB_NAMES, choose=_one_a_folder, on_missing=missing.add):
         with reading(name):
             rows = [parse_record(record) for record in split("", document.body)]
         require_fields(name, rows, REQUIRED)
         job.landing.note_fields("result", fields_of(rows), REQUIRED + OPTIONAL)
         keys = [as_text([row.get(field) for field in RESULT_KEY]) for row in rows]
         job.landing.add_documents(name, "summary", [document], keys)
+    for name, files in ROUND_FILES.items():
+        if missing.issuperset(files):
+            job.landing.problems.append(f"Round {name} is missing: the address has no {' and no '.join(files)}.")
 
 
 def _is_summary(path: PurePosixPath) -> bool:
     # A clone of a results repository holds thousands of other JSON files below its top.
     return path.suffix == ".json" and (len(path.parts) == 1 or path.name in ("summary_results.json", "summary.json"))
+
+
+def _one_a_folder(files: list[UpstreamFile]) -> list[UpstreamFile]:
+    """A summary.json repeats the summary_results.json beside it, in another shape."""
+    paths = (PurePosixPath(file.name) for file in files)
+    repeats = {str(path.with_name("summary.json")) for path in paths if path.name == "summary_results.json"}
+    return [file for file in files if file.name not in repeats]
 
 
 def split(kind: str, body: bytes) -> Iterator[Record]:

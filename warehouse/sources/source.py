@@ -13,8 +13,8 @@ import rfc8785
 
 from warehouse.database import Connection
 from warehouse.errors import BadInputError
-from warehouse.fetch.files import UpstreamFile, files_under, list_files
-from warehouse.fetch.http import Document, Http, RefusedError, is_url, redacted
+from warehouse.fetch.files import FinishedFiles, UpstreamFile, files_under, list_files
+from warehouse.fetch.http import Document, Http, RefusedError, canonical, is_url
 from warehouse.progress import Progress
 from warehouse.raw.history import Version
 from warehouse.readers.text import Record, members, parse_json, whole_reply
@@ -64,12 +64,21 @@ class Fetch:
         return reply, data
 
     def changed_files(
-        self, wanted: Callable[[PurePosixPath], bool], web_names: Sequence[str] = ()
+        self,
+        wanted: Callable[[PurePosixPath], bool],
+        web_names: Sequence[str] = (),
+        *,
+        choose: Callable[[list[UpstreamFile]], list[UpstreamFile]] = list,
+        on_missing: Callable[[str], None] = lambda name: None,
     ) -> Iterator[tuple[str, Document]]:
-        """Each file at the address that may have changed. `web_names` are tried where it is a web folder."""
+        """Each file at the address that may have changed.
+
+        `choose` picks among the wanted files of a listing. A web folder has none, so there `web_names` are tried, and
+        `on_missing` is told of each that is absent.
+        """
         is_web_folder = is_url(self.address) and not PurePosixPath(urlsplit(self.address).path).suffix[1:].isalpha()
         if not (web_names and is_web_folder):
-            for file in self.progress.track("Reading files", list_files(self.http, self.address, wanted)):
+            for file in self.progress.track("Reading files", choose(list_files(self.http, self.address, wanted))):
                 yield from self._if_changed(file)
             return
         missing = 0
@@ -80,10 +89,15 @@ class Fetch:
                 missing += 1
                 if error.status != 404 or missing == len(web_names):
                     raise
+                on_missing(file.name)
 
     def _if_changed(self, file: UpstreamFile) -> Iterator[tuple[str, Document]]:
-        if document := file.read(self.http, self.landing.etag(file.name)):
+        finished, known_etag = FinishedFiles(self.landing.resumable), self.landing.etag(file.name)
+        if known_etag != file.etag and (document := finished.get(file)):
             yield file.name, document
+        elif document := file.read(self.http, known_etag):
+            yield file.name, document
+            finished.put(file, document)  # Only once the source has accepted it, or a bad reply would stick.
         else:
             self.landing.keep(file.name)
 
@@ -111,8 +125,7 @@ class Source:
 
     def is_limited_at(self, address: str) -> bool:
         """Whether the daily limit holds there: at the public address however it is spelt, and not at a mirror."""
-        given, public = (redacted(url).lower().partition("://")[2].rstrip("/") for url in (address, self.address))
-        return self.at_most_daily and given == public
+        return self.at_most_daily and (given := canonical(address)) is not None and given == canonical(self.address)
 
 
 @contextmanager
