@@ -9,9 +9,9 @@ from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks.cases import Benchmark
+from benchmarks.cases import FEWEST_DAYS, Benchmark
 
-CASES = ("refresh", "scaling", "mix", "code")
+CASES = ("refresh", "scaling", "mix", "code", "years")
 SHOWN_STEPS = 12
 
 
@@ -24,7 +24,8 @@ def report(benchmark: Benchmark) -> None:
     machine = (
         f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, DuckDB {version('duckdb')}"
     )
-    print(f"{machine}. Yardstick: {benchmark.yardstick:,.0f} digests a CPU second.\n")
+    yardstick = f" Yardstick: {benchmark.yardstick:,.0f} digests a CPU second." if benchmark.yardstick else ""
+    print(f"{machine}.{yardstick}\n")
     table(["Case", "Measured", "Target", "Met"], [(*t[:3], "yes" if t.is_met else "NO") for t in benchmark.targets])
     table(
         ["`kwh refresh`", "CPU s", "Wall s", "Peak MB", "Requests", "Fetched MB", "Raw MB", "Warehouse MB", "Cache MB"],
@@ -34,22 +35,26 @@ def report(benchmark: Benchmark) -> None:
             for label, m in benchmark.processes.items()
         ],
     )  # fmt: skip
-    steps = sorted(benchmark.steps.items(), key=lambda step: -step[1])
-    if rest := steps[SHOWN_STEPS:]:
-        steps[SHOWN_STEPS:] = [(f"{len(rest)} others", sum(seconds for _, seconds in rest))]
-    table(["Step at 1×", "CPU s"], [(name, f"{seconds:.2f}") for name, seconds in steps])
+    for label, by_step in benchmark.steps.items():
+        steps = sorted(by_step.items(), key=lambda step: -step[1])
+        if rest := steps[SHOWN_STEPS:]:
+            steps[SHOWN_STEPS:] = [(f"{len(rest)} others", sum(seconds for _, seconds in rest))]
+        table([f"Step {label}", "CPU s"], [(name, f"{seconds:.2f}") for name, seconds in steps])
     table(["Question at 1×", "Wall s"], [(name, f"{seconds:.2f}") for name, seconds in benchmark.queries.items()])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--rows", type=int, default=60_000, help="per-shape rows at 1×, of 18 cases each")
+    parser.add_argument("--days", type=int, default=365, help="the length of the history in the years case")
     parser.add_argument("--only", choices=CASES, action="append", help="may be repeated; scaling includes refresh")
     parser.add_argument("--folder", type=Path, help="where to put up to 15 GB of temporary files")
     options = parser.parse_args()
+    if options.days < FEWEST_DAYS:
+        parser.error(f"--days must be at least {FEWEST_DAYS}")
     wanted = set(options.only or CASES)
     with tempfile.TemporaryDirectory(dir=options.folder) as folder:
-        benchmark = Benchmark(Path(folder), options.rows)
+        benchmark = Benchmark(Path(folder).resolve(), options.rows, options.days)
         for case in CASES:
             if case in wanted or (case == "refresh" and "scaling" in wanted):
                 getattr(benchmark, case)()

@@ -9,12 +9,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from benchmarks import years
+from benchmarks.live_sites import polls_of
 from benchmarks.measure import Measured, Subject, size_mb, yardstick
-from benchmarks.server import Server
+from benchmarks.server import HubServer, LiveServer
 
 ROOT = Path(__file__).resolve().parents[1]
+EARLY_DAY = 10
+FEWEST_DAYS = EARLY_DAY + 3
 COMMANDS = (
     ("show", "kernelbot:1000"),
     ("show", "kernelbot:1000/run/1999/3"),
@@ -37,17 +41,17 @@ class Target(NamedTuple):
 class Benchmark:
     folder: Path
     rows: int
+    days: int
     processes: dict[str, Measured] = field(default_factory=dict)
     targets: list[Target] = field(default_factory=list)
-    steps: dict[str, float] = field(default_factory=dict)
+    steps: dict[str, dict[str, float]] = field(default_factory=dict)
     queries: dict[str, float] = field(default_factory=dict)
     yardstick: float = 0
 
     def refresh(self) -> None:
         with self._subject(self.rows, self.rows // 10) as subject:
             full = self._full_refresh(subject, "1×")
-            self.steps = subject.step_seconds()
-            self.steps["start-up and ingest"] = full.cpu_seconds - sum(self.steps.values())
+            self._note_steps(subject, "at 1×", full)
             manifest = subject.value("select manifest from run_manifests where run_key = 'kernelbot:1/run/1/0'")
             self.yardstick = yardstick(json.loads(manifest))
             rate = subject.value("select count(*) from results") / full.cpu_seconds
@@ -112,10 +116,63 @@ class Benchmark:
             distinct = subject.value("select count(distinct code_sha256) from fact_attempts")
             self._at_most(f"Copies stored of each of {distinct:,} distinct texts", stored / distinct, 1, "")
 
-    def _full_refresh(self, subject: Subject, label: str) -> Measured:
+    def years(self) -> None:
+        """One home on its schedule. The days beside the two compared ones refresh a source at a time."""
+        home, last = self.folder / "years", self.days
+        together: list[tuple[str, ...]] = [years.SOURCES]
+        alone: list[tuple[str, ...]] = [(source,) for source in years.SOURCES]
+        plan = {EARLY_DAY: together, EARLY_DAY + 1: alone, last - 1: alone, last: together}
+        costs: dict[tuple[str, ...], dict[int, float]] = {sources: {} for sources in together + alone}
+        landed = 0
+        for day, refreshes in plan.items():
+            print(f"Landing: days {landed + 1} to {day}", file=sys.stderr)
+            _run_module("benchmarks.years", home, landed + 1, day, "--leave-last")
+            landed = day
+            with years.serving(home) as server:
+                server.sites.advance_to(polls_of(day)[-1])
+                subject = Subject(home, server)
+                subject.run("build")
+                for sources in refreshes:
+                    costs[sources][day] = self._daily_refresh(subject, day, sources).cpu_seconds
+        for sources, by_day in costs.items():
+            (early, before), (late, after) = by_day.items()
+            self._at_most(f"CPU of refreshing {', '.join(sources)}: day {late} against {early}", after / before, 2, "×")
+
+        self._check_answers(subject, "after the last refresh")
+        (home / "warehouse.duckdb").unlink()
+        shutil.rmtree(home / "cache")
+        fresh = self._measure(subject, f"day {last}, `kwh build` from nothing", "build")
+        self._note_steps(subject, "of the build from nothing", fresh)
+        self._at_most(f"Peak memory of building {last} days from nothing", fresh.peak_mb, 1200, " MB")
+        self._check_answers(subject, "after the build from nothing")
+        shutil.rmtree(home)
+
+    def _daily_refresh(self, subject: Subject[LiveServer], day: int, sources: tuple[str, ...]) -> Measured:
+        before = {source: size_mb(subject.home / "raw" / source) for source in sources}
+        measured = self._measure(subject, f"day {day}, {', '.join(sources)}", "refresh", *sources)
+        if idle := [source for source in sources if size_mb(subject.home / "raw" / source) == before[source]]:
+            raise SystemExit(f"Day {day} landed nothing of {', '.join(idle)}, so its cost says nothing.")
+        if sources == years.SOURCES:
+            self._note_steps(subject, f"on day {day}", measured)
+        return measured
+
+    def _check_answers(self, subject: Subject[LiveServer], when: str) -> None:
+        made = {f"{origin} runs": runs for origin, runs in years.runs_made(self.days).items()}
+        tables = {f"{source} runs": f"fact_runs where origin = '{source}'" for source in years.SOURCES}
+        tables |= {"withdrawn": "fact_attempts where withdrawn_at is not null", "rejected": "rejected_rows"}
+        found = {name: subject.value(f"select count(*) from {table}") for name, table in tables.items()}
+        expected = {name: made.get(name, 0) for name in tables}
+        shown = (", ".join(f"{n:,} {name}" for name, n in counts.items()) for counts in (found, expected))
+        self.targets.append(Target(f"Rows {when}", next(shown), next(shown), found == expected))
+
+    def _note_steps(self, subject: Subject[Any], label: str, measured: Measured) -> None:
+        steps = subject.step_seconds()
+        self.steps[label] = steps | {"start-up and ingest": measured.cpu_seconds - sum(steps.values())}
+
+    def _full_refresh(self, subject: Subject[HubServer], label: str) -> Measured:
         return self._measure(subject, label, "refresh", "kernelbot")
 
-    def _measure(self, subject: Subject, label: str, *arguments: str) -> Measured:
+    def _measure(self, subject: Subject[Any], label: str, *arguments: str) -> Measured:
         print(f"Measuring: {label}", file=sys.stderr)
         self.processes[label] = subject.run(*arguments)
         return self.processes[label]
@@ -129,17 +186,21 @@ class Benchmark:
     @contextmanager
     def _subject(
         self, per_shape: int, flat: int, code_bytes: int = 8_000, group_rows: int = 10_000
-    ) -> Iterator[Subject]:
+    ) -> Iterator[Subject[HubServer]]:
         data, home = self.folder / "data", self.folder / "home"
-        # In a process of its own, because a child's peak memory starts from its parent's.
-        arguments = map(str, (data, per_shape, flat, code_bytes, group_rows))
-        subprocess.run([sys.executable, "-m", "benchmarks.generate", *arguments], check=True, cwd=ROOT)
+        _run_module("benchmarks.generate", data, per_shape, flat, code_bytes, group_rows)
         try:
-            with Server(data) as server:
+            with HubServer(data) as server:
                 yield Subject(home, server)
         finally:
             for folder in (data, home):
                 shutil.rmtree(folder, ignore_errors=True)
+
+
+def _run_module(module: str, *arguments: object) -> None:
+    """Data is made in a process of its own, because a child's peak memory starts from its parent's."""
+    if subprocess.run([sys.executable, "-m", module, *map(str, arguments)], cwd=ROOT).returncode:
+        raise SystemExit(f"{module} failed.")
 
 
 def _figure(value: float) -> str:

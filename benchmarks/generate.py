@@ -165,5 +165,12 @@ def write_dataset(
     _write(folder / "made_up_submissions.parquet", _flat_groups(flat_rows, code, flat_code_bytes, flat_group_rows))
 
 
+def write_growing_file(path: Path, rows: int, first_rows: int) -> None:
+    """A version of a flat file that began with `first_rows`. A row is the same in every version that has it."""
+    submissions = _submissions(0, rows, first_rows, rows_each=1)
+    texts = [f"# Made up for a benchmark: {number}\n{PREAMBLES[number % 3]}" for number in submissions["code_id"]]
+    pq.write_table(_flat(submissions, texts), path)
+
+
 if __name__ == "__main__":
     write_dataset(Path(sys.argv[1]), *map(int, sys.argv[2:]))

@@ -9,13 +9,14 @@ import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import rfc8785
 
 from benchmarks.server import Server
 
 MB = 1e6
+AnyServer = TypeVar("AnyServer", bound=Server)
 
 
 @dataclass(frozen=True)
@@ -32,24 +33,17 @@ class Measured:
 
 
 @dataclass(frozen=True)
-class Subject:
+class Subject(Generic[AnyServer]):
     """A home, and the server that it is filled from."""
 
     home: Path
-    server: Server
+    server: AnyServer
 
     def run(self, *arguments: str) -> Measured:
-        environment = {
-            **os.environ,
-            "HF_ENDPOINT": self.server.url,
-            "KWH_KERNELBOT_URL": "hf://datasets/made/up",
-            "KWH_GPUMODE_URL": self.server.url,
-            "KWH_REQUEST_INTERVAL": "0",
-        }
         requests, sent, started = self.server.requests, self.server.bytes_sent, time.monotonic()
         with tempfile.TemporaryFile() as output:
             command = [sys.executable, "-m", "warehouse", "--home", str(self.home), *arguments]
-            process = subprocess.Popen(command, env=environment, stdout=output)
+            process = subprocess.Popen(command, env=self.server.environment(), stdout=output)
             _, status, usage = os.wait4(process.pid, 0)
             process.returncode, wall = os.waitstatus_to_exitcode(status), time.monotonic() - started
             if process.returncode:

@@ -1,33 +1,67 @@
-"""A folder served on loopback as the Hub serves a dataset, beside one live board; it counts what it sends."""
+"""The upstreams, served on loopback. A server counts what it sends."""
 
 import json
+import os
 import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
+from benchmarks.live_sites import LiveSites
 from warehouse.disk import sha256_of
 
 
 class Server(ThreadingHTTPServer):
     daemon_threads = True
 
-    def __init__(self, folder: Path) -> None:
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.folder, self.url = folder, f"http://127.0.0.1:{self.server_port}"
-        self.siblings = [
-            {"rfilename": path.name, "size": size, "lfs": {"sha256": sha256_of(path), "size": size, "pointerSize": 1}}
-            for path in sorted(folder.iterdir())
-            if (size := path.stat().st_size)
-        ]
-        self.live_entries = 1
+    def __init__(self, port: int = 0) -> None:
+        super().__init__(("127.0.0.1", port), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
         self.requests = self.bytes_sent = 0
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def __exit__(self, *args: object) -> None:
         self.shutdown()
         self.server_close()
+
+    def environment(self) -> dict[str, str]:
+        """For a process that fetches from here, without the caller's own settings."""
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith("KWH_")}
+        return inherited | {"HF_ENDPOINT": self.url, "NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"}
+
+    def document(self, path: str) -> Any:
+        """The JSON at a path, or None if there is none."""
+        raise NotImplementedError
+
+
+class LiveServer(Server):
+    """SOL and gpumode, as they are at one poll."""
+
+    def __init__(self, port: int) -> None:
+        self.sites = LiveSites()
+        super().__init__(port)
+
+    def document(self, path: str) -> Any:
+        return self.sites.document(path)
+
+
+class HubServer(Server):
+    """A folder served as the Hub serves a dataset, beside one live board."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self.folder = folder
+        self.siblings = [
+            {"rfilename": path.name, "size": size, "lfs": {"sha256": sha256_of(path), "size": size, "pointerSize": 1}}
+            for path in sorted(folder.iterdir())
+            if (size := path.stat().st_size)
+        ]
+        self.live_entries = 1
+
+    def environment(self) -> dict[str, str]:
+        own = {"KWH_KERNELBOT_URL": "hf://datasets/made/up", "KWH_GPUMODE_URL": self.url, "KWH_REQUEST_INTERVAL": "0"}
+        return super().environment() | own
 
     def document(self, path: str) -> Any:
         if path.startswith("/api/datasets/"):
@@ -52,9 +86,10 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         span = re.fullmatch(r"bytes=(\d+)-(\d+)", self.headers.get("Range", ""))
-        if span is None:
-            body = json.dumps(self.server.document(self.path)).encode()
-            self._begin(200, len(body), {})
+        if span is None or not isinstance(self.server, HubServer):
+            document = self.server.document(self.path)
+            body = json.dumps(document).encode()
+            self._begin(404 if document is None else 200, len(body), {})
             self.wfile.write(body)
             return
         start, size = int(span[1]), int(span[2]) - int(span[1]) + 1
