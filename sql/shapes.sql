@@ -33,11 +33,11 @@ create table attempts (
     disqualified_seen_at timestamptz, disqualification_reason varchar, disqualified_at timestamptz,
     file_name varchar, code_sha256 varchar, code_key varchar, labels json,
     load_id varchar not null, first_seen_at timestamptz not null, last_seen_at timestamptz not null,
-    withdrawn_at timestamptz,
+    withdrawn_at timestamptz, is_private boolean not null,
     -- Across origins, an attempt is a duplicate of one with lower precedence that has its attempt_key, or that is
     -- known_as a name which it lists in duplicate_of.
     known_as varchar[], duplicate_of varchar[],
-    yields_to_source boolean default false,  -- its identity is not ours, so it is dropped if its source is landed
+    yields_to_source boolean default false,  -- its identity is not ours, so it is dropped if its source has public rows
     vouched_at timestamptz  -- second-hand: withdrawn by a complete listing of its board that is later than this
 );
 
@@ -53,33 +53,50 @@ create table runs (
 );
 
 create table boards (
-    source varchar not null, board varchar not null, board_id varchar, deadline timestamptz, ranking_rule varchar
+    source varchar not null, board varchar not null, board_id varchar, deadline timestamptz, ranking_rule varchar,
+    is_private boolean not null,
+    is_licensed boolean default true,  -- false where this origin does not show that the source's terms cover the board
+    input varchar  -- where it is not licensed, the input that holds its rows
 );
 
--- When a board's results were last read completely from the source's configured address.
-create table listings (source varchar not null, board varchar not null, listed_at timestamptz not null);
+-- When a board's results were read completely from the source's configured address. A listing that shows only its
+-- newest rows says nothing of a submission with a lower id or an earlier time.
+create table listings (
+    source varchar not null, board varchar not null, listed_at timestamptz not null, lowest_id double,
+    oldest_at timestamptz
+);
+
+-- Stretches of a board's history in which submissions may have been missed. Null for `after_at` means from its start.
+create table gaps (source varchar not null, board varchar not null, after_at timestamptz, before_at timestamptz);
 
 -- Published bounds. The row without a case_position is the whole suite's.
 create table bounds (workload_digest varchar not null, case_position integer, baseline_ns double, bound_ns double);
 
--- A board's entries in each version of it.
+-- A board's entries, and the ranks that each has had. sql/raw.sql explains the ids.
 create table published_entries (
-    source varchar not null, board varchar not null, division varchar not null, rank bigint not null,
+    record_id bigint not null, version_id integer not null, last_version_id integer not null,
+    source varchar not null, board varchar not null, division varchar not null,
     submission_id varchar, author_key varchar, author varchar, latency_ns double, sol_score double,
-    submitted_at timestamptz, lane varchar not null, loaded_at timestamptz not null,
-    last_seen_at timestamptz not null, ended_at timestamptz
+    submitted_at timestamptz
 );
+create table published_ranks (record_id bigint, rank integer, version_id integer, until_version_id integer);
 
 create table serving_runs (
     run_key varchar not null, source varchar not null, run_digest varchar not null, run_manifest varchar not null,
     cohort_key varchar not null, model_manifest varchar not null, workload_manifest varchar not null,
     configuration_manifest varchar not null, stack_manifest varchar not null, is_inferred boolean, url varchar,
     load_id varchar not null, first_seen_at timestamptz not null, last_seen_at timestamptz not null,
-    withdrawn_at timestamptz
+    withdrawn_at timestamptz, is_private boolean not null
 );
 
 -- Filled by the runner: from raw, from every model named *_rows, and from code/techniques.sql.
-create table inputs (version_id integer, load_id varchar, input varchar);
+create table loads (load_id varchar, loaded_at timestamptz, address varchar, is_private boolean, unchanged varchar[]);
+create table inputs (
+    version_id integer,  -- null unless the state is changed
+    load_id varchar, input varchar, state varchar, note varchar, rows_landed bigint, previous_version_id integer,
+    last_seen_at timestamptz, ended_at timestamptz
+);
+create table unusable_loads (load_id varchar, is_current boolean, row_count bigint, example varchar);
 create table row_counts (version_id integer, rows_read bigint);
 create table rejects (version_id integer, position bigint, locator varchar, reason varchar, detail varchar);
 create table code (code_sha256 varchar, size_bytes bigint, line_count bigint, techniques varchar[]);

@@ -230,12 +230,12 @@ class History:
         self.model.note(source, None, inputs)
 
     def _load_own(self, source):
-        """A `--from` load, of a file with an upstream file's name and some of its keys."""
+        """A `--from --mirror` load, of a file with an upstream file's name and some of its keys."""
         name, rows, folder = OWN_FILES[source], self.own[source], self.kwh.path / "own" / source
         rows.change()
         folder.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(self._file(name, rows.now))
-        self.kwh.land(source, folder)
+        self.kwh.land(source, folder, mirror=True)
         self.model.note(source, folder, {name: rows.now})
 
     def _file(self, name, rows):

@@ -233,9 +233,9 @@ def test_a_damaged_cache_or_an_edited_database_is_rebuilt_from_raw(changing):
 
 def test_raw_in_a_newer_format_is_refused(upstream, kwh):
     kwh.land("sol")
-    (kwh.loads("sol")[0] / "load.json").write_text('{"format": 2}')
+    (kwh.loads("sol")[0] / "load.json").write_text('{"format": 99}')
     for outcome in (pipeline.build(kwh.home), kwh.ingest("sol")):
-        assert "raw format 2, newer than this version reads" in outcome.message
+        assert "raw format 99, newer than this version reads" in outcome.message
 
 
 def test_a_home_and_a_snapshot_in_format_1_open_whole(kwh):

@@ -108,7 +108,7 @@ def test_changed_sql_is_never_answered_from_the_cache_and_a_load_that_breaks_it_
     kwh.refresh("sol")
     model = sql / "staging" / "sol" / "attempts.sql"
     model.write_text(
-        model.read_text().replace("item ->> 'submission_mode'", "if(submission_id = '2', error('boom'), 'edited')")
+        model.read_text().replace("replace (", "replace (if(submission_id = '2', error('boom'), 'edited') as mode,")
     )
     recipe.recipe.cache_clear()
     upstream.add(submission(2))

@@ -56,7 +56,7 @@ def run_demo(home: Home, progress: Progress = SILENT) -> Iterator[Outcome]:
             shutil.rmtree(folder, ignore_errors=True)
         for source in SOURCES.values():
             yield _land_sample(home, source)
-    yield pipeline.build(home, progress=progress)
+    yield pipeline.build(home, accept_loss=True, progress=progress)
 
 
 def holds_sample(connection: Connection) -> bool:

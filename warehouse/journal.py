@@ -28,6 +28,8 @@ class Outcome:
     rows_landed: int = 0
     problems: list[str] = field(default_factory=list)
     is_configured: bool = True
+    failed_sources: dict[str, str] = field(default_factory=dict)
+    """For a build, why each source that failed in it did."""
 
     @property
     def ok(self) -> bool:

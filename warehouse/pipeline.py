@@ -1,4 +1,4 @@
-"""The steps that the commands and the Prefect flows share: ingest, build, refresh.
+"""The steps that the commands and the Prefect flows share: ingest, build, refresh, retract.
 
 Each takes the write lock, and reports a failure in its Outcome rather than raising, so that one source never stops
 the others. Only a wrong call or a mistake in the settings raises.
@@ -6,20 +6,22 @@ the others. Only a wrong call or a mistake in the settings raises.
 
 import contextlib
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from warehouse import disk, journal
-from warehouse.errors import HeldError, explained
+from warehouse.errors import HeldError, UsageError, explained
 from warehouse.fetch.http import Http, redacted
 from warehouse.home import Home
 from warehouse.journal import Outcome
 from warehouse.progress import SILENT, Progress
-from warehouse.raw.loads import landed_sources
-from warehouse.settings import load_settings
+from warehouse.raw.loads import Load, is_ahead, landed_sources, load_ids
+from warehouse.raw.retraction import retracted_ids, set_retracted
+from warehouse.settings import Settings, load_settings
 from warehouse.sources import SOURCES, source_names
 from warehouse.sources.source import Fetch, Source
 from warehouse.stopping import reraise_stop
@@ -54,22 +56,30 @@ def ingest(
     with_code: bool = False,
     accept_shrink: bool = False,
     scheduled: bool = False,
+    mirror: bool = False,
     progress: Progress = SILENT,
 ) -> Outcome:
-    """Land one source from `address`, or from its configured one."""
+    """Land one source from `address`, or from its configured one.
+
+    What comes from `address` is private, unless `mirror` says that it is a copy of the public upstream.
+    """
     source_names([source])
+    if mirror and not address:
+        raise UsageError("--mirror says what the address after --from is, so it needs --from.")
     home.refuse_if_demo()
     settings = load_settings(home)
     own = settings.sources[source]
-    http = Http(settings.request_interval, settings.request_timeout, settings.retries)
+    http = Http(settings.request_interval, settings.request_timeout, settings.retries, on_wait=progress.note)
     with home.writing(progress.note), http.session:
         where = _normalised(address or own.address)
         if waiting := _too_soon(home, SOURCES[source], where, scheduled):
             return waiting
+        is_known = redacted(where) in (redacted(_normalised(known)) for known in (own.address, SOURCES[source].address))
         return land(
             home, SOURCES[source], where, http,
             is_configured=address is None, with_code=with_code or own.with_code, accept_shrink=accept_shrink,
-            progress=progress,
+            is_mirror=bool(address) and (mirror or is_known), progress=progress,
+            vet=None if SOURCES[source].is_api else partial(_vet, home, settings, SOURCES[source]),
         )  # fmt: skip
 
 
@@ -82,6 +92,8 @@ def land(
     is_configured: bool = True,
     with_code: bool = False,
     accept_shrink: bool = False,
+    is_mirror: bool = False,
+    vet: Callable[[Sequence[Load]], None] | None = None,
     progress: Progress = SILENT,
 ) -> Outcome:
     """One ingest, for a caller that holds the write lock."""
@@ -89,15 +101,15 @@ def land(
 
     started, name, public = datetime.now(UTC), source.name, redacted(address)
     try:
-        landing = Landing(home, name, public, is_configured)
+        landing = Landing(home, name, public, is_configured, is_mirror)
         try:
             source.fetch(Fetch(address, with_code, http, landing, progress))
-            outcome = _commit(landing, started, accept_shrink)
+            outcome = _outcome(landing, landing.commit(datetime.now(UTC), accept_shrink, vet), started)
         finally:
             with contextlib.suppress(OSError):
                 landing.close()
     except HeldError as error:
-        again = f"kwh ingest {name}{'' if is_configured else ' --from ...'} --accept-shrink"
+        again = f"kwh ingest {name}{'' if is_configured else ' --from ...'}{' --mirror' * is_mirror} --accept-shrink"
         outcome = Outcome(name, "held", started, f"held back: {error}. If that is right, run `{again}`.", public)
     except Exception as error:
         reraise_stop(error)
@@ -106,33 +118,53 @@ def land(
     return journal.record(home, replace(outcome, is_configured=is_configured))
 
 
-def build(home: Home, *, only_if_changed: bool = False, fresh: bool = False, progress: Progress = SILENT) -> Outcome:
-    """Raw to warehouse. `fresh` ignores everything that earlier builds cached."""
+def build(
+    home: Home,
+    *,
+    only_if_changed: bool = False,
+    fresh: bool = False,
+    accept_loss: bool = False,
+    progress: Progress = SILENT,
+) -> Outcome:
+    """Raw to warehouse. `fresh` ignores what earlier builds cached; `accept_loss` drops rows whose raw is gone."""
     settings = load_settings(home)
     with home.writing(progress.note):
         started = datetime.now(UTC)
-        if not landed_sources(home):
+        if not landed_sources(home) and not home.database.exists():
             message = f"nothing has been landed in {home.path}. Run `kwh refresh` or `kwh ingest SOURCE`."
             return Outcome(journal.BUILD, "skipped" if only_if_changed else "failed", started, message)
-        if only_if_changed and is_up_to_date(home):
+        # After a failure everything is verified and built, which shows whether its cause is gone.
+        is_routine = only_if_changed and all(last.ok for last in journal.outcomes(home, journal.BUILD)[-1:])
+        if is_routine and is_up_to_date(home):
             return Outcome(journal.BUILD, "unchanged", started, "the warehouse is up to date.")
 
-        from warehouse.transform.build import build_warehouse, clear_cache
+        from warehouse.transform.build import build_warehouse
 
         try:
-            if fresh:
-                clear_cache(home)
-            built = build_warehouse(home, settings, progress, verify_code=not only_if_changed)
+            built = build_warehouse(
+                home, settings, progress, verify_code=not is_routine, fresh=fresh, accept_loss=accept_loss
+            )
         except Exception as error:
             reraise_stop(error)
             outcome = Outcome(journal.BUILD, "failed", started, f"{explained(error)} The warehouse is unchanged.")
         else:
             _save_timings(home, built.cpu_seconds)
-            message = " ".join(built.failures) or _contents(home)
             outcome = Outcome(
-                journal.BUILD, "failed" if built.failures else "built", started, message, problems=built.warnings
-            )
+                journal.BUILD, "failed" if built.failures else "built", started,
+                " ".join(built.failures) or _contents(home),
+                problems=built.warnings, failed_sources=built.failed_sources,
+            )  # fmt: skip
         return journal.record(home, outcome)
+
+
+def retract(home: Home, source: str, load_id: str, *, undo: bool = False, progress: Progress = SILENT) -> None:
+    """From the next build on, go on as if that load had not landed, or with `undo` use it again. Raw keeps it."""
+    source_names([source])
+    with home.writing(progress.note):
+        if load_id not in (known := load_ids(home, source)):
+            newest = f"Its newest are {', '.join(known[-3:])}." if known else "Nothing of it has been landed."
+            raise UsageError(f'{source} has no load "{load_id}". {newest}')
+        set_retracted(home, source, load_id, not undo)
 
 
 def _normalised(address: str) -> str:
@@ -146,23 +178,41 @@ def _too_soon(home: Home, source: Source, address: str, scheduled: bool) -> Outc
     if not source.is_limited_at(address):
         return None
     public, now = _normalised(source.address), datetime.now(UTC)
-    earlier = [o for o in journal.outcomes(home, source.name) if o.address == redacted(address) and (o.ok or scheduled)]
-    if not earlier or now - earlier[-1].started_at >= DAY:
+    fetches = [
+        outcome.started_at
+        for outcome in journal.outcomes(home, source.name)
+        if source.is_limited_at(outcome.address or "")
+        and (outcome.ok or scheduled)
+        and not is_ahead(outcome.started_at, now)
+    ]
+    if not fetches or now - max(fetches) >= DAY:
         return None
-    message = f"not fetched: its terms allow once a day, so next at {earlier[-1].started_at + DAY:%Y-%m-%d %H:%M} UTC."
+    message = f"not fetched: its terms allow once a day, so next at {max(fetches) + DAY:%Y-%m-%d %H:%M} UTC."
     return Outcome(source.name, "skipped", now, message, public)
 
 
-def _commit(landing: "Landing", started: datetime, accept_shrink: bool) -> Outcome:
-    load = landing.commit(datetime.now(UTC), accept_shrink)
+def _vet(home: Home, settings: Settings, source: Source, loads: Sequence[Load]) -> None:
+    from warehouse.transform.cache import Cache
+    from warehouse.transform.session import Workshop
+    from warehouse.transform.trial import refuse_if_unusable
+
+    workshop = Workshop(home.scratch, Cache(home.cache), settings, SILENT)
+    refuse_if_unusable(workshop, source, retracted_ids(home, source.name), loads)
+
+
+def _outcome(landing: "Landing", load: Load | None, started: datetime) -> Outcome:
     problems = landing.problems[:10] + ([f"And {len(landing.problems) - 10} more."] if landing.problems[10:] else [])
     if load is None:
         return Outcome(landing.source, "unchanged", started, "unchanged.", landing.address, problems=problems)
     if load.new_fields:
         problems.append(f"New fields, kept in raw and not yet used: {', '.join(load.new_fields)}.")
+    if not (load.is_configured or load.is_mirror):
+        rights = " They are private; if this is a copy of the public upstream, land it with --mirror."
+    else:
+        rights = ""
     changed = [entry for entry in load.inputs if entry.state != "not_read"]
     rows = sum(entry.rows for entry in changed)
-    message = f"landed {rows:,} rows from {len(changed):,} changed input{'s' * (len(changed) != 1)}."
+    message = f"landed {rows:,} rows from {len(changed):,} changed input{'s' * (len(changed) != 1)}.{rights}"
     return Outcome(
         landing.source, "landed", started, message, landing.address, load.load_id, len(changed), rows, problems
     )
@@ -172,11 +222,13 @@ def _contents(home: Home) -> str:
     from warehouse.database import connect
 
     with connect(home.path) as connection:
-        runs, serving, rejected = connection.execute(
+        runs, serving, rejected, out_of_scope = connection.execute(
             "select (select count(*) from fact_runs), (select count(*) from fact_serving_runs), "
-            "(select count(*) from rejected_rows)"
+            "count(*) filter (reason <> 'OUT_OF_SCOPE'), count(*) filter (reason = 'OUT_OF_SCOPE') from rejected_rows"
         ).fetchall()[0]
     parts = [f"{runs:,} runs", *([f"{serving:,} serving runs"] if serving else [])]
+    if out_of_scope:
+        parts.append(f"{out_of_scope:,} rows out of scope")
     if rejected:
         parts.append(f"{rejected:,} rejected rows (see the table rejected_rows)")
     return f"{', '.join(parts)} in {home.database}"

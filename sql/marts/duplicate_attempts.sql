@@ -6,4 +6,4 @@ select origin, attempt_key from run_matches
 union
 select origin, attempt_key
 from staged_attempts
-where yields_to_source and source in (select origin from staging_versions)
+where yields_to_source and source in (select origin from staged_attempts where not is_private)

@@ -11,20 +11,26 @@
 -- disqualified_at: When the upstream says that it did.
 -- disqualified_seen_at: The load that first showed it disqualified.
 -- labels: Details outside the identity, such as the worker or the torch version.
-with listed as (select source, board, max(listed_at) as listed_at from staged_listings group by all),
+with unlisted as (
+    select staged.origin, attempt_key, greatest(max(listed_at), first_seen_at) as unlisted_at
+    from staged_attempts as staged join staged_listings using (source, board)
+    where listed_at > vouched_at
+        and (lowest_id is null or (coalesce(submission_id::double, 0) > lowest_id and submitted_at >= oldest_at))
+    group by staged.origin, attempt_key, first_seen_at
+),
 
 kept as (
     select
         staged.* replace (
             coalesce(staged.author_key, attempt_authors.author_key) as author_key,
-            coalesce(
-                withdrawn_at, case when listed_at > vouched_at then greatest(listed_at, first_seen_at) end
-            ) as withdrawn_at
+            coalesce(withdrawn_at, unlisted_at) as withdrawn_at,
+            is_private and seen_in_public.origin is null as is_private
         )
     from staged_attempts as staged
     anti join duplicate_attempts using (origin, attempt_key)
     left join attempt_authors using (origin, attempt_key)
-    left join listed using (source, board)
+    left join unlisted using (origin, attempt_key)
+    left join seen_in_public using (origin, attempt_key)
 ),
 
 judged as (
@@ -45,7 +51,7 @@ select
     is_contending, ineligible_reason is null as is_eligible, ineligible_reason,
     disqualified_seen_at is not null as is_disqualified, disqualification_reason, disqualified_at, disqualified_seen_at,
     harness_period, timer, file_name, code_sha256, code_key, labels,
-    load_id, first_seen_at, last_seen_at, withdrawn_at
+    load_id, first_seen_at, last_seen_at, withdrawn_at, is_private
 from judged
 join dim_authors using (author_key)
 asof left join (

@@ -52,5 +52,6 @@ select
     spec ->> 'workloadDigest' as workload_digest,
     spec ->> 'configurationDigest' as configuration_digest,
     load_id, first_seen_at, last_seen_at, withdrawn_at,
-    run_manifest::json as manifest
+    run_manifest::json as manifest,
+    is_private
 from typed

@@ -11,7 +11,7 @@ select
     implementations.code_sha256, code_key, observed_at, runs.first_seen_at, runs.last_seen_at,
     runs.load_id, runs.attempt_key,
     run_digest, runs.comparison_key, cohorts.operation_digest, runs.workload_digest, runs.environment_digest,
-    runs.protocol_digest, runs.implementation_digest
+    runs.protocol_digest, runs.implementation_digest, is_private
 from fact_runs as runs
 join run_ranks as ranks on ranks.run_key = runs.run_key
 join fact_attempts as attempts on attempts.attempt_key = runs.attempt_key

@@ -4,4 +4,4 @@
 -- code_sha256: Hex SHA-256 of the real bytes.
 -- size_bytes: Their number.
 -- line_count: How many lines the text has.
-select distinct on (code_sha256) code_sha256, size_bytes, line_count, techniques from memory.code
+select distinct on (code_sha256) code_sha256, size_bytes, line_count, techniques from staged_code

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
@@ -18,9 +18,11 @@ from warehouse.errors import HeldError
 from warehouse.fetch.http import Document
 from warehouse.home import Home
 from warehouse.raw.code import CodeWriter, hashes_in
-from warehouse.raw.history import lane_for, versions_of
+from warehouse.raw.documents import body_hashes
+from warehouse.raw.history import lane_for, standing_loads, versions_of
 from warehouse.raw.loads import CODE_LINKS, DOCUMENTS, MANIFEST, ROW_KEYS, Input, Load, next_load_id, read_loads
-from warehouse.raw.shrink import shrunk_inputs
+from warehouse.raw.retraction import retracted_ids
+from warehouse.raw.shrink import shrinkage
 from warehouse.readers.text import well_formed
 
 DOCUMENT_SCHEMA = pa.schema(
@@ -67,13 +69,14 @@ class _Spool:
 class Landing:
     """A source says what it found of each input. Those that it does not mention are gone."""
 
-    def __init__(self, home: Home, source: str, address: str, is_configured: bool) -> None:
+    def __init__(self, home: Home, source: str, address: str, is_configured: bool, is_mirror: bool = False) -> None:
         self.home, self.source, self.address, self.is_configured = home, source, address, is_configured
+        self.is_mirror = is_mirror
         self.loads = read_loads(home, source)
-        self.lane = lane_for(self.loads, address, is_configured)
+        self.lane = lane_for(self.loads, address, is_configured, is_mirror)
         self.versions = versions_of(self.loads)
-        self._holding = [v for v in self.versions if v.load.lane == self.lane and v.ended_at is None]
-        self.previous = {version.input.name: version.input for version in self._holding}
+        self._holding = {v.input.name: v for v in self.versions if v.load.lane == self.lane and v.ended_at is None}
+        self.previous = {name: version.input for name, version in self._holding.items()}
         self.folder = home.scratch / f"load-{source}"
         shutil.rmtree(self.folder, ignore_errors=True)
         self.folder.mkdir()
@@ -86,6 +89,9 @@ class Landing:
         self._documents = _Spool(self.folder / DOCUMENTS, DOCUMENT_SCHEMA)
         self._keys = _Spool(self.folder / ROW_KEYS, KEY_SCHEMA)
         self._files = 0
+        self._windows: dict[str, int] = {}
+        self._stored_bodies: set[str] = set()
+        self._searched: set[str] = set()
 
     def etag(self, name: str) -> str | None:
         return self.previous[name].etag if name in self.previous else None
@@ -116,12 +122,19 @@ class Landing:
         *,
         fingerprint: str | None = None,
         is_complete: bool = True,
+        window_from: int | None = None,
     ) -> None:
-        """`row_keys` has one entry for each row: what must still be there for the row not to count as lost."""
+        """`row_keys` has one entry for each row: what must still be there for the row not to count as lost.
+
+        `window_from` is the oldest key of a listing that shows only its newest rows, below which none is lost.
+        """
+        if window_from is not None:
+            self._windows[name] = window_from
         hashes = [hashlib.sha256(document.body).hexdigest() for document in documents]
         fingerprint = fingerprint or (hashes[0] if len(hashes) == 1 else _joined_hash(hashes))
         if self.keep_if_same(name, fingerprint):
             return
+        self._recall_bodies(name, fingerprint)
         for part, (document, sha256) in enumerate(zip(documents, hashes, strict=True)):
             body = None if sha256 in self._stored_bodies else document.body
             self._stored_bodies.add(sha256)
@@ -152,20 +165,30 @@ class Landing:
         landed = hashes_in(load.verified(name) for load in self.loads for name in load.code_files)
         return CodeWriter(self.folder / "code-000.parquet", landed)
 
-    def commit(self, now: datetime, accept_shrink: bool) -> Load | None:
-        """Publish the load, or return None if nothing changed."""
+    def commit(
+        self, now: datetime, accept_shrink: bool, vet: Callable[[Sequence[Load]], None] | None = None
+    ) -> Load | None:
+        """Publish the load, or return None if nothing changed. `vet` gets all loads, this one last, and may refuse."""
         self.close()
-        mentioned = self._unchanged | self._inputs.keys()
-        gone = [old for old in self.previous.values() if old.name not in mentioned and old.kind != CODE_LINKS]
-        inputs = [*self._inputs.values(), *(Input(old.name, "gone", old.kind) for old in gone)]
-        load = None
-        if any(entry.state != "not_read" for entry in inputs):
-            if not accept_shrink and (shrunk := shrunk_inputs(inputs, self._holding, self.folder / ROW_KEYS)):
+        load, retracted = self._draft(next_load_id(self.home, now)), retracted_ids(self.home, self.source)
+        standing = standing_loads([*self.loads, load], retracted)
+        # After a retraction, the same content as was last landed can be news to the build.
+        if standing and standing[-1].load_id == load.load_id and _has_changes(standing[-1]):
+            versions = versions_of(standing[:-1]) if retracted else self.versions
+            holding = [v for v in versions if v.load.lane == self.lane and v.ended_at is None]
+            if not accept_shrink and (shrunk := shrinkage(standing[-1], holding, self._windows)):
                 more = f", and {len(shrunk) - 3} more inputs shrank" if len(shrunk) > 3 else ""
                 raise HeldError("; ".join(shrunk[:3]) + more)
-            load = self._publish(next_load_id(self.home, now), inputs)
+            if vet:
+                vet([*self.loads, load])
+        elif not _has_changes(load):
+            shutil.rmtree(self.resumable, ignore_errors=True)
+            return None
+        (self.folder / MANIFEST).write_text(load.manifest(), encoding="utf-8")
+        published = replace(load, folder=self.home.raw / self.source / load.load_id)
+        disk.publish(self.folder, published.folder)
         shutil.rmtree(self.resumable, ignore_errors=True)
-        return load
+        return published
 
     def close(self) -> None:
         self._documents.close()
@@ -178,12 +201,15 @@ class Landing:
         if row_keys is not None:
             self._keys.add([pa.repeat(entry.name, len(row_keys)), row_keys])
 
-    def _publish(self, load_id: str, inputs: list[Input]) -> Load:
+    def _draft(self, load_id: str) -> Load:
         def located(entry: Input) -> Input:
             is_here = entry.table and "/" not in entry.table
             return replace(entry, table=f"{load_id}/{entry.table}") if is_here else entry
 
-        load = Load(
+        mentioned = self._unchanged | self._inputs.keys()
+        gone = [old for old in self.previous.values() if old.name not in mentioned and old.kind != CODE_LINKS]
+        inputs = [*self._inputs.values(), *(Input(old.name, "gone", old.kind) for old in gone)]
+        return Load(
             source=self.source,
             load_id=load_id,
             previous=self.loads[-1].load_id if self.loads else None,
@@ -194,20 +220,29 @@ class Landing:
             unchanged=sorted(self._unchanged),
             new_fields=sorted(self.new_fields),
             files={path.name: disk.sha256_of(path) for path in sorted(self.folder.iterdir())},
-            folder=self.home.raw / self.source / load_id,
+            folder=self.folder,
+            is_mirror=self.is_mirror,
         )
-        (self.folder / MANIFEST).write_text(load.manifest(), encoding="utf-8")
-        disk.publish(self.folder, load.folder)
-        return load
 
     @cached_property
     def _mentioned_fields(self) -> set[str]:
         return {name for load in self.loads for name in load.new_fields}
 
     @cached_property
-    def _stored_bodies(self) -> set[str]:
-        paths = (load.verified(DOCUMENTS) for load in self.loads if DOCUMENTS in load.files)
-        return {sha256 for path in paths for sha256 in pq.ParquetFile(path).read(["sha256"])[0].to_pylist()}
+    def _by_fingerprint(self) -> dict[str, Load]:
+        return {version.input.fingerprint: version.load for version in self.versions}
+
+    def _recall_bodies(self, name: str, fingerprint: str) -> None:
+        """Look for a body only where it is likely: reading every load would cost more with each one."""
+        last = self._holding[name].load if name in self._holding else None
+        for load in (last, self._by_fingerprint.get(fingerprint)):
+            if load and DOCUMENTS in load.files and load.load_id not in self._searched:
+                self._searched.add(load.load_id)
+                self._stored_bodies |= body_hashes(load)
+
+
+def _has_changes(load: Load) -> bool:
+    return any(entry.state != "not_read" for entry in load.inputs)
 
 
 def _joined_hash(hashes: Sequence[str]) -> str:

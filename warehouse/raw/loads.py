@@ -1,10 +1,15 @@
 """The format of a load on disk. docs/raw-format.md describes it; released versions must stay readable."""
 
 import hashlib
+import heapq
 import json
+import os
 import re
-from dataclasses import asdict, dataclass, field
-from datetime import UTC, datetime, timedelta
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from datetime import datetime, timedelta
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -12,7 +17,7 @@ from warehouse import disk
 from warehouse.errors import WarehouseError
 from warehouse.home import Home
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "load.json"
 DOCUMENTS = "documents.parquet"
 ROW_KEYS = "keys.parquet"
@@ -20,6 +25,8 @@ ID_FORMAT = "%Y%m%dT%H%M%S%fZ"
 ID_PATTERN = re.compile(r"\d{8}T\d{12}Z")
 CODE_LINKS = "code_links"
 """The kind of input that ties submissions to landed code. It outlives loads that do not mention it."""
+CLOCK_SLACK = timedelta(hours=1)
+"""A time further ahead of the clock than this came from a clock that was wrong."""
 
 
 @dataclass(frozen=True)
@@ -53,10 +60,20 @@ class Load:
     files: dict[str, str]
     """SHA-256 by file name."""
     folder: Path = field(compare=False)
+    is_mirror: bool = False
+    """Its address was declared a copy of the public upstream."""
+    corrected_at: datetime | None = field(default=None, compare=False)
+    """Set where the loads around it show that the time in its id is wrong."""
+    holders: Mapping[str, "Load"] = field(default_factory=dict, compare=False, repr=False)
+    """For an input whose content came with a retracted load, that load."""
 
-    @property
+    @cached_property
     def loaded_at(self) -> datetime:
-        return time_of(self.load_id)
+        return self.corrected_at or time_of(self.load_id)
+
+    @cached_property
+    def checksum(self) -> str:
+        return _checksum(self._stored())
 
     @property
     def code_files(self) -> list[str]:
@@ -71,23 +88,34 @@ class Load:
         return path
 
     def manifest(self) -> str:
-        content = {"format": FORMAT, **asdict(self)}
-        del content["folder"]
-        return json.dumps({**content, "checksum": _checksum(content)}, indent=1)
+        return json.dumps({**self._stored(), "checksum": self.checksum}, indent=1)
+
+    def _stored(self) -> dict[str, Any]:
+        content = {each.name: getattr(self, each.name) for each in fields(self) if each.compare}
+        return {"format": FORMAT, **content, "inputs": [vars(entry) for entry in self.inputs]}
 
 
-def damaged(path: Path, problem: str) -> WarehouseError:
-    return WarehouseError(
+class DamagedRawError(WarehouseError):
+    """A part of raw is missing, or cannot be read by this version."""
+
+
+def damaged(path: Path, problem: str) -> DamagedRawError:
+    return DamagedRawError(
         f"{path} {problem}. Restore it from a backup, or move its load and that source's later ones out of raw/."
     )
 
 
 def time_of(load_id: str) -> datetime:
-    return datetime.strptime(load_id, ID_FORMAT).replace(tzinfo=UTC)
+    return datetime.fromisoformat(f"{load_id[:15]}.{load_id[15:]}")
+
+
+def is_ahead(moment: datetime, now: datetime) -> bool:
+    return moment > now + CLOCK_SLACK
 
 
 def load_ids(home: Home, source: str) -> list[str]:
-    return sorted(path.name for path in (home.raw / source).glob("*") if ID_PATTERN.fullmatch(path.name))
+    folder = home.raw / source
+    return sorted(filter(ID_PATTERN.fullmatch, os.listdir(folder))) if folder.is_dir() else []  # noqa: PTH208
 
 
 def landed_sources(home: Home) -> list[str]:
@@ -95,33 +123,60 @@ def landed_sources(home: Home) -> list[str]:
 
 
 def next_load_id(home: Home, now: datetime) -> str:
-    """Later than every load of every source, even if the clock was set back."""
-    newest = [time_of(load_ids(home, source)[-1]) + timedelta(microseconds=1) for source in landed_sources(home)]
-    return max([now, *newest]).strftime(ID_FORMAT)
+    """Later than every load of every source if the clock was set back a little. One dated far ahead moves nothing."""
+    horizon = (now + CLOCK_SLACK).strftime(ID_FORMAT)
+    taken = [name for source in landed_sources(home) for name in load_ids(home, source) if name < horizon]
+    return (max(now, time_of(max(taken)) + timedelta(microseconds=1)) if taken else now).strftime(ID_FORMAT)
 
 
 def read_loads(home: Home, source: str) -> list[Load]:
-    loads = [_read(home.raw / source / load_id) for load_id in load_ids(home, source)]
-    present = {load.load_id for load in loads}
-    for load in loads:
-        if load.previous and load.previous not in present:
-            raise damaged(home.raw / source / load.previous, "is missing")
+    """Every load, retracted ones too, in the order in which they landed."""
+    loads, damage = readable_loads(home, source)
+    if damage:
+        raise damage
     return loads
 
 
-def _read(folder: Path) -> Load:
-    path = folder / MANIFEST
+def readable_loads(home: Home, source: str) -> tuple[list[Load], DamagedRawError | None]:
+    """The loads before the first one that cannot be read, and what is wrong with that one."""
+    root, names = home.raw / source, load_ids(home, source)
+    following: dict[str | None, list[tuple[str, Load]]] = defaultdict(list)
+    damage = None
+    for name in names:
+        try:
+            path = root / name / MANIFEST
+            load = _read(path, disk.signature(path))
+        except FileNotFoundError:
+            damage = damage or damaged(path, "is missing")
+        except DamagedRawError as error:
+            damage = damage or error
+        else:
+            following[load.previous].append((name, load))
+    # By `previous` and not by id, since a clock can be wrong.
+    loads, ready = [], following.pop(None, [])
+    while ready:
+        name, load = heapq.heappop(ready)
+        loads.append(load)
+        for later in following.pop(name, []):
+            heapq.heappush(ready, later)
+    if following and not damage:
+        damage = damaged(root / min(map(str, following.keys() - set(names) or following)), "is missing")
+    return loads, damage
+
+
+@lru_cache(maxsize=50_000)
+def _read(path: Path, signature: str) -> Load:
+    """A refresh goes through a source's loads several times, so each is parsed once while its file stays the same."""
+    folder = path.parent
     try:
         content = json.loads(path.read_bytes())
         if content["format"] > FORMAT:
-            raise WarehouseError(
+            raise DamagedRawError(
                 f"{folder} is in raw format {content['format']}, newer than this version reads ({FORMAT}). "
                 "Upgrade kernel-warehouse."
             )
         if content.pop("checksum") != _checksum(content):
             raise damaged(path, "is damaged: it does not match its checksum")
-    except FileNotFoundError:
-        raise damaged(path, "is missing") from None
     except (ValueError, KeyError, TypeError):
         raise damaged(path, "is damaged") from None
     del content["format"]

@@ -21,6 +21,7 @@ BRACKET = re.compile(r"[\[\]{}]")
 SPACE = re.compile(r"[\s\ufeff]*")
 NEXT_RECORD = re.compile(r"\n(?=[\[{])")
 LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
 
 
 class Record(NamedTuple):
@@ -28,6 +29,10 @@ class Record(NamedTuple):
 
     place: str
     text: str
+    rank: int | None = None
+    """A board entry's place. It is kept out of the text, so that an entry that only moves has not changed."""
+    paging_key: str | None = None
+    """Set for a row of a paged listing. New rows push old ones onto the next page, where their last copy counts."""
 
 
 def decode(body: bytes) -> str:
@@ -72,13 +77,17 @@ def members(value: Any) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
+def elements(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
 def as_text(value: Any) -> str:
     """JSON that DuckDB accepts, even where a name was cut in the middle of an emoji."""
-    return well_formed(json.dumps(value, ensure_ascii=False))
+    return well_formed(_ENCODER.encode(value))
 
 
 def well_formed(text: str) -> str:
-    return LONE_SURROGATE.sub("\ufffd", text)
+    return text if text.isascii() else LONE_SURROGATE.sub("\ufffd", text)
 
 
 def whole_reply(kind: str, body: bytes) -> Iterator[Record]:

@@ -1,6 +1,6 @@
 """NVIDIA SOL-ExecBench: every kernel, its submissions and its boards, through the leaderboard's API."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 from typing import Any
 from urllib.parse import quote, unquote
@@ -8,12 +8,15 @@ from urllib.parse import quote, unquote
 from warehouse import limits
 from warehouse.errors import BadInputError
 from warehouse.fetch.http import Document, RefusedError
-from warehouse.readers.text import members, well_formed
+from warehouse.readers.boards import without_standing
+from warehouse.readers.text import Record, as_text, elements, members, parse_json, well_formed, whole_reply
 from warehouse.sources import made_up
 from warehouse.sources.source import Fetch, Source, Terms, fields_of, list_in, numeric_id, require_fields
 
 KNOWN_STACKS = ("v1.0", "v1.1")
 PAGE_SIZE = 100
+WINDOW = 50
+"""The site lists only so many of a kernel's newest submissions. sql/staging/sol/windows.sql has the same number."""
 KERNEL_FIELDS = """id name title description gpu_types tags op_type axes inputs outputs baseline reference
     baseline_latency_ms latency_unit sol_is_dummy workloads submission_count""".split()  # noqa: SIM905
 RESULT_FIELDS = """id type user_id username kernel_id kernel_name kernel_title collection_id collection_submission_id
@@ -90,7 +93,9 @@ def _fetch_listing(job: Fetch, kernel: str) -> set[tuple[str, str]]:
         job.landing.problems.append(f"{name} ended before its total, so its rows were added and none withdrawn.")
     require_fields(name, list(rows.values()), ["id", "status", "gpu_type", "evaluation_stack_version"])
     job.landing.note_fields("submission", fields_of(rows.values()), RESULT_FIELDS)
-    job.landing.add_documents(name, "listing", pages, list(rows), is_complete=is_complete)
+    ids = [int(key) for key in rows if numeric_id(key) and int(key) < 2**63]
+    window_from = min(ids) if ids and len(rows) == WINDOW else None
+    job.landing.add_documents(name, "listing", pages, list(rows), is_complete=is_complete, window_from=window_from)
     pairs = [(row.get("gpu_type"), row.get("evaluation_stack_version")) for row in rows.values()]
     return {(gpu, stack) for gpu, stack in pairs if gpu and stack and isinstance(gpu, str) and isinstance(stack, str)}
 
@@ -141,6 +146,23 @@ def _skip_if_missing(job: Fetch, name: str, error: RefusedError) -> None:
         raise error
     job.landing.skip(name, "HTTP 404")
     job.landing.problems.append(f"{name} is listed but answered HTTP 404, so it was not read.")
+
+
+def split(kind: str, body: bytes) -> Iterator[Record]:
+    if kind == "kernel":
+        yield from whole_reply(kind, body)
+        return
+    data = members(members(parse_json(body)).get("data"))
+    rows = elements(data.get({"kernel_list": "kernels", "listing": "submissions", "board": "rankings"}[kind]))
+    division = {"gpu_type": data.get("gpu_type"), "stack": data.get("evaluation_stack_version")}
+    for number, row in enumerate(rows, 1):
+        if kind == "kernel_list":
+            yield Record(f"item {number}", as_text({"id": members(row).get("id")}))
+        elif kind == "listing":
+            yield Record(f"item {number}", as_text({"row": row}), paging_key=numeric_id(members(row).get("id")) or "")
+        elif members(row).get("is_reference") is not True:  # Those are bounds, not results.
+            entry, rank = without_standing(row, ["sol_score_diff"])
+            yield Record(f"item {number}", as_text({**division, "row": entry}), rank)
 
 
 # Four real results, as KernelIndex shows them: kernel, submission, author, time, ms, score, speed-up, faster, cases.
@@ -204,6 +226,8 @@ SOURCE = Source(
     ),
     fetch=fetch,
     sample=sample,
+    split=split,
+    describing_kinds=("kernel_list", "kernel"),
     kernelindex_name="sol-execbench",
     is_api=True,
     at_most_daily=True,

@@ -3,9 +3,9 @@
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
@@ -16,7 +16,6 @@ from warehouse.errors import BadInputError
 from warehouse.fetch.files import FinishedFiles, UpstreamFile, files_under, list_files
 from warehouse.fetch.http import Document, Http, RefusedError, canonical, is_url
 from warehouse.progress import Progress
-from warehouse.raw.history import Version
 from warehouse.readers.text import Record, members, parse_json, whole_reply
 
 if TYPE_CHECKING:
@@ -114,14 +113,16 @@ class Source:
     """Makes the demo's files or, for an API, its replies by path and query."""
     split: Callable[[str, bytes], Iterable[Record]] = whole_reply
     """Cuts a landed document of a kind into the records that staging reads as `raw_records`."""
-    open_tables: Callable[[Connection, Sequence[Version]], None] | None = None
-    """Creates views over landed tables, for a source that lands some."""
+    tables: Mapping[str, Callable[[Connection, Path | None], str]] = field(default_factory=dict)
+    """For each kind of landed table, the SELECT of a file's `position` and columns. Given None, it selects no rows."""
     precedence: Precedence = Precedence.MEASURER
     kernelindex_name: str | None = None
     """What manifests call the source, if it measures results itself."""
     is_api: bool = False
     at_most_daily: bool = False
     """Its terms limit how often the public address is fetched."""
+    describing_kinds: Sequence[str] = ()
+    """The kinds of input that hold no results, such as a list of boards."""
 
     def is_limited_at(self, address: str) -> bool:
         """Whether the daily limit holds there: at the public address however it is spelt, and not at a mirror."""
@@ -146,12 +147,12 @@ def list_in(reply: Document, data: Mapping[str, Any], key: str) -> list[Any]:
 def require_fields(name: str, rows: Sequence[Any], required: Iterable[str]) -> None:
     """A field that one row lacks rejects the row. One that every row lacks means that the format changed."""
     found = fields_of(rows)
-    if found and (missing := [field for field in required if field not in found]):
+    if found and (missing := [name for name in required if name not in found]):
         raise BadInputError(f'{name} has no field "{missing[0]}" in any row.')
 
 
 def fields_of(rows: Iterable[Any]) -> set[str]:
-    return {field for row in rows for field in members(row)}
+    return {name for row in rows for name in members(row)}
 
 
 def content_hash(value: Any) -> str | None:

@@ -1,97 +1,212 @@
 """Build aside, check, swap."""
 
 import shutil
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from warehouse import disk
-from warehouse.errors import BadInputError, WarehouseError
+from warehouse.database import attach, rows
+from warehouse.errors import WarehouseError, explained
 from warehouse.home import Home
 from warehouse.progress import Progress
-from warehouse.raw.loads import Load, landed_sources, read_loads
+from warehouse.raw.history import History, standing_loads
+from warehouse.raw.loads import DamagedRawError, landed_sources, readable_loads
+from warehouse.raw.retraction import retracted_ids
 from warehouse.settings import Settings
 from warehouse.sources import SOURCES
-from warehouse.transform.code_analysis import analyse_code
+from warehouse.transform.cache import FOLDERS, Cache, key_of
+from warehouse.transform.code_analysis import analysis_key
+from warehouse.transform.fallback import longest_working, raise_unless_from_data
+from warehouse.transform.loss import ACCEPT_LOSS, built_loads, refuse_lost_raw
 from warehouse.transform.marts import assemble
-from warehouse.transform.recipe import BuildRecord, fingerprint, last_build, staging_recipe, whole_recipe
-from warehouse.transform.session import ModelError, StorageError, Workshop
-from warehouse.transform.staging import stage
+from warehouse.transform.recipe import BuildRecord, last_build, raw_state, shapes_recipe, whole_recipe
+from warehouse.transform.record_index import index_key
+from warehouse.transform.session import Workshop
+from warehouse.transform.staging import staged
 
 
 @dataclass(frozen=True)
 class Built:
     warnings: list[str]
     failures: list[str]
-    """Sources whose newest loads could not be staged. The warehouse has their earlier ones."""
+    """A message for each source that failed. The warehouse has its last good state."""
     cpu_seconds: dict[str, float]
+    failed_sources: dict[str, str] = field(default_factory=dict)
 
 
-def build_warehouse(home: Home, settings: Settings, progress: Progress, *, verify_code: bool = False) -> Built:
-    """The caller holds the write lock. Code files are large, so they are verified only when read or on request."""
-    loads = {}
-    for name in landed_sources(home):
-        if name not in SOURCES:
-            raise WarehouseError(
-                f"{home.raw / name} is from a source that this version lacks. Upgrade, or move it away."
-            )
-        loads[name] = read_loads(home, name)
-        for load in loads[name]:
-            for file in load.files:
-                if verify_code or file not in load.code_files:
-                    load.verified(file)
-    workshop = Workshop(home, settings, progress)
-    had_cache = (home.cache / "staging").exists()
+@dataclass
+class _Part:
+    """One source's share of a build."""
+
+    name: str
+    history: History
+    cause: str | None = None
+    """Why the warehouse gets fewer loads than raw has."""
+    file: Path | None = None
+    load_ids: list[str] = field(default_factory=list)
+
+
+def build_warehouse(
+    home: Home,
+    settings: Settings,
+    progress: Progress,
+    *,
+    verify_code: bool = False,
+    fresh: bool = False,
+    accept_loss: bool = False,
+) -> Built:
+    """The caller holds the write lock. Raw files are verified when they are read, or all of them with `verify_code`."""
+    last, held = last_build(home), {} if accept_loss else built_loads(home)
+    refuse_lost_raw(home, held)
+    workshop = Workshop(home.scratch, Cache(home.cache, is_fresh=fresh), settings, progress)
+    parts = [_read(home, name, verify_code) for name in landed_sources(home)]
+    for part in parts:
+        _stage(workshop, part, last, _no_check)
+        if part.cause and last and not accept_loss:
+            _keep_last_staging(workshop, part, last, retracted_ids(home, part.name))
+
+    start = home.database if last and not fresh and _is_sound(home, last) else None
     try:
-        return _build(workshop, loads)
-    except StorageError as error:
-        if not had_cache or "No space left" in str(error):
-            raise
-        progress.note("The cache could not be used, so everything is built from raw.")
-        clear_cache(home)
-        for leftover in home.scratch.glob("*.duckdb*"):
-            leftover.unlink()
-        return _build(workshop, loads)
+        draft, warnings = _assemble(workshop, parts, start)
+    except Exception as error:
+        raise_unless_from_data(error)
+        _find_culprits(workshop, parts, last)
+        draft, warnings = _assemble(workshop, parts, None)
+
+    failures = {part.name: message for part in parts if (message := _failure(workshop, part))}
+    for part in parts:
+        is_lost = part.name in held or not (accept_loss or any(other.file for other in parts))
+        if part.cause and not part.file and is_lost:
+            step = f" To build without {part.name}, run `{ACCEPT_LOSS}`." if part.name in held else ""
+            raise WarehouseError(f"{part.cause}{step}")
+    _swap(home, draft, parts, bool(failures))
+    code = [analysis_key(load, name) for part in parts for load in part.history.landed for name in load.code_files]
+    workshop.cache.keep_only({*code, *(index_key(p.name) for p in parts), *(key_of(p.file) for p in parts if p.file)})
+    return Built(warnings, list(failures.values()), workshop.cpu_seconds, failures)
 
 
 def clear_cache(home: Home) -> None:
     (home.cache / "build.json").unlink(missing_ok=True)
-    for folder in ("staging", "code"):
+    for folder in FOLDERS:
         shutil.rmtree(home.cache / folder, ignore_errors=True)
 
 
-def _build(workshop: Workshop, landed: Mapping[str, Sequence[Load]]) -> Built:
-    home, last = workshop.home, last_build(workshop.home)
-    loads, staged, failures = dict(landed), {}, []
-    for name in landed:
+def _read(home: Home, name: str, verify: bool) -> _Part:
+    if name not in SOURCES:
+        unknown = f"{home.raw / name} is from a source that this version lacks. Upgrade, or move it away."
+        return _Part(name, History([], []), unknown)
+    (loads, damage), retracted = readable_loads(home, name), retracted_ids(home, name)
+    for number, load in enumerate(loads if verify else []):
         try:
-            staged[name] = _staged(workshop, name, loads[name])
-        except (ModelError, BadInputError) as error:
-            # Raw is immutable, so a load that breaks a model would otherwise stop every source until a fix is out.
-            working = [load for load in loads[name] if last and load.load_id in last.loads.get(name, [])]
-            if last is None or len(working) == len(loads[name]):
-                raise
-            failures.append(f"{error}. The warehouse has {name} as it was before; please report this.")
-            loads[name], staged[name] = working, _staged(workshop, name, working)
-    code = analyse_code(workshop, loads)
+            for file in [] if load.load_id in retracted else load.files:
+                load.verified(file)
+        except DamagedRawError as error:
+            loads, damage = loads[:number], error
+            break
+    return _Part(name, History(loads, standing_loads(loads, retracted)), str(damage) if damage else None)
 
-    draft = home.scratch / home.database.name
-    if last and last.describes(home):
-        shutil.copyfile(home.database, draft)
-    warnings = assemble(workshop, draft, staged, code, [load for name in loads for load in loads[name]])
+
+def _no_check(file: Path) -> None:
+    pass
+
+
+def _stage(workshop: Workshop, part: _Part, last: BuildRecord | None, check: Callable[[Path], object]) -> None:
+    """Give the part the most loads that can be staged and pass `check`."""
+    standing = part.history.standing
+
+    def attempt(count: int) -> Path:
+        file = staged(workshop, SOURCES[part.name], part.history.first(count))
+        check(file)
+        return file
+
+    working = longest_working(len(standing), attempt, len(last.loads.get(part.name, [])) if last else 0)
+    part.history, part.file = part.history.first(working.count), working.result
+    part.load_ids = [load.load_id for load in part.history.standing]
+    if isinstance(working.error, DamagedRawError):
+        part.cause = str(working.error)
+    elif working.error:
+        load_id = standing[working.count].load_id
+        part.cause = (
+            f"{part.name} does not build with its load {load_id}: {explained(working.error)} "
+            f"To go on without that load, run `kwh retract {part.name} {load_id}`."
+        )
+
+
+def _keep_last_staging(workshop: Workshop, part: _Part, last: BuildRecord, retracted: set[str]) -> None:
+    """Where raw no longer gives all that the last build had, what that build staged is the last good state."""
+    load_ids = last.loads.get(part.name, [])
+    is_better = len(load_ids) > len(part.load_ids) and retracted.isdisjoint(load_ids) and part.name in SOURCES
+    if not is_better or last.shapes != shapes_recipe():
+        return
+    if file := workshop.cache.find("staging", last.staged[part.name], even_if_fresh=True):
+        part.file, part.load_ids = file, load_ids
+
+
+def _is_sound(home: Home, last: BuildRecord) -> bool:
+    return last.describes(home) and disk.sha256_of(home.database) == last.checksum
+
+
+def _assemble(workshop: Workshop, parts: list[_Part], start: Path | None) -> tuple[Path, list[str]]:
+    return _assemble_files(workshop, {part.name: part.file for part in parts if part.file}, start)
+
+
+def _assemble_files(workshop: Workshop, files: Mapping[str, Path], start: Path | None) -> tuple[Path, list[str]]:
+    draft = workshop.draft("warehouse")
+    if start:
+        shutil.copyfile(start, draft)
+    return draft, assemble(workshop, draft, files)
+
+
+def _find_culprits(workshop: Workshop, parts: list[_Part], last: BuildRecord | None) -> None:
+    """Start from the sources that are as the last build had them, and let the others in one by one."""
+    staged_parts = {part.name: (part, part.file) for part in parts if part.file}
+    joined = {name: file for name, (_, file) in staged_parts.items() if last and last.staged.get(name) == key_of(file)}
+    try:
+        _assemble_files(workshop, joined, None)
+    except Exception as error:
+        raise_unless_from_data(error)
+        joined = {}
+        _assemble_files(workshop, joined, None)  # If this fails too, no source is at fault.
+
+    def join(name: str, file: Path) -> None:
+        _assemble_files(workshop, {**joined, name: file}, None)
+
+    for name in sorted(staged_parts.keys() - joined.keys(), key=lambda name: (SOURCES[name].precedence, name)):
+        part = staged_parts[name][0]
+        _stage(workshop, part, last, partial(join, name))
+        joined |= {name: part.file} if part.file else {}
+
+
+def _failure(workshop: Workshop, part: _Part) -> str | None:
+    sentences = []
+    if part.cause:
+        kept = f"{part.name} up to its load {part.load_ids[-1]}" if part.load_ids else f"nothing of {part.name}"
+        sentences.append(f"{part.cause} The warehouse has {kept}.")
+    if part.file:
+        with workshop.connect() as connection:
+            attach(connection, part.file, "staged", "read_only")
+            unusable = rows(connection, "from staged.unusable_loads where is_current order by load_id desc limit 3")
+        sentences += [
+            f"Every row of {part.name}'s load {load['load_id']} was rejected, so it withdraws nothing "
+            f"({load['example']}). To leave it out, run `kwh retract {part.name} {load['load_id']}`."
+            for load in unusable
+        ]
+    return " ".join(sentences) or None
+
+
+def _swap(home: Home, draft: Path, parts: list[_Part], has_failures: bool) -> None:
+    checksum = disk.sha256_of(draft)
     # A log left by someone's read-write session belongs to the old file, and would make the new one unopenable.
     Path(f"{home.database}.wal").unlink(missing_ok=True)
     disk.publish(draft, home.database)
-    used = {name: [load.load_id for load in loads[name]] for name in loads}
-    BuildRecord(whole_recipe(), used, disk.signature(home.database)).save(home)
-    for cached in {*home.cache.glob("staging/*"), *home.cache.glob("code/*")} - {*staged.values(), *code}:
-        cached.unlink()
-    return Built(warnings, failures, workshop.cpu_seconds)
-
-
-def _staged(workshop: Workshop, name: str, loads: Sequence[Load]) -> Path:
-    key = fingerprint(staging_recipe(name), *(load.manifest() for load in loads))
-    target = workshop.home.cache / "staging" / f"{name}-{key}.duckdb"
-    if not target.exists():
-        stage(workshop, SOURCES[name], loads, target)
-    return target
+    BuildRecord(
+        recipe=whole_recipe(),
+        loads={part.name: part.load_ids for part in parts if part.file},
+        database=disk.signature(home.database),
+        checksum=checksum,
+        raw=None if has_failures else raw_state(home),
+        shapes=shapes_recipe(),
+        staged={part.name: key_of(part.file) for part in parts if part.file},
+    ).save(home)

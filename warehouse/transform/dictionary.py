@@ -17,7 +17,7 @@ All times are UTC.
 
 def data_dictionary(home: Home) -> str:
     """A built warehouse gives the columns' order and types."""
-    published = [model for model in read_models("marts").values() if model.materialize != "scratch"]
+    published = [model for model in read_models("marts").values() if model.materialize not in ("scratch", "internal")]
     lines = [INTRODUCTION, " · ".join(f"[{model.name}](#{model.name})" for model in published)]
     with connect(home.path) as connection:
         for model in published:

@@ -1,31 +1,31 @@
 """The staged sources to the published tables, checked, in a new database file."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import astuple, fields
 from pathlib import Path
 
-from warehouse.database import Connection, column, identifier, literal
-from warehouse.errors import WarehouseError
-from warehouse.raw.loads import Load
+from warehouse.database import Connection, attach, column, identifier, literal
 from warehouse.sources import SOURCES
 from warehouse.sources.source import Terms
+from warehouse.transform.cache import key_of
 from warehouse.transform.models import Model, create_macro, dependencies, published_macros, read_models
-from warehouse.transform.session import STORAGE, Workshop, create_table
+from warehouse.transform.session import STORAGE, ModelError, Workshop, create_table, repeated_key
 from warehouse.transform.staging import create_shapes
 
-PARTITIONS = "build.partitions"
+INTERNAL = "build"
+"""The schema of tables that only views and later builds read."""
+PARTITIONS = f"{INTERNAL}.partitions"
 """For each origin, the version of its rows in the partitioned tables."""
 
 
-def assemble(
-    workshop: Workshop, draft: Path, staged: Mapping[str, Path], code: Sequence[Path], loads: Sequence[Load]
-) -> list[str]:
+def assemble(workshop: Workshop, draft: Path, staged: Mapping[str, Path]) -> list[str]:
     """Build into `draft`, which is absent or a copy of the last warehouse. Returns the checks' warnings."""
     marts = read_models("marts")
     with workshop.connect() as connection:
         with workshop.step("marts/open"):
-            _open_inputs(connection, staged, code, loads)
-            connection.execute(f"attach {literal(draft)} as warehouse ({STORAGE}); use warehouse")
+            _open_inputs(connection, staged)
+            attach(connection, draft, "warehouse", STORAGE)
+            connection.execute("use warehouse")
             _keep_only_partitioned(connection, marts)
             connection.execute(published_macros())
             references = read_models("reference")
@@ -44,46 +44,31 @@ def assemble(
     return warnings
 
 
-def _open_inputs(
-    connection: Connection, staged: Mapping[str, Path], code: Sequence[Path], loads: Sequence[Load]
-) -> None:
+def _open_inputs(connection: Connection, staged: Mapping[str, Path]) -> None:
     shapes = create_shapes(connection, "memory")
     for origin, path in staged.items():
-        connection.execute(f"attach {literal(path)} as staged_{origin} (read_only)")
+        attach(connection, path, f"staged_{origin}", "read_only")
     for shape in shapes:
         parts = [f"select null::varchar as origin, null::integer as precedence, * from memory.{shape}"]
         parts += [f"select {literal(o)}, {SOURCES[o].precedence}, * from staged_{o}.{shape}" for o in staged]
         connection.execute(f"create temp view staged_{shape} as {' union all '.join(parts)}")
-    for path in code:
-        connection.execute(
-            f"attach {literal(path)} as code (read_only); insert into memory.code from code.techniques; detach code"
-        )
 
     terms = {field.name: "boolean" if field.type is bool else "varchar" for field in fields(Terms)}
     registry = [(s.name, s.kernelindex_name, *astuple(s.terms)) for s in SOURCES.values()]
     create_table(connection, "registered_sources", {"source": "text", "kernelindex_name": "text", **terms}, registry)
-    versions = [(origin, path.stem) for origin, path in staged.items()]
+    versions = [(origin, key_of(path)) for origin, path in staged.items()]
     create_table(connection, "staging_versions", {"origin": "varchar", "version": "varchar"}, versions)
-    columns = {"source": "text", "load_id": "text", "loaded_at": "timestamptz", "address": "text", "input": "text",
-               "state": "text", "note": "text", "rows_landed": "bigint"}  # fmt: skip
-    inputs = [
-        (load.source, load.load_id, load.loaded_at, load.address, *entry)
-        for load in loads
-        for entry in [
-            *((entry.name, entry.state, entry.note, entry.rows) for entry in load.inputs),
-            *((name, "unchanged", None, 0) for name in load.unchanged),
-        ]
-    ]
-    create_table(connection, "landed_inputs", columns, inputs)
 
 
 def _keep_only_partitioned(connection: Connection, marts: Mapping[str, Model]) -> None:
     connection.execute(
-        f"create schema if not exists build; create table if not exists {PARTITIONS} (origin text, version text)"
+        f"create schema if not exists {INTERNAL}; create table if not exists {PARTITIONS} (origin text, version text)"
     )
     for model in marts.values():
         if model.materialize == "table" and "partition" not in model.directives:
             connection.execute(f"drop table if exists {model.name}")
+        elif model.materialize == "internal":
+            connection.execute(f"drop table if exists {INTERNAL}.{model.name}")
     connection.execute("checkpoint warehouse")  # Frees their blocks for the new tables.
 
 
@@ -91,6 +76,8 @@ def _create(connection: Connection, model: Model) -> None:
     name, kind = model.name, model.materialize
     if kind == "scratch":
         connection.execute(f"create temp table {name} as\n{model.sql}")
+    elif kind == "internal":
+        connection.execute(f"create table {INTERNAL}.{name} as\n{model.sql}")
     elif kind == "macro":
         create_macro(connection, model)
     else:
@@ -125,16 +112,11 @@ def _refresh_partitions(connection: Connection, model: Model) -> None:
 def _check_grain(connection: Connection, model: Model) -> None:
     if model.materialize != "table" or not model.grain:
         return
-    grain = ", ".join(map(identifier, model.grain))
-    rows = f"{model.name} where {_changed_origins(connection)}" if "partition" in model.directives else model.name
-    # Hashes are far cheaper to group than long keys; only rows whose hashes meet are compared.
-    suspects = f"select hash({grain}) from {rows} group by all having count(*) > 1"
-    if column(connection, f"{suspects} limit 1"):
-        repeated = (
-            f"select {grain} from {model.name} where hash({grain}) in ({suspects}) group by all having count(*) > 1"
-        )
-        if example := connection.execute(f"{repeated} limit 1").fetchall():
-            raise WarehouseError(f"Check failed: {model.name} has several rows for ({grain}) = {example[0]}.")
+    is_partitioned = "partition" in model.directives
+    rows = f"(from {model.name} where {_changed_origins(connection)})" if is_partitioned else model.name
+    if example := repeated_key(connection, rows, model.grain):
+        grain = ", ".join(map(identifier, model.grain))
+        raise ModelError(f"Check failed: {model.name} has several rows for ({grain}) = {example}.")
 
 
 def _run_checks(workshop: Workshop, connection: Connection) -> list[str]:
@@ -143,7 +125,7 @@ def _run_checks(workshop: Workshop, connection: Connection) -> list[str]:
         with workshop.step(f"checks/{name}"):
             offenders = connection.execute(f"{check.sql}\nlimit 3").fetchall()
         if offenders and "fail" in check.directives:
-            raise WarehouseError(f"Check failed: {check.directives['fail']} Broken by {offenders}.")
+            raise ModelError(f"Check failed: {check.directives['fail']} Broken by {offenders}.")
         if offenders:
             warnings.append(f"{check.directives['warn']} Not so for {offenders}.")
     return warnings

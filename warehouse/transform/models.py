@@ -42,7 +42,7 @@ class Model:
 
     @property
     def materialize(self) -> str:
-        """`table`, `view`, `macro`, or `scratch` for a table that lasts only as long as the build."""
+        """`table`, `view`, `macro`, `internal` for a table that only views read, or `scratch` for one build's use."""
         return self.directives.get("materialize", "table")
 
     def describe(self, names: Iterable[str]) -> dict[str, str]:

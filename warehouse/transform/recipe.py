@@ -10,6 +10,7 @@ import duckdb
 from warehouse import disk
 from warehouse.home import Home
 from warehouse.raw.loads import landed_sources, load_ids
+from warehouse.raw.retraction import retracted_ids
 from warehouse.transform.models import PACKAGE, SQL
 
 
@@ -26,7 +27,23 @@ def recipe(*sql_parts: str) -> str:
 
 
 def staging_recipe(source: str) -> str:
-    return recipe("macros", "reference", "shapes.sql", f"staging/{source}")
+    return recipe(
+        "macros", "reference", "code", "shapes.sql", "raw.sql", "records.sql", "unusable_loads.sql", f"staging/{source}"
+    )
+
+
+def index_recipe() -> str:
+    return recipe("macros", "records.sql")
+
+
+@cache
+def code_recipe() -> str:
+    """Without the Python, since analysing gigabytes again at every upgrade would be slow."""
+    return fingerprint(disk.sha256_of(SQL / "code" / "techniques.sql"))
+
+
+def shapes_recipe() -> str:
+    return fingerprint(disk.sha256_of(SQL / "shapes.sql"))
 
 
 def whole_recipe() -> str:
@@ -37,8 +54,15 @@ def whole_recipe() -> str:
 class BuildRecord:
     recipe: str
     loads: dict[str, list[str]]
+    """The loads that each source was built from."""
     database: str
     """The file's signature. One that anything else has written to is not trusted as a starting point."""
+    checksum: str
+    raw: str | None
+    """What raw held. None if a source failed, so that the next refresh tries again."""
+    shapes: str
+    staged: dict[str, str]
+    """Each source's key in the cache."""
 
     def save(self, home: Home) -> None:
         disk.replace_text(home.cache / "build.json", json.dumps(asdict(self)))
@@ -57,5 +81,8 @@ def last_build(home: Home) -> BuildRecord | None:
 
 def is_up_to_date(home: Home) -> bool:
     record = last_build(home)
-    landed = {source: load_ids(home, source) for source in landed_sources(home)}
-    return record is not None and record.describes(home) and record.loads == landed
+    return record is not None and record.describes(home) and record.raw == raw_state(home)
+
+
+def raw_state(home: Home) -> str:
+    return fingerprint(str([(s, load_ids(home, s), sorted(retracted_ids(home, s))) for s in landed_sources(home)]))

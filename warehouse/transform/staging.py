@@ -1,17 +1,21 @@
 """One source's raw loads to the shared shapes, in a cached DuckDB file keyed by those loads and the SQL."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from warehouse import disk
-from warehouse.database import Connection, column, literal
-from warehouse.raw.loads import Load
+from warehouse.database import Connection, Row, attach, column, rows
+from warehouse.raw.history import History, public_lanes, versions_of
 from warehouse.sources.source import Source
+from warehouse.transform.code_analysis import analysed
 from warehouse.transform.models import SQL, Model, dependencies, read_models
 from warehouse.transform.raw_tables import open_raw
-from warehouse.transform.session import Workshop, append_rows, join_order
+from warehouse.transform.recipe import fingerprint, staging_recipe
+from warehouse.transform.record_index import INDEX, updated_index
+from warehouse.transform.session import ModelError, Workshop, append_rows, join_order, repeated_key
 
 STAGED = "staged"
+KEYS = {"runs": ["run_key"], "attempts": ["attempt_key"]}
 
 
 def create_shapes(connection: Connection, catalog: str) -> list[str]:
@@ -21,31 +25,117 @@ def create_shapes(connection: Connection, catalog: str) -> list[str]:
     return column(connection, "select table_name from duckdb_tables() where database_name = ?", [catalog])
 
 
-def stage(workshop: Workshop, source: Source, loads: Sequence[Load], target: Path) -> None:
-    draft = workshop.home.scratch / target.name
+def staged(workshop: Workshop, source: Source, history: History) -> Path:
+    public = public_lanes(history.landed)
+    loads = (f"{load.checksum} {load.loaded_at} {load.lane in public}" for load in history.used)
+    key = f"{source.name}-{fingerprint(staging_recipe(source.name), *loads, *sorted(history.omitted_inputs))}"
+    if cached := workshop.cache.find("staging", key):
+        return cached
+    draft, unusable = _stage(workshop, source, history, ())
+    if any(load["is_current"] for load in unusable):
+        # Such a load says nothing of what the upstream still has, so it must withdraw nothing.
+        draft, _ = _stage(workshop, source, history, unusable)
+    return workshop.cache.keep("staging", key, draft)
+
+
+def _stage(workshop: Workshop, source: Source, history: History, unusable: Sequence[Row]) -> tuple[Path, list[Row]]:
+    partial = {load["load_id"] for load in unusable}
+    every_version = versions_of(
+        [
+            replace(load, inputs=[replace(e, is_complete=e.state != "changed") for e in load.inputs])
+            if load.load_id in partial
+            else load
+            for load in history.standing
+        ]
+    )
+    used = {load.load_id for load in history.used}
+    versions = [v for v in every_version if v.load.load_id in used and v.input.name not in history.omitted_inputs]
+    index, draft = updated_index(workshop, source, history.landed, every_version), workshop.draft(source.name)
     with workshop.connect() as connection:
         with workshop.step(f"{source.name}/raw"):
-            connection.execute(f"attach {literal(draft)} as {STAGED}")
-            shapes = create_shapes(connection, STAGED)
-            versions = open_raw(connection, source, loads)
-            landed = [(version.version_id, version.load.load_id, version.input.name) for version in versions]
-            append_rows(connection, f"{STAGED}.inputs", landed)
-        own = read_models(f"staging/{source.name}")
-        models = {**read_models("reference"), **own}
-        plan = _needed(dependencies(connection, models), own)
-        for name in workshop.progress.track(f"Staging {source.name}", list(plan)):
-            read = plan.pop(name)
-            still_read = set().union(*plan.values())
-            with workshop.step(f"{source.name}/{name}"), join_order(connection, models[name]):
-                _run(connection, models[name], is_shape=name in shapes, is_read=name in still_read)
-                for finished in (read | {name}) - still_read:
-                    connection.execute(f"drop table if exists temp.{finished}")
+            attach(connection, index, INDEX, "read_only")
+            attach(connection, draft, STAGED)
+            open_raw(connection, source, history, versions)
+        run_models(workshop, connection, source)
+        with workshop.step(f"{source.name}/checks"):
+            for shape, key in KEYS.items():
+                if example := repeated_key(connection, f"{STAGED}.{shape}", key):
+                    raise ModelError(f"{source.name} stages several {shape} with the {key[0]} {example[0]}")
+            found = list(unusable) or unusable_loads(connection, source)
+            append_rows(connection, f"{STAGED}.unusable_loads", [tuple(load.values()) for load in found])
+        with workshop.step(f"{source.name}/loads"):
+            _add_loads(connection, history)
+        _add_code(workshop, connection, history)
         with workshop.step(f"{source.name}/save"):
             connection.execute(f"checkpoint {STAGED}; detach {STAGED}")
-    disk.publish(draft, target)
+    return draft, found
 
 
-def _needed(reads: dict[str, set[str]], own: Mapping[str, Model]) -> dict[str, set[str]]:
+def run_models(workshop: Workshop, connection: Connection, source: Source, only_rows: bool = False) -> None:
+    """Fill the shapes in the database attached as STAGED. `only_rows` stops once each row is kept or rejected."""
+    with workshop.step(f"{source.name}/raw"):
+        shapes = create_shapes(connection, STAGED)
+    own = read_models(f"staging/{source.name}")
+    models = {**read_models("reference"), **own}
+    plan = _needed(dependencies(connection, models), [name for name in own if name.endswith("_rows") or not only_rows])
+    for name in list(plan) if only_rows else workshop.progress.track(f"Staging {source.name}", list(plan)):
+        read = plan.pop(name)
+        still_read = set().union(*plan.values())
+        with workshop.step(f"{source.name}/{name}"), join_order(connection, models[name]):
+            _run(connection, models[name], is_shape=name in shapes, is_read=name in still_read)
+            for finished in (read | {name}) - still_read:
+                connection.execute(f"drop table if exists temp.{finished}")
+
+
+def unusable_loads(connection: Connection, source: Source) -> list[Row]:
+    query = (SQL / "unusable_loads.sql").read_text(encoding="utf-8")
+    return rows(connection, query, {"describing_kinds": list(source.describing_kinds)})
+
+
+def _add_loads(connection: Connection, history: History) -> None:
+    public, omitted, used = public_lanes(history.landed), history.omitted_inputs, history.used
+    loads = [
+        (load.load_id, load.loaded_at, load.address, load.lane not in public,
+         [name for name in load.unchanged if name not in omitted])
+        for load in used
+    ]  # fmt: skip
+    append_rows(connection, f"{STAGED}.loads", loads)
+    connection.execute(
+        f"""
+        insert into {STAGED}.inputs
+        select version_id, load_id, input, 'changed', null, row_count, previous_version_id, last_seen_at, ended_at
+        from versions
+        """
+    )
+    others = [
+        (None, load.load_id, entry.name, entry.state, entry.note, 0, None, None, None)
+        for load in used
+        for entry in load.inputs
+        if entry.state != "changed" and entry.name not in omitted
+    ]
+    append_rows(connection, f"{STAGED}.inputs", others)
+
+
+def _add_code(workshop: Workshop, connection: Connection, history: History) -> None:
+    """A text is stored once, so a load that is left out may hold some that the others use."""
+    used = {load.load_id for load in history.used}
+    needed = f"""
+        where code_sha256 in (
+            select code_sha256 from {STAGED}.attempts
+            union all select unnest(other_files).code_sha256 from {STAGED}.implementations
+        )"""
+    last = next((n for n, load in reversed(list(enumerate(history.landed))) if load.load_id in used), -1)
+    files = [(load, name) for load in history.landed[: last + 1] for name in load.code_files]
+    for load, name in workshop.progress.track("Analysing code", files):
+        path = analysed(workshop, load, name)
+        with workshop.step("code/techniques"):
+            attach(connection, path, "code", "read_only")
+            connection.execute(
+                f"insert into {STAGED}.code from code.techniques {needed * (load.load_id not in used)}; detach code"
+            )
+
+
+def _needed(reads: dict[str, set[str]], own: Collection[str]) -> dict[str, set[str]]:
     """The source's own models, and only those reference tables that they come to read."""
     needed = set(own)
     for name in reversed(reads):
@@ -65,14 +155,22 @@ def _run(connection: Connection, model: Model, is_shape: bool, is_read: bool) ->
     for shape in [name] if is_shape else model.listed("fills"):
         _fill(connection, shape, name, "" if is_shape or shape in ("runs", "attempts") else "distinct")
     if name.endswith("_rows"):
+        part = "part" if "part" in connection.table(f"temp.{name}").columns else "null as part"
         connection.execute(
             f"""
-            insert into {STAGED}.row_counts select version_id, count(*) from {name} group by version_id;
-            insert into {STAGED}.rejects
-            select version_id, position, locator, rejection.reason, rejection.detail
-            from {name} where rejection is not null
+            insert into {STAGED}.row_counts from rows_by_version('{name}');
+            create or replace temp table rejected as
+            select record_id, version_id, last_version_id, rejection, {part} from {name} where rejection is not null
             """
         )
+        if column(connection, "select 1 from rejected limit 1"):
+            connection.execute(
+                f"""
+                insert into {STAGED}.rejects
+                select version_id, position, concat_ws(', ', input, nullif(place, ''), part), rejection.*
+                from sightings('rejected') join versions using (version_id)
+                """
+            )
 
 
 def _fill(connection: Connection, shape: str, table: str, distinct: str) -> None:

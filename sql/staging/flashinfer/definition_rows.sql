@@ -1,6 +1,6 @@
 -- Every version of every definition.
 select
-    version_id, position, locator, record,
+    record_id, version_id, last_version_id, record,
     as_name(record ->> 'name') as row_key,
     coalesce(
         if_missing('name', record ->> 'name', row_key),

@@ -1,6 +1,6 @@
 -- Every record, classified by what it holds rather than by the folder that it is in.
 select
-    version_id, position, locator, record,
+    record_id, version_id, last_version_id, record,
     case
         when not is_object(record) then 'malformed'
         when (record ->> 'evaluation') is not null or (record ->> 'solution') is not null then 'trace'

@@ -1,6 +1,6 @@
 -- Records that are neither definitions, solutions nor traces. A workload is sound, and no run.
 select
-    version_id, position, locator,
+    record_id, version_id, last_version_id,
     case class
         when 'malformed' then if_not_object(record)
         when 'unrelated' then rejected('OUT_OF_SCOPE', 'not a definition, solution, workload or trace')

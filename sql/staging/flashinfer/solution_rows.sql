@@ -1,7 +1,7 @@
 -- Every version of every solution. A name is unique only within its definition.
 with typed as (
     select
-        version_id, position, locator,
+        record_id, version_id, last_version_id,
         as_name(record ->> 'definition') as operation,
         as_name(record ->> 'name') as implementation,
         to_json([operation, implementation])::varchar as row_key,

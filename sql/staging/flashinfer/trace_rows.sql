@@ -1,7 +1,7 @@
 -- Every trace in every version. Files are appended to, so a rerun is another run.
 with typed as (
     select
-        version_id, position, locator,
+        record_id, version_id, last_version_id,
         as_name(record ->> 'definition') as operation,
         as_name(record ->> 'solution') as implementation,
         record -> 'workload' as workload,

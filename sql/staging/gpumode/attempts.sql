@@ -25,4 +25,6 @@ select
     null::varchar as code_sha256,
     null::varchar as manifest_sha256,
     null::bigint as manifest_size
-from entries join boards using (board_id) left join bests using (board_id, runner, author)
+from entries
+join (select source, board_id, board from boards) using (board_id)
+left join bests using (board_id, runner, author)

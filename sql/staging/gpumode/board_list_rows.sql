@@ -1,10 +1,8 @@
--- The site's list of boards, in every version.
+-- The site's list of boards.
 select
-    version_id,
-    number as position,
-    format('{}, item {}', input, number) as locator,
-    as_id(item ->> 'id') as board_id,
-    as_name(item ->> 'name') as board,
-    if_missing('id', item ->> 'id', board_id) as rejection
-from raw_records, unnest(elements(record -> '$.data.leaderboards')) with ordinality as listed(item, number)
+    record_id, version_id, last_version_id,
+    as_id(record ->> 'id') as board_id,
+    as_name(record ->> 'name') as board,
+    if_missing('id', record ->> 'id', board_id) as rejection
+from raw_records
 where kind = 'board_list'

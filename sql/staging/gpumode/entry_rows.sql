@@ -1,31 +1,31 @@
--- Every entry of every version of every board.
-with runners as (
-    select version_id, input, ranking.key as runner, ranking.value as entries, runner_number
-    from raw_records, unnest(members(record -> '$.data.rankings')) with ordinality as rankings(ranking, runner_number)
-    where kind = 'board'
+-- Every entry of every board.
+with entries as (
+    select *, from_json(record -> 'entry', '{
+        "submission_id": "varchar", "score": "varchar", "submission_time": "varchar", "user_name": "varchar",
+        "file_name": "varchar"
+    }') as given
+    from raw_records
+    where kind = 'board' and starts_with(record, '{"runner"')
 ),
 
 typed as (
     select
-        version_id,
-        (runner_number << 32) + number as position,
-        format('{}, {}, item {}', input, runner, number) as locator,
+        record_id, version_id, last_version_id,
         split_part(input, '/', 2) as board_id,
-        runner,
-        coalesce(as_count(item ->> 'rank'), number) as rank,
-        as_id(item ->> 'submission_id') as submission_id,
-        as_amount(item ->> 'score') as score_seconds,
-        as_time(item ->> 'submission_time') as submitted_at,
-        as_name(item ->> 'user_name') as author,
-        item ->> 'file_name' as file_name,
+        record ->> 'runner' as runner,
+        as_id(given.submission_id) as submission_id,
+        as_amount(given.score) as score_seconds,
+        as_time(given.submission_time) as submitted_at,
+        as_name(given.user_name) as author,
+        given.file_name,
         'kernelbot:' || submission_id || '/' || runner as row_key,
         coalesce(
-            if_not_object(item),
-            if_missing('submission_id', item ->> 'submission_id', submission_id),
-            if_missing('score', item ->> 'score', score_seconds),
-            if_missing('submission_time', item ->> 'submission_time', submitted_at)
+            if_not_object(json_extract(record, 'entry')),
+            if_missing('submission_id', given.submission_id, submission_id),
+            if_missing('score', given.score, score_seconds),
+            if_missing('submission_time', given.submission_time, submitted_at)
         ) as rejection
-    from runners, unnest(elements(entries)) with ordinality as listed(item, number)
+    from entries
 )
 
 from with_repeats_rejected('typed')

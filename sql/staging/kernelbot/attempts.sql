@@ -1,31 +1,33 @@
 -- Each upstream row once, with its landed code. Its score, not its status, says whether it ranks.
 with latest as (from latest_rows('submission_rows')),
 
+-- Code from a private load never goes with a public row.
 code as (
     select
         as_id(submission_id) as submission_id,
+        is_private,
         unnest(
             arg_max(
                 {'code_sha256': code_sha256, 'manifest_sha256': manifest_sha256, 'manifest_size': manifest_size},
-                version_id
+                (last_version_id, record_id)
             )
         )
-    from raw_code_links
-    group by 1
+    from with_last_version('raw_code_links')
+    group by 1, 2
 ),
 
 -- A hacked submission loses its score and runner, and with them its rows' keys, so it is found by its id.
 hacks as (
-    select submission_id, min(loaded_at) as disqualified_seen_at
+    select submission_id, is_private, min(loaded_at) as disqualified_seen_at
     from submission_rows join versions using (version_id)
     where upstream_status = 'hacked'
         and submission_id in (
             select submission_id from latest
             where submission_id in (select submission_id from latest where upstream_status = 'hacked')
-            group by submission_id
+            group by submission_id, is_private
             having arg_max(upstream_status = 'hacked', (last_seen_at, upstream_status = 'hacked'))
         )
-    group by submission_id
+    group by submission_id, is_private
 ),
 
 gpus as (select distinct gpu from latest)
@@ -58,12 +60,12 @@ select
     code_sha256,
     coalesce(code_sha256, 'kernelbot:code/' || code_id) as code_key,
     case when is_per_shape then json_strip_nulls(json_object('torch', torch, 'platform', platform)) end as labels,
-    load_id, first_seen_at, last_seen_at, withdrawn_at,
+    load_id, first_seen_at, last_seen_at, withdrawn_at, is_private,
     case when is_per_shape and mode = 'leaderboard' then ['kernelbot:' || submission_id || '/cases'] end as known_as,
-    version_id, position, is_per_shape, runner, gpu, devices, has_log, manifest_sha256, manifest_size
+    record_id, is_per_shape, runner, gpu, devices, has_log, manifest_sha256, manifest_size
 from latest
-join boards on boards.board_id = latest.leaderboard_id
+join (select source, board_id, board from boards) as boards on boards.board_id = latest.leaderboard_id
 left join with_known_gpu('gpus', 'known_gpus') using (gpu)
 left join per_shape_authors using (submission_id)
-left join code using (submission_id)
-left join hacks using (submission_id)
+left join code using (submission_id, is_private)
+left join hacks using (submission_id, is_private)

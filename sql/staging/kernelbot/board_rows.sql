@@ -1,7 +1,7 @@
 -- Every version of leaderboards.parquet, which lacks some boards that have rows.
 with typed as (
     select
-        version_id, position, format('{}, row {}', input, position) as locator,
+        record_id, version_id, last_version_id,
         as_id(id) as row_key,
         as_name(name) as board,
         as_time(deadline) as deadline_at,
@@ -9,7 +9,7 @@ with typed as (
             if_missing('id', id, row_key), if_missing('name', name, board),
             if_malformed('deadline', deadline, deadline_at)
         ) as rejection
-    from raw_boards join versions using (version_id)
+    from with_last_version('raw_boards')
 )
 
 from with_repeats_rejected('typed')

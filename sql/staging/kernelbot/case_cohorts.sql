@@ -1,7 +1,7 @@
 -- A cohort for each distinct spec under each setting. Case lists changed, so axes identify a case and not its index.
 -- fills: cohorts, operations
 with specs as (
-    select distinct setting, spec from cases join case_settings using (version_id, position) where problem is null
+    select distinct setting, spec from cases join case_settings using (record_id) where problem is null
 ),
 
 settings as (select distinct setting, board, mode, gpu, devices from case_settings),

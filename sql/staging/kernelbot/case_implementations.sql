@@ -3,9 +3,9 @@
 -- fills: implementations
 -- joins: as written
 with used as (
-    select distinct version_id, position, is_curated
+    select distinct record_id, is_curated
     from cases
-    join case_settings using (version_id, position)
+    join case_settings using (record_id)
     join case_cohorts using (setting, spec)
     where problem is null
 ),
@@ -19,7 +19,7 @@ described as (
             operation_digest, support_json, submission_id, file_name, manifest_sha256, manifest_size
         ) as implementation_manifest
     from used
-    join case_settings using (version_id, position)
+    join case_settings using (record_id)
     join (
         select distinct setting, is_curated, operation_digest, support_json from case_cohorts
     ) using (setting, is_curated)

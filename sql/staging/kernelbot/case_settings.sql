@@ -2,7 +2,7 @@
 select *, dense_rank() over (order by board, mode, gpu, devices) as setting
 from (
     select
-        version_id, position, attempt_key, submission_id, board, status, submitted_at, score_seconds, file_name,
+        record_id, attempt_key, submission_id, board, status, submitted_at, score_seconds, file_name,
         code_sha256, manifest_sha256, manifest_size, has_log,
         coalesce(mode, 'unknown') as mode,
         coalesce(gpu, 'unknown') as gpu,

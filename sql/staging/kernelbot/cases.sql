@@ -1,7 +1,6 @@
 -- The timed cases of every per-shape row. A case without a mean failed or did not run.
 select
-    version_id,
-    position,
+    record_id,
     case_index,
     spec,
     as_amount(mean) as mean_ns,
@@ -14,5 +13,5 @@ select
         when mean_ns is null then format('benchmark.{}.mean cannot be read: {}', case_index, left(mean, 80))
         when coalesce(spec, '') = '' then format('benchmark.{}.spec is missing', case_index)
     end as problem
-from raw_cases
+from (select record_id, unnest(cases, recursive := true) from raw_per_shape)
 where mean <> ''

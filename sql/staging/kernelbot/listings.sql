@@ -1,6 +1,6 @@
 -- When the dataset last had rows of each board, and so all of them.
 select source, board, max(last_seen_at) as listed_at
-from (select distinct version_id, leaderboard_id as board_id from submission_rows)
+from (select distinct last_version_id as version_id, leaderboard_id as board_id from submission_rows)
 join boards using (board_id)
 join versions using (version_id)
 where lane in (select lane from versions where is_configured)

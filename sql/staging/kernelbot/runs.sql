@@ -4,11 +4,11 @@
 -- Left to itself, DuckDB hashes the cases, which spills and doubles the time at ten million.
 with joined as (
     select
-        cases.*, rows.* exclude (version_id, position, status),
+        cases.*, rows.* exclude (record_id, status),
         comparison_key, workload_digest, protocol_digest, environment_digest,
         if(has_failed or rows.status <> 'passed', 'failed', 'passed') as status
     from cases
-    join case_implementations as rows using (version_id, position)
+    join case_implementations as rows using (record_id)
     join case_cohorts using (setting, is_curated, spec)
     where problem is null
 )

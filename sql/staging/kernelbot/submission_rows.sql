@@ -1,16 +1,20 @@
--- Every row of both layouts, in every version.
-with spoilt as (
-    select version_id, position, string_agg(problem, '; ' order by case_index) as problems
+-- Every row of both layouts. A per-shape row's user_id is that user's lowest submission id.
+with both_layouts as (
+    from raw_flat
+    union all by name
+    select * exclude (cases, first_submission), first_submission as user_id from raw_per_shape
+),
+
+spoilt as (
+    select record_id, string_agg(problem, '; ' order by case_index) as problems
     from cases
     where problem is not null
-    group by version_id, position
+    group by record_id
 ),
 
 typed as (
     select
-        version_id,
-        position,
-        concat(input, ', row ', position) as locator,
+        record_id, version_id, last_version_id,
         kind = 'per_shape' as is_per_shape,
         as_id(raw.submission_id) as submission_id,
         as_id(raw.leaderboard_id) as leaderboard_id,
@@ -25,7 +29,7 @@ typed as (
         as_id(code_id) as code_id,
         as_name(gpu) as gpu,
         as_count(device_count) as devices,
-        coalesce(stdout <> '' or stderr <> '', false) as has_log,
+        has_log,
         status as upstream_status, mode, file_name, torch, platform,
         coalesce(
             if_missing('submission_id', raw.submission_id, as_id(raw.submission_id)),
@@ -41,9 +45,8 @@ typed as (
                 when problems is not null then rejected('PARTLY_MALFORMED', problems || '; its other cases were loaded')
             end
         ) as rejection
-    from raw_submissions as raw
-    join versions using (version_id)
-    left join spoilt using (version_id, position)
+    from with_last_version('both_layouts') as raw
+    left join spoilt using (record_id)
 ),
 
 keyed as (

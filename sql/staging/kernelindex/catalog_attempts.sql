@@ -9,7 +9,7 @@ with runs as (
 )
 
 select
-    attempt_key, source, board, division, submission_id, status, author, file_name, code_key, load_id,
+    attempt_key, source, board, division, submission_id, status, author, file_name, code_key, load_id, is_private,
     case when source = 'kernelbot' then 'leaderboard' end as mode,
     observed_at as submitted_at,
     case

@@ -2,12 +2,12 @@
 -- fills: cohorts, runs
 with latest as (
     select
-        run_lines.*, row_key, load_id, first_seen_at, last_seen_at,
+        run_lines.*, row_key, load_id, first_seen_at, last_seen_at, is_private,
         coalesce(retracted_seen_at, withdrawn_at) as withdrawn_at,
         environment_manifest::json ->> '$.spec.hardware.product' as gpu,
         spec -> '$.sourceNative.metrics' as metrics,
         if(case_index is null, benchmark, regexp_replace(benchmark, '/\d+$', '')) as board
-    from latest_rows('line_rows') join run_lines using (text_id)
+    from latest_rows('line_rows') join run_lines using (record_id)
 )
 
 select

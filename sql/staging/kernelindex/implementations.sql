@@ -1,6 +1,6 @@
 -- Every verified implementation. The export names code by its digest and does not hold it.
 with projects as (
-    select id, arg_max(fields -> '$.manifest.spec', text_id) as project
+    select id, arg_max(fields -> '$.manifest.spec', (not is_private, record_id)) as project
     from lines
     where table_name = 'projects'
     group by id

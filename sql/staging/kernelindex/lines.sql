@@ -1,9 +1,9 @@
--- Each distinct line of every export, with the digest of its manifest worked out again.
-with parsed as (select text_id, try_cast(text as json) as line from raw_texts),
+-- Each line of every export, with the digest of its manifest worked out again.
+with parsed as (select record_id, version_id, last_version_id, is_private, record as line from raw_records),
 
 split as (
     select
-        text_id,
+        record_id, version_id, last_version_id, is_private,
         line ->> 'table' as table_name,
         line -> 'row' as fields,
         map {

@@ -5,7 +5,7 @@ runs as (select *, manifest::json -> 'spec' as spec from lines where table_name 
 
 linked as (
     select
-        runs.text_id, runs.id, runs.fields, runs.spec, runs.rejection as line_rejection,
+        runs.record_id, runs.id, runs.fields, runs.spec, runs.rejection as line_rejection,
         runs.manifest as run_manifest,
         runs.digest as run_digest,
         coalesce(runs.spec ->> '$.sourceNative.source', slug, 'unknown') as native_source,

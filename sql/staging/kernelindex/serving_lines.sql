@@ -2,7 +2,7 @@
 with runs as (select *, manifest::json -> 'spec' as spec from lines where table_name = 'serving_runs')
 
 select
-    runs.text_id,
+    runs.record_id,
     runs.id,
     runs.fields,
     coalesce(nullif(serving_run_key(runs.spec), ''), 'kernelindex:' || runs.digest) as natural_key,

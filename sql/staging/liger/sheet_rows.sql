@@ -1,11 +1,11 @@
 -- Every CSV row in every version. Upstream overwrites rows, so a row with a new time is a new run.
 with cells as (
-    select version_id, position, locator, record, record -> 'cells' as cells from raw_records
+    select record_id, version_id, last_version_id, record, record -> 'cells' as cells from raw_records
 ),
 
 typed as (
     select
-        version_id, position, locator,
+        record_id, version_id, last_version_id,
         as_name(cells ->> 'kernel_name') as operation,
         as_name(cells ->> 'kernel_provider') as author,
         lower(as_name(cells ->> 'kernel_operation_mode')) as mode,

@@ -3,7 +3,7 @@ with rounds(round, observed_at) as (values ('v5.1', '2025-09-04T19:30:14Z'), ('v
 
 typed as (
     select
-        version_id, position, locator, record,
+        record_id, version_id, last_version_id, record,
         record ->> 'version' as round,
         as_name(record ->> 'ID') as entry_id,
         record ->> 'Model' as model,

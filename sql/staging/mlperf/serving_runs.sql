@@ -75,5 +75,5 @@ select
     run_manifest, model_manifest, workload_manifest, configuration_manifest, stack_manifest,
     as_flag(record ->> 'inferred') as is_inferred,
     record ->> 'Details' as url,
-    load_id, first_seen_at, last_seen_at, withdrawn_at
+    load_id, first_seen_at, last_seen_at, withdrawn_at, is_private
 from described

@@ -1,8 +1,6 @@
 -- Every version of every kernel's definition.
 select
-    version_id,
-    position,
-    locator,
+    record_id, version_id, last_version_id,
     split_part(input, '/', 2) as row_key,
     record -> 'data' as definition,
     as_name(definition ->> 'name') as board,

@@ -4,6 +4,7 @@ with defined as (
     select
         row_key as kernel_id,
         board,
+        is_private,
         definition,
         defined_operation(definition, definition ->> 'op_type') as operation_manifest,
         list_transform(elements(definition -> 'workloads'), lambda workload: {
@@ -26,6 +27,7 @@ select
     kernel_id,
     kernel_id as board_id,
     board,
+    is_private,
     'highest_sol_score' as ranking_rule,
     board as operation,
     definition ->> 'description' as description,

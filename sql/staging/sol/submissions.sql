@@ -1,7 +1,19 @@
 -- Each result once, whether it was listed, seen on a board, or both.
-with latest as (select *, gpu_type || ' ' || stack as division from latest_rows('result_rows')),
-listed as (from latest where is_listed),
-entries as (from latest where not is_listed),
+with listed as not materialized (from latest_results where is_listed),
+
+-- A board shows only each user's best, so an entry that gave way to a better one was not withdrawn.
+improved_on as (
+    select distinct earlier.row_key
+    from latest_results as earlier join latest_results as best using (kernel_id, division, user_id)
+    where not earlier.is_listed and not best.is_listed and best.withdrawn_at is null
+        and (best.sol_score > earlier.sol_score or best.latency_ms < earlier.latency_ms)
+),
+
+entries as (
+    select *, case when row_key not in (from improved_on) then withdrawn_at end as removed_at
+    from latest_results
+    where not is_listed
+),
 
 -- Neither ids nor times agree between a board and a listing, and scores move when bounds are revised.
 pairs as (
@@ -21,7 +33,8 @@ entry_by_listed as (
         min(entry.first_seen_at) as first_seen_at,
         max(entry.last_seen_at) as last_seen_at,
         arg_max(entry.sol_score, (entry.last_seen_at, entry.row_key)) as sol_score,
-        bool_or(entry.withdrawn_at is null) as is_on_board
+        bool_or(entry.withdrawn_at is null) as is_on_board,
+        case when count(entry.removed_at) = count(*) then max(entry.removed_at) end as removed_at
     from pairs
     group by listed_key
 ),
@@ -31,13 +44,6 @@ disqualifications as (
     from result_rows join versions using (version_id)
     where is_disqualified
     group by row_key
-),
-
--- A board shows only each user's best, so an entry that gave way to a better one was not withdrawn.
-improved_on as (
-    select distinct earlier.row_key
-    from entries as earlier join entries as best using (kernel_id, division, user_id)
-    where best.withdrawn_at is null and (best.sol_score > earlier.sol_score or best.latency_ms < earlier.latency_ms)
 )
 
 select
@@ -45,6 +51,8 @@ select
         least(listed.first_seen_at, entry.first_seen_at) as first_seen_at,
         greatest(listed.last_seen_at, entry.last_seen_at) as last_seen_at,
         case
+            -- Outside the window, only the board can still tell that a result is gone.
+            when has_slid_out and entry.removed_at > listed.last_seen_at then entry.removed_at
             when not coalesce(entry.is_on_board and entry.last_seen_at >= listed.withdrawn_at, false)
                 then listed.withdrawn_at
         end as withdrawn_at
@@ -61,7 +69,7 @@ left join disqualifications using (row_key)
 union all by name
 
 select
-    * replace (case when row_key not in (from improved_on) then withdrawn_at end as withdrawn_at),
+    * exclude (removed_at) replace (removed_at as withdrawn_at),
     row_key as attempt_key,
     sol_score as standing_score
 from entries

@@ -1,8 +1,9 @@
 """GPU MODE's KernelBot dataset: Parquet files in two layouts, nearly all of whose bytes are code."""
 
 from warehouse.sources.kernelbot.fetch import fetch
+from warehouse.sources.kernelbot.layouts import BOARDS
 from warehouse.sources.kernelbot.sample import sample
-from warehouse.sources.kernelbot.tables import open_tables
+from warehouse.sources.kernelbot.tables import TABLES
 from warehouse.sources.source import Source, Terms
 
 SOURCE = Source(
@@ -23,6 +24,7 @@ SOURCE = Source(
     ),
     fetch=fetch,
     sample=sample,
-    open_tables=open_tables,
+    tables=TABLES,
+    describing_kinds=(BOARDS.name,),
     kernelindex_name="gpumode-kernelbot",
 )

@@ -1,73 +1,111 @@
-"""Views that give the landed files one shape. Their SQL is generated, because the fields vary from file to file."""
+"""Selects that give each layout's files one shape. They are generated, because the fields vary from file to file.
+
+Values come as text, or null where the file lacks the field; staging does the typing.
+"""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from warehouse.database import Connection, identifier, parquet_paths
-from warehouse.raw.history import Version
 from warehouse.raw.loads import CODE_LINKS
 from warehouse.sources.kernelbot.layouts import BOARDS, FLAT, PER_SHAPE
 
 Paths = set[tuple[str, ...]]
 Fields = Mapping[str, tuple[str, ...]]
-"""A view's columns, each with its path in the file."""
+"""A select's columns, each with its path in the file."""
 
 
 def _same(*names: str) -> Fields:
     return {name: (name,) for name in names}
 
 
-SHARED = _same("submission_id", "leaderboard_id", "user_id", "user_name", "submission_time", "file_name", "code_id")
-VIEWS: dict[str, dict[str, Fields]] = {
-    "raw_boards": {BOARDS.name: _same("id", "name", "deadline")},
-    "raw_code_links": {CODE_LINKS: _same("submission_id", "code_sha256", "manifest_sha256", "manifest_size")},
-    "raw_submissions": {
-        FLAT.name: {**SHARED, **_same("problem_name", "status", "score", "passed", "mode", "runner")},
-        PER_SHAPE.name: {
-            **SHARED,
-            "run_id": ("run_id",),
-            "score": ("run_score",),
-            "passed": ("run_passed",),
-            "mode": ("run_mode",),
-            "stdout": ("run_meta", "stdout"),
-            "stderr": ("run_meta", "stderr"),
-            **{name: ("run_system_info", name) for name in ("gpu", "device_count", "torch", "platform")},
-        },
-    },
+SHARED = _same("submission_id", "leaderboard_id", "user_name", "submission_time", "file_name", "code_id")
+PER_SHAPE_FIELDS = {
+    **SHARED,
+    "run_id": ("run_id",),
+    "score": ("run_score",),
+    "passed": ("run_passed",),
+    "mode": ("run_mode",),
+    **{name: ("run_system_info", name) for name in ("gpu", "device_count", "torch", "platform")},
 }
 CASE_FIELDS = ("spec", "mean", "std", "best", "worst", "runs", "status")
+LATEST_MILLISECOND = 2**63 // 1000
 
 
-def open_tables(connection: Connection, versions: Sequence[Version]) -> None:
-    """Every value comes as text, or null where the file lacks the field; staging does the typing."""
+def _select(fields: Fields, connection: Connection, path: Path | None) -> str:
+    scan, present = _scan(connection, path)
+    return f"select position, {_values(fields, present)} from {scan}"
+
+
+def _select_per_shape(connection: Connection, path: Path | None) -> str:
+    """User ids are redrawn at every export, so a row has its user's lowest submission id instead, which stays."""
+    scan, present = _scan(connection, path)
+    logs = " or ".join(f"{_text(('run_meta', name), present)} <> ''" for name in ("stdout", "stderr"))
+    user = _text(("user_id",), present)
+    case_type = f"struct(case_index integer, {', '.join(f'{name} varchar' for name in CASE_FIELDS)})"
+    return f"""
+        select
+            position, {_values(PER_SHAPE_FIELDS, present)},
+            first_submission, coalesce({logs}, false) as has_log,
+            -- A row's cases stay together, so that the keys they share compress well in every later table.
+            [{", ".join(_cases(present))}]::{case_type}[] as cases
+        from {scan}
+        left join (
+            select as_name({user}) as drawn_id, min(as_id({_text(("submission_id",), present)})::hugeint)::varchar
+                as first_submission
+            from {scan} group by 1
+        ) on drawn_id = {user}
+    """
+
+
+TABLES: dict[str, Callable[[Connection, Path | None], str]] = {
+    BOARDS.name: partial(_select, _same("id", "name", "deadline")),
+    CODE_LINKS: partial(_select, _same("submission_id", "code_sha256", "manifest_sha256", "manifest_size")),
+    FLAT.name: partial(
+        _select, {**SHARED, **_same("user_id", "problem_name", "status", "score", "passed", "mode", "runner")}
+    ),
+    PER_SHAPE.name: _select_per_shape,
+}
+
+
+def _scan(connection: Connection, path: Path | None) -> tuple[str, Paths]:
+    """The file's rows with their positions, and its fields. Without a file, no rows."""
+    if path is None:
+        return "(select 0::bigint as position where false)", set()
     import pyarrow.parquet as pq
 
-    files = []
-    for version in versions:
-        path = version.load.folder.parent / str(version.input.table)
-        scan = f"read_parquet({parquet_paths([path])}, file_row_number = true, hive_partitioning = false)"
-        files.append((version, scan, _paths(pq.read_schema(path))))
-
-    for view, layouts in VIEWS.items():
-        selects = [
-            _select(version, scan, _values(layouts[version.input.kind], present))
-            for version, scan, present in files
-            if version.input.kind in layouts
-        ]
-        _create(connection, view, {name: "varchar" for fields in layouts.values() for name in fields}, selects)
-
-    # A row's cases stay together, so that the keys they share compress well in every later table.
-    selects = [
-        _select(version, scan, f"unnest([{', '.join(cases)}], recursive := true)")
-        for version, scan, present in files
-        if (cases := _cases(present))
-    ]
-    _create(connection, "raw_cases", {"case_index": "integer", **dict.fromkeys(CASE_FIELDS, "varchar")}, selects)
+    schema = pq.read_schema(path)
+    rows = f"read_parquet({parquet_paths([path])}, file_row_number = true, hive_partitioning = false)"
+    names = [identifier(name) for name in schema.names if name.lower() != "position"]
+    if overflowing := _overflowing_times(path, schema):
+        times = identifier(f"times of {path}")
+        connection.register(f"times of {path}", overflowing)
+        rows += f" join {times} as times using (file_row_number)"
+        replaced = set(map(identifier, overflowing.column_names))
+        names = [f"times.{name}" if name in replaced else name for name in names]
+    return f"(select file_row_number + 1 as position, {', '.join(names)} from {rows})", _paths(schema)
 
 
-def _select(version: Version, scan: str, values: str) -> str:
-    return f"select {version.version_id} as version_id, file_row_number + 1 as position, {values} from {scan}"
+def _overflowing_times(path: Path, schema: Any) -> Any:
+    """As text, the columns of milliseconds in which DuckDB would meet a value too large to read, and stop."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+    import pyarrow.parquet as pq
+
+    texts = {}
+    for field in schema:
+        if pa.types.is_timestamp(field.type) and field.type.unit in ("s", "ms"):
+            times = pq.ParquetFile(path).read([field.name])[0].cast(pa.timestamp("ms", field.type.tz), safe=False)
+            numbers = times.cast(pa.int64())
+            fits = pc.and_(pc.greater(numbers, -LATEST_MILLISECOND), pc.less(numbers, LATEST_MILLISECOND))
+            if pc.all(fits).as_py() is False:
+                readable = pc.if_else(fits, numbers, None).cast(pa.timestamp("ms")).cast(pa.string())
+                texts[field.name] = pc.if_else(fits, readable, numbers.cast(pa.string()))
+                texts["file_row_number"] = pa.array(range(len(times)))
+    return pa.table(texts) if texts else None
 
 
 def _text(path: tuple[str, ...], present: Paths) -> str:
@@ -91,9 +129,3 @@ def _cases(present: Paths) -> list[str]:
 def _paths(schema: Any) -> Paths:
     nested = {(field.name, field.type.field(n).name) for field in schema for n in range(field.type.num_fields)}
     return {(name,) for name in schema.names} | nested
-
-
-def _create(connection: Connection, view: str, columns: Mapping[str, str], selects: list[str]) -> None:
-    typed = {"version_id": "integer", "position": "bigint", **columns}
-    empty = f"select {', '.join(f'null::{kind} as {name}' for name, kind in typed.items())} where false"
-    connection.execute(f"create view {view} as " + " union all by name ".join(f"({sql})" for sql in [empty, *selects]))

@@ -1,0 +1,2 @@
+-- The ranks that the site gave.
+from raw_ranks

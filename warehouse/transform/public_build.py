@@ -1,0 +1,54 @@
+"""A warehouse made only of what may be passed on.
+
+Filtering finished tables would not do: ranks, records, leads and authors' keys would still tell of private rows.
+"""
+
+from collections import defaultdict
+from pathlib import Path
+
+from warehouse.database import connect, rows
+from warehouse.errors import WarehouseError
+from warehouse.home import Home
+from warehouse.progress import Progress
+from warehouse.raw.history import History, standing_loads
+from warehouse.raw.loads import readable_loads
+from warehouse.raw.retraction import retracted_ids
+from warehouse.settings import Settings
+from warehouse.sources import SOURCES
+from warehouse.transform.cache import Cache
+from warehouse.transform.loss import built_loads
+from warehouse.transform.marts import assemble
+from warehouse.transform.session import Workshop
+from warehouse.transform.staging import staged
+
+
+def public_home(home: Home, settings: Settings, work: Path, progress: Progress) -> Home:
+    """A home under `work` whose warehouse has no private load and no board without known terms.
+
+    That is `home` itself if it has neither. Nothing is written outside `work`.
+    """
+    with connect(home.path) as connection:
+        has_private = rows(connection, "select 1 from load_report where is_private limit 1")
+        omitted = defaultdict(set)
+        for row in rows(connection, "from build.unlicensed_inputs"):
+            omitted[row["origin"]].add(row["input"])
+    if not (has_private or omitted):
+        return home
+
+    progress.note("Building again without the rows that may not be passed on.")
+    public = Home(work / "public")
+    public.scratch.mkdir(parents=True)
+    workshop = Workshop(public.scratch, Cache(public.cache, borrows_from=home.cache), settings, progress)
+    files = {}
+    for name, held in built_loads(home).items():
+        landed, _ = readable_loads(home, name)
+        standing = standing_loads(landed, retracted_ids(home, name))[: len(held)]
+        if [load.load_id for load in standing] != held:
+            raise WarehouseError(
+                f"{home.raw / name} no longer has the loads that the warehouse holds. Run `kwh build`."
+            )
+        history = History(landed, standing, public_only=True, omitted_inputs=frozenset(omitted[name]))
+        if history.used:
+            files[name] = staged(workshop, SOURCES[name], history)
+    assemble(workshop, public.database, files)
+    return public

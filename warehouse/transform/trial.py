@@ -1,0 +1,52 @@
+"""Trying a load before it lands, so that a wrong file stays out of raw."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from warehouse.database import Row, attach
+from warehouse.errors import BadInputError
+from warehouse.raw.history import History, standing_loads, versions_of
+from warehouse.raw.loads import Load
+from warehouse.sources.source import Source
+from warehouse.transform.fallback import raise_unless_from_data
+from warehouse.transform.raw_tables import open_raw
+from warehouse.transform.record_index import INDEX, Indexer
+from warehouse.transform.session import Workshop
+from warehouse.transform.staging import STAGED, run_models, unusable_loads
+
+SAMPLE_ROWS = 20
+SAMPLE_INPUTS = 3
+
+
+def refuse_if_unusable(workshop: Workshop, source: Source, retracted: Collection[str], loads: Sequence[Load]) -> None:
+    """The last load is the new one. A few rows usually show that it has a sound one; only if not are all tried."""
+    standing = standing_loads(loads, retracted)
+    results = [e for e in standing[-1].inputs if e.rows and e.kind not in source.describing_kinds]
+    sample = replace(standing[-1], inputs=results[:SAMPLE_INPUTS], unchanged=[])
+    try:
+        if results and not _unusable(workshop, source, History(loads, [sample]), SAMPLE_ROWS):
+            return
+        # With the earlier loads, since a row may need a definition from one of them.
+        unusable = _unusable(workshop, source, History(loads, standing), None)
+    except Exception as error:
+        raise_unless_from_data(error)
+        return  # The fault may be ours, so raw keeps the load, and the build reports it.
+    if unusable:
+        raise BadInputError(
+            f"none of its {unusable['row_count']:,} rows can be used ({unusable['example']}). Is it the right file?"
+        )
+
+
+def _unusable(workshop: Workshop, source: Source, history: History, sample: int | None) -> Row | None:
+    versions = versions_of(history.standing)
+    with workshop.connect() as connection:
+        for name in (INDEX, STAGED):
+            if sample:
+                connection.execute(f"attach ':memory:' as {name}")
+            else:
+                attach(connection, workshop.draft(f"trial-{name}"), name)
+        Indexer(connection, source, history.landed, sample).add(versions)
+        open_raw(connection, source, history, versions, sample)
+        run_models(workshop, connection, source, only_rows=True)
+        found = unusable_loads(connection, source)
+    return next((load for load in found if load["load_id"] == history.standing[-1].load_id), None)
