@@ -1,5 +1,6 @@
 """Durable file operations: what they publish survives a kill or a power cut whole."""
 
+import contextlib
 import hashlib
 import os
 from pathlib import Path
@@ -14,6 +15,15 @@ def signature(path: Path) -> str:
     """Changes whenever the file does, without reading it."""
     stat = path.stat()
     return f"{stat.st_size}-{stat.st_mtime_ns}-{stat.st_ctime_ns}-{stat.st_ino}"
+
+
+def size_of(path: Path) -> int:
+    """The bytes in a file or under a folder. Files may come and go meanwhile."""
+    total = 0
+    for each in [path, *path.rglob("*")]:
+        with contextlib.suppress(OSError):
+            total += each.stat().st_size if each.is_file() else 0
+    return total
 
 
 def publish(finished: Path, target: Path) -> None:

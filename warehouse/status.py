@@ -6,12 +6,15 @@ from itertools import islice, pairwise
 
 from cronsim import CronSim
 
-from warehouse import journal
-from warehouse.database import connect
+from warehouse import disk, journal
+from warehouse.database import column, connect
 from warehouse.errors import WarehouseError
 from warehouse.home import Home
-from warehouse.raw.loads import read_loads
+from warehouse.raw.history import standing_loads
+from warehouse.raw.loads import is_ahead, read_loads
+from warehouse.raw.retraction import retracted_ids
 from warehouse.settings import load_settings
+from warehouse.transform.loss import refuse_lost_raw
 from warehouse.units import readable_age
 
 GRACE = timedelta(hours=1)
@@ -32,60 +35,101 @@ class Status:
     runs: int | None = None
     rejected: int | None = None
     problems: tuple[str, ...] = ()
+    out_of_scope: int | None = None
+    """Rows that are merely not what the source collects. They are not counted in `rejected`."""
+    retracted: int | None = None
+    raw_bytes: int | None = None
+    cache_bytes: int | None = None
+    warehouse_bytes: int | None = None
+    """The whole file, which the sources share."""
+
+
+@dataclass(frozen=True)
+class _Built:
+    """What the warehouse has of a source. The rejects are those in its inputs' latest contents."""
+
+    load_ids: list[str]
+    runs: int
+    rejected: int
+    out_of_scope: int
+    boards_with_gaps: int
 
 
 def statuses(home: Home, now: datetime) -> list[Status]:
     """One for each source, and one for the build or the scheduled snapshot if its last run failed."""
-    built = _built(home)
-    found = [_status(home, name, own.cron, now, built.get(name)) for name, own in load_settings(home).sources.items()]
-    for step in (journal.BUILD, journal.SNAPSHOT):
-        for last in journal.outcomes(home, step)[-1:]:
-            if not last.ok:
-                found.append(Status(step, "failed", False, last.started_at, problems=(last.message,)))
+    built, settings = _built(home), load_settings(home)
+    build, snapshot = (next(reversed(journal.outcomes(home, step)), None) for step in (journal.BUILD, journal.SNAPSHOT))
+    failures = build.failed_sources if build else {}
+    found = [
+        _status(home, name, own.cron, now, built.get(name), failures.get(name))
+        for name, own in settings.sources.items()
+    ]
+    for last in (build, snapshot if settings.snapshot_cron else None):
+        if last and not last.ok:
+            found.append(Status(last.source, "failed", False, last.started_at, problems=(last.message,)))
     return found
 
 
-def _status(home: Home, source: str, cron: str | None, now: datetime, built: tuple[str, int, int] | None) -> Status:
+def disk_use(home: Home) -> dict[str, int]:
+    parts = {"raw": home.raw, "warehouse": home.database, "cache": home.cache, "snapshots": home.snapshots}
+    return {name: disk.size_of(path) for name, path in parts.items()}
+
+
+def _status(
+    home: Home, source: str, cron: str | None, now: datetime, built: _Built | None, build_failure: str | None
+) -> Status:
     try:
-        loads = read_loads(home, source)
+        landed, retracted = read_loads(home, source), retracted_ids(home, source)
+        refuse_lost_raw(home, {source: built.load_ids} if built else {})
     except WarehouseError as error:
         return Status(source, "failed", False, problems=(str(error),))
-    outcomes = journal.outcomes(home, source)
-    if not loads and not outcomes:
-        return Status(source, "never", True)
-    last = loads[-1] if loads else None
-    latest = outcomes[-1] if outcomes else None
+    loads, outcomes = standing_loads(landed, retracted), journal.outcomes(home, source)
     # A one-off --from says nothing about the configured upstream, either way.
     usual = [outcome for outcome in outcomes if outcome.is_configured]
-    troubled = [outcome for outcome in [*usual[-1:], *outcomes[-1:]] if not outcome.ok]
     usual_loads = [load for load in loads if load.is_configured]
+    if not landed and not usual:
+        return Status(source, "never", True)
+    latest = next(reversed(usual or [outcome for outcome in outcomes if outcome.ok]), None)
     successes = [o.started_at for o in usual or outcomes if o.ok] + [load.loaded_at for load in usual_loads or loads]
-    fresh_at = max(successes, default=None)
-    problems = [*dict.fromkeys(outcome.message for outcome in troubled), *(latest.problems if latest else [])]
+    fresh_at = max((moment for moment in successes if not is_ahead(moment, now)), default=None)
+    problems = [*([latest.message] if latest and not latest.ok else []), *(latest.problems if latest else [])]
 
     is_scheduled = bool(usual or usual_loads) and not home.demo_marker.exists()
-    if troubled:
-        state: str = troubled[0].state
-    elif cron and is_scheduled and fresh_at and now - fresh_at > 2 * _longest_gap(cron, now) + GRACE:
+    if latest and not latest.ok:
+        state: str = latest.state
+    elif build_failure:
+        state = "failed"
+        problems.append(build_failure)
+    elif cron and is_scheduled and (not fresh_at or now - fresh_at > 2 * _longest_gap(cron, now) + GRACE):
         state = "stale"
-        problems.append(f"last read {readable_age(fresh_at, now)}, which misses two runs of its schedule ({cron}).")
-    elif last and (built is None or built[0] < last.load_id):
+        when = readable_age(fresh_at, now) or "at an unknown time"
+        problems.append(f"last read {when}, which misses two runs of its schedule ({cron}).")
+    elif {load.load_id for load in loads} != set(built.load_ids if built else []):
         state = "unbuilt"
-        problems.append("its last load is not in the warehouse yet. Run `kwh build`.")
+        problems.append("the warehouse does not have its loads as raw has them. Run `kwh build`.")
     else:
         state = "ok"
+    if loads and is_ahead(loads[-1].loaded_at, now):
+        problems.append(f"its load {loads[-1].load_id} is dated ahead of the clock, so it does not count as a reading.")
+    if built and built.boards_with_gaps:
+        problems.append(f"the history of {built.boards_with_gaps:,} of its boards may have gaps. See history_gaps.")
     return Status(
         source=source,
         state=state,
         ok=state in ("ok", "unbuilt"),
-        checked_at=latest.started_at if latest else fresh_at,
+        checked_at=latest.started_at if latest and not is_ahead(latest.started_at, now) else fresh_at,
         age_seconds=round((now - fresh_at).total_seconds()) if fresh_at else None,
-        loaded_at=last.loaded_at if last else None,
-        last_load_id=last.load_id if last else None,
-        loads=len(loads),
-        runs=built[1] if built else None,
-        rejected=built[2] if built else None,
+        loaded_at=next((load.loaded_at for load in reversed(loads) if not is_ahead(load.loaded_at, now)), None),
+        last_load_id=loads[-1].load_id if loads else None,
+        loads=len(landed),
+        runs=built.runs if built else None,
+        rejected=built.rejected if built else None,
         problems=tuple(problems),
+        out_of_scope=built.out_of_scope if built else None,
+        retracted=len(retracted),
+        raw_bytes=disk.size_of(home.raw / source),
+        cache_bytes=sum(map(disk.size_of, home.cache.glob(f"*/{source}-*"))),
+        warehouse_bytes=disk.size_of(home.database),
     )
 
 
@@ -93,24 +137,34 @@ def _longest_gap(cron: str, now: datetime) -> timedelta:
     return max(later - earlier for earlier, later in pairwise(islice(CronSim(cron, now), 200)))
 
 
-def _built(home: Home) -> dict[str, tuple[str, int, int]]:
-    """For each source in the warehouse: its last load, its runs, and the rejects in its inputs' latest contents."""
+def _built(home: Home) -> dict[str, _Built]:
     if not home.database.exists():
         return {}
     with connect(home.path) as connection:
+        has_gaps = "history_gaps" in column(connection, "show tables")  # Not if an older release built it.
         counts = connection.execute(
-            """
+            f"""
             with runs as (
                 select origin as source, count(*) as runs
                 from (select origin from fact_runs union all select origin from fact_serving_runs) group by origin
             ),
-            inputs as (
-                select source, max(load_id) as load_id,
-                    arg_max(rows_rejected, load_id) filter (state in ('changed', 'gone')) as rejected
-                from load_report group by source, address, input
+            loads as (select source, list(distinct load_id) as load_ids from load_report group by source),
+            latest as (
+                select source, input, arg_max(load_id, loaded_at) as load_id
+                from load_report where state in ('changed', 'gone') group by source, address, input
+            ),
+            rejects as (
+                select
+                    source, count(*) filter (reason <> 'OUT_OF_SCOPE') as rejected,
+                    count(*) filter (reason = 'OUT_OF_SCOPE') as out_of_scope
+                from rejected_rows semi join latest using (source, load_id, input) group by source
+            ),
+            gaps as (
+                select source, count(distinct board) as boards
+                from {"history_gaps" if has_gaps else "(from dim_boards limit 0)"} group by source
             )
-            select source, max(load_id), coalesce(max(runs), 0), coalesce(sum(rejected), 0)
-            from inputs left join runs using (source) group by source
+            select source, load_ids, coalesce(columns('^(runs|rejected|out_of_scope|boards)$'), 0)
+            from loads left join runs using (source) left join rejects using (source) left join gaps using (source)
             """
         ).fetchall()
-    return {source: (load_id, runs, rejected) for source, load_id, runs, rejected in counts}
+    return {source: _Built(*values) for source, *values in counts}

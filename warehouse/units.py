@@ -21,6 +21,13 @@ def readable_value(value: float | None, unit: str | None) -> str:
     return readable_ns(value * NS_PER_UNIT[unit]) if unit in NS_PER_UNIT else f"{value:,.1f} {unit}"
 
 
+def readable_size(size: int | None) -> str:
+    if size is None:
+        return ""
+    name, unit = next((unit for unit in (("GB", 1e9), ("MB", 1e6)) if size >= unit[1]), ("kB", 1e3))
+    return f"{size / unit:,.1f} {name}"
+
+
 def readable_time(moment: datetime | None) -> str:
     return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M}" if moment else ""
 

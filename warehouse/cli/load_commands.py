@@ -13,7 +13,7 @@ from warehouse.cli.app import LOADING, Call, Format, FormatOption, app, examples
 from warehouse.cli.output import TerminalProgress, print_dicts, print_table, printable, say
 from warehouse.home import Home
 from warehouse.journal import Outcome
-from warehouse.units import readable_age
+from warehouse.units import readable_age, readable_size
 
 Sources = Annotated[
     list[str] | None, typer.Argument(metavar="SOURCE", help="Default: all of them.", show_default=False)
@@ -85,27 +85,55 @@ def ingest(
     source: Annotated[str, typer.Argument(metavar="SOURCE", help="`kwh status --all` lists them.", show_default=False)],
     address: Annotated[
         str | None,
-        typer.Option("--from", metavar="URL_OR_PATH", help="Add rows from here instead of the usual address."),
+        typer.Option("--from", metavar="URL_OR_PATH", help="Add private rows from here instead of the usual address."),
     ] = None,
     with_code: WithCode = False,
     accept_shrink: AcceptShrink = False,
+    mirror: Annotated[
+        bool, typer.Option("--mirror", help="What --from names is a copy of the public upstream, so not private.")
+    ] = False,
 ) -> None:
     """Land one source in raw, without building."""
     from warehouse import pipeline
 
     home, progress = home_of(context), TerminalProgress()
-    _tell([pipeline.ingest(home, source, address, with_code=with_code, accept_shrink=accept_shrink, progress=progress)])
+    outcome = pipeline.ingest(
+        home, source, address, with_code=with_code, accept_shrink=accept_shrink, mirror=mirror, progress=progress
+    )
+    _tell([outcome])
 
 
 @app.command(rich_help_panel=LOADING, epilog=examples("kwh build", "kwh build --fresh"))
 def build(
     context: typer.Context,
     fresh: Annotated[bool, typer.Option("--fresh", help="Ignore everything that earlier builds cached.")] = False,
+    accept_loss: Annotated[
+        bool, typer.Option("--accept-loss", help="Build although the warehouse holds rows that raw no longer gives.")
+    ] = False,
 ) -> None:
     """Verify raw and build the warehouse from it. Needs no network."""
     from warehouse import pipeline
 
-    _tell([pipeline.build(home_of(context), fresh=fresh, progress=TerminalProgress())])
+    _tell([pipeline.build(home_of(context), fresh=fresh, accept_loss=accept_loss, progress=TerminalProgress())])
+
+
+@app.command(
+    rich_help_panel=LOADING,
+    epilog=examples("kwh retract kernelbot 20260816T031000123456Z", "kwh retract sol 20260816T031000123456Z --undo"),
+)
+def retract(
+    context: typer.Context,
+    source: Annotated[str, typer.Argument(metavar="SOURCE", show_default=False)],
+    load_id: Annotated[str, typer.Argument(metavar="LOAD_ID", help="As in the table load_report.", show_default=False)],
+    undo: Annotated[bool, typer.Option("--undo", help="Use the load again.")] = False,
+) -> None:
+    """Go on as if a load had not landed, and build. Raw keeps it."""
+    from warehouse import pipeline
+
+    home, progress = home_of(context), TerminalProgress()
+    pipeline.retract(home, source, load_id, undo=undo, progress=progress)
+    print(f"{source}: load {load_id} {'is in use' if undo else 'is retracted'}.", flush=True)
+    _tell([pipeline.build(home, only_if_changed=True, progress=progress)])
 
 
 @app.command(rich_help_panel=LOADING, epilog=examples("kwh status", "kwh status --format json"))
@@ -114,8 +142,8 @@ def status(
     form: FormatOption = Format.TABLE,
     everything: Annotated[bool, typer.Option("--all", help="List sources that were never landed too.")] = False,
 ) -> None:
-    """Each source's last load, age, counts and problems. Exits 1 if one is stale, failed or held."""
-    from warehouse.status import statuses
+    """Each source's last load, age, counts, size and problems. Exits 1 if one is stale, failed or held."""
+    from warehouse.status import disk_use, statuses
 
     home, now = home_of(context), datetime.now(UTC)
     found = [entry for entry in statuses(home, now) if everything or entry.state != "never"]
@@ -125,7 +153,7 @@ def status(
         print_dicts([asdict(entry) for entry in found], form)
     elif found:
         print_table(
-            ["source", "state", "checked", "changed", "loads", "runs", "rejected"],
+            ["source", "state", "checked", "changed", "loads", "runs", "rejected", "out of scope", "raw", "cache"],
             [
                 [
                     e.source,
@@ -135,10 +163,14 @@ def status(
                     e.loads,
                     e.runs,
                     e.rejected,
+                    e.out_of_scope,
+                    readable_size(e.raw_bytes),
+                    readable_size(e.cache_bytes),
                 ]
                 for e in found
             ],
         )
+        print("On disk: " + ", ".join(f"{name} {readable_size(size)}" for name, size in disk_use(home).items()) + ".")
         for entry in found:
             for problem in entry.problems:
                 print(printable(f"{entry.source}: {problem}"))

@@ -22,7 +22,7 @@ from warehouse.progress import Progress
 # Controls, and the marks that reorder text or break its line.
 CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@]")
-NUMBER = re.compile(r"[-+]?\d[\d,]*(\.\d+)?(e[-+]?\d+)?( ?(ns|µs|ms|s|MiB|%|×))?")
+NUMBER = re.compile(r"[-+]?\d[\d,]*(\.\d+)?(e[-+]?\d+)?( ?(ns|µs|ms|s|MiB|[kMG]B|%|×))?")
 MEASURED_ROWS = 2000
 NARROWEST = 12
 
