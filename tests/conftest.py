@@ -1,4 +1,5 @@
 import os
+import shutil
 from contextlib import closing
 
 import pytest
@@ -6,6 +7,7 @@ import pytest
 from tests.kwh import Kwh
 from tests.upstream import Upstream
 from warehouse.demo import run_demo
+from warehouse.transform import models, recipe
 
 # Port 1 on loopback refuses at once, so a source that a test forgot to point somewhere never reaches its real host.
 NOWHERE = "http://127.0.0.1:1"
@@ -42,6 +44,17 @@ def upstream(monkeypatch):
 @pytest.fixture
 def kwh(tmp_path):
     return Kwh(tmp_path / "home")
+
+
+@pytest.fixture
+def sql(tmp_path, monkeypatch):
+    """A copy of sql/ that the build uses instead."""
+    copy = shutil.copytree(models.SQL, tmp_path / "sql")
+    for module in (models, recipe):
+        monkeypatch.setattr(module, "SQL", copy)
+    recipe.recipe.cache_clear()
+    yield copy
+    recipe.recipe.cache_clear()
 
 
 @pytest.fixture(scope="session")

@@ -5,12 +5,14 @@ import os
 import subprocess
 import sys
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import warehouse
 from warehouse import pipeline
 from warehouse.database import column, rows
 from warehouse.home import Home
+from warehouse.status import statuses
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
@@ -93,7 +95,10 @@ class Kwh:
         return dict(self.tuples(sql, *parameters))
 
     def loads(self, source):
-        return sorted((self.path / "raw" / source).glob("*"))
+        return sorted((self.path / "raw" / source).glob("*Z"))
+
+    def status(self, source, after=timedelta()):
+        return next((entry for entry in statuses(self.home, datetime.now(UTC) + after) if entry.source == source), None)
 
     def contents(self, without=()):
         """Every table's and view's rows, in a form that can be compared."""

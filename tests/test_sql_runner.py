@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import signal
 import subprocess
 import sys
@@ -47,16 +46,6 @@ def test_models_run_after_what_they_read_and_a_cte_is_not_a_model(tmp_path):
     ]
     with pytest.raises(WarehouseError, match="in a circle"):
         order(tmp_path, a="from b", b="from a")
-
-
-@pytest.fixture
-def sql(tmp_path, monkeypatch):
-    """A copy of sql/ that the build uses instead."""
-    copy = shutil.copytree(models.SQL, tmp_path / "sql")
-    for module in (models, recipe):
-        monkeypatch.setattr(module, "SQL", copy)
-    yield copy
-    recipe.recipe.cache_clear()
 
 
 @pytest.mark.parametrize(
