@@ -1,4 +1,5 @@
--- The boards as their sites showed them. An entry gets a new row whenever its rank or its numbers change.
+-- The boards as their sites showed them.
+-- An entry gets a new row whenever its rank or what the site says of it changes.
 -- grain: source, board, division, rank, submission_id, author_key, first_seen_at
 -- materialize: view
 -- rank: The place that the site gave.
