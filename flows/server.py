@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import socket
 import sys
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import tenacity
+from sqlalchemy import URL
 
 from flows.processes import Child, child, die_with_parent
 from warehouse.errors import WarehouseError
@@ -88,6 +90,10 @@ def _configure(state: Path, origin: str) -> None:
     os.environ.pop("PREFECT_PROFILE", None)  # Profiles live in the user's Prefect home, which this is not.
     for name, value in DEFAULTS.items():
         os.environ.setdefault(name, value)
+    if not any(re.fullmatch(r"PREFECT_(SERVER|API)_DATABASE_(CONNECTION_URL|DRIVER)", name) for name in os.environ):
+        # Prefect's default does not escape the path, and would put the file outside a home whose name has a "?".
+        database = URL.create("sqlite+aiosqlite", database=str(state / "prefect.db"))
+        os.environ["PREFECT_SERVER_DATABASE_CONNECTION_URL"] = database.render_as_string()
     unproxied = ",".join(filter(None, [os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), LOOPBACK]))
     os.environ.update(
         PREFECT_HOME=str(state),

@@ -16,6 +16,7 @@ import requests
 
 from flows.timetable import due_at_start, is_due, timetable
 from tests.given import submission
+from tests.kwh import Kwh
 from tests.orchestration import living, running, until
 from warehouse import journal
 from warehouse.journal import Outcome
@@ -164,10 +165,10 @@ def gate(upstream):
     gate.opened.set()
 
 
-def test_schedules_fire_in_turn_and_resume_however_serve_was_ended(kwh, upstream, gate, tmp_path):
+def test_schedules_fire_in_turn_and_resume_however_serve_was_ended(upstream, gate, tmp_path):
     """One story, because each start of a server takes many seconds. Liger's upstream has no files, so it fails."""
     upstream.add(submission(1))
-    folder = tmp_path / "serve"
+    kwh, folder = Kwh(tmp_path / "a home? yes"), tmp_path / "serve"
     (folder / "flows").mkdir(parents=True)
     (folder / "flows" / "__init__.py").write_text("raise SystemExit('Not our flows.')")
     script = [Path(sys.executable).with_name("kwh"), "--home", kwh.path]
@@ -176,6 +177,7 @@ def test_schedules_fire_in_turn_and_resume_however_serve_was_ended(kwh, upstream
         api = serve.api()
         assert "<html" in requests.get(api.ui, timeout=60).text
         assert api.deployments().keys() == {"sol", "liger", "snapshot"}
+        assert (kwh.path / "prefect" / "prefect.db").exists()
         second = kwh.run("serve", "--port", 0)
         assert (second.code, "already running" in second.err) == (1, True)
 
