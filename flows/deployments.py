@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+import time
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -23,6 +24,7 @@ from warehouse import disk, journal
 from warehouse.errors import WarehouseError
 from warehouse.home import Home
 
+SCHEDULER_ROUND_SECONDS = 1
 CATCH_UP = "catch-up"
 """The tag of a run that was due at start-up."""
 
@@ -60,8 +62,11 @@ def register(
 
 def pause(client: SyncPrefectClient, deployed: Mapping[UUID, Job]) -> None:
     """Otherwise the server would go on making runs from this timetable, now or at its next start."""
-    for deployment_id in deployed:
-        client.pause_deployment(deployment_id)
+    # Pausing deletes the runs made ahead, but a round of the scheduler that had begun may still add some.
+    for wait in (0, SCHEDULER_ROUND_SECONDS):
+        time.sleep(wait)
+        for deployment_id in deployed:
+            client.pause_deployment(deployment_id)
 
 
 def is_routine(run: FlowRunResponse) -> bool:
