@@ -126,7 +126,7 @@ def _add_code(workshop: Workshop, connection: Connection, history: History) -> N
         )"""
     last = next((n for n, load in reversed(list(enumerate(history.landed))) if load.load_id in used), -1)
     files = [(load, name) for load in history.landed[: last + 1] for name in load.code_files]
-    for load, name in workshop.progress.track("Analysing code", files):
+    for load, name in workshop.progress.track("Analysing code", files) if files else []:
         path = analysed(workshop, load, name)
         with workshop.step("code/techniques"):
             attach(connection, path, "code", "read_only")
