@@ -1,11 +1,15 @@
 """Checking a snapshot, and opening one as if it were a warehouse."""
 
+import contextlib
 import hashlib
 from pathlib import Path
+
+import duckdb
 
 from warehouse.database import Connection, identifier, parquet_paths, scratch_connection
 from warehouse.progress import SILENT, Progress
 from warehouse.snapshots import PACKAGE, PACKAGE_CHECKSUM
+from warehouse.snapshots.older import ADDED_COLUMNS, ADDED_TABLES
 from warehouse.snapshots.package import checksum_line
 from warehouse.snapshots.place import Place
 from warehouse.transform.models import create_macro, dependencies, published_macros, read_models
@@ -44,17 +48,27 @@ def open_snapshot(folder: Path) -> Connection:
     connection.execute(published_macros())
     names = set()
     for resource in place.package()["resources"]:
-        files = parquet_paths([Path(place.path) / resource["path"]])
-        connection.execute(
-            f"create view {identifier(resource['name'])} as from read_parquet({files}, hive_partitioning = false)"
-        )
+        _open_file(connection, resource["name"], Path(place.path) / resource["path"])
         names.add(resource["name"])
+    for name in ADDED_TABLES.keys() - names:
+        columns = ", ".join(f"null::{kind} as {column}" for column, kind in ADDED_TABLES[name].items())
+        connection.execute(f"create view {name} as select {columns} limit 0")
+        names.add(name)
     rest = {
         name: m for name, m in read_models("marts").items() if m.materialize in ("view", "macro") and name not in names
     }
     for name in dependencies(connection, rest):
-        if rest[name].materialize == "macro":
-            create_macro(connection, rest[name])
-        else:
-            connection.execute(f"create view {name} as\n{rest[name].sql}")
+        # One that reads what an older snapshot lacks is left out, so that the others still open.
+        with contextlib.suppress(duckdb.BinderException, duckdb.CatalogException):
+            if rest[name].materialize == "macro":
+                create_macro(connection, rest[name])
+            else:
+                connection.execute(f"create view {name} as\n{rest[name].sql}")
     return connection
+
+
+def _open_file(connection: Connection, name: str, path: Path) -> None:
+    file = f"read_parquet({parquet_paths([path])}, hive_partitioning = false)"
+    stored = connection.sql(f"from {file}").columns if name in ADDED_COLUMNS else []
+    added = [f"{value} as {column}" for column, value in ADDED_COLUMNS.get(name, {}).items() if column not in stored]
+    connection.execute(f"create view {identifier(name)} as select {', '.join(['*', *added])} from {file}")
