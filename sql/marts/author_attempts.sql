@@ -1,4 +1,4 @@
--- Each author's submissions to a ranked board in order, failures and regressions included, with the source's terms.
+-- Each author's submissions to a ranked board in order, failures and regressions included, with the terms of each.
 -- grain: attempt_key
 -- materialize: view
 -- snapshot: skip
@@ -7,9 +7,15 @@
 -- previous_latency_ns: The author's last passing time before it in the same division, in nanoseconds.
 -- change: The change from that time: -0.1 is 10% faster.
 -- outcome: first, improved, regressed, unchanged, failed or unscored.
+-- licence: The source's licence. Null for a private row, and unknown for a live board that the dataset lacks.
+-- attribution: The credit that the source asks for. Null for a private row.
+-- rights: What the source's terms allow and ask, or why they do not cover the row.
 with submissions as (
     select *, case when status = 'passed' and is_contending then latency_ns end as passing_ns
-    from fact_attempts semi join (from dim_boards where ranking_rule is not null) using (source, board)
+    from fact_attempts
+    join (
+        select source, board, is_redistributable as is_licensed from dim_boards where ranking_rule is not null
+    ) using (source, board)
     -- A submission's test, benchmark and secret runs are one step.
     qualify row_number() over (
         partition by source, board, division, author_key, submission_id
@@ -25,7 +31,8 @@ compared as (
         ) as attempt_number,
         lag(passing_ns ignore nulls) over (
             partition by source, board, author_key, division order by submitted_at, attempt_key
-        ) as previous_latency_ns
+        ) as previous_latency_ns,
+        origin = 'gpumode' and is_licensed is not true as is_unlicensed
     from submissions
 )
 
@@ -41,5 +48,15 @@ select
         when passing_ns > previous_latency_ns then 'regressed'
         else 'unchanged'
     end as outcome,
-    code_sha256, licence, attribution, rights
+    code_sha256,
+    case when is_private then null when is_unlicensed then 'unknown' else licence end as licence,
+    case when is_private then null else attribution end as attribution,
+    case
+        when is_private
+            then 'Private: landed from elsewhere than the public upstream, so the source''s terms do not cover it.'
+        when is_unlicensed
+            then 'Its terms are not known: the board is not in the dataset that the source''s licence covers.'
+        else rights
+    end as rights,
+    is_private
 from compared join dim_sources using (source)

@@ -2,7 +2,8 @@
 -- grain: implementation_digest
 -- snapshot: follows fact_runs
 -- operation_digest: The operation that it says it implements, which can differ from its runs' (see flags).
--- licence: The code's own licence. Null means unknown, as for every KernelBot submission.
+-- licence: The code's own licence. Null means unknown, as for every KernelBot submission and for code that
+--   only private attempts use, whatever its manifest says.
 -- other_files: Its files besides the entry file.
 with used as not materialized (
     from staged_implementations
@@ -28,6 +29,18 @@ other_techniques as (
     from (select implementation_digest, unnest(other_files).code_sha256 as code_sha256 from staged_implementations)
     join source_files using (code_sha256)
     group by implementation_digest
+),
+
+private_attempts as (select attempt_key from fact_attempts where is_private),
+
+only_private as (
+    select implementation_digest, true as is_private
+    from fact_runs left join private_attempts on private_attempts.attempt_key = fact_runs.attempt_key
+    where implementation_digest in (
+        select implementation_digest from fact_runs semi join private_attempts using (attempt_key)
+    )
+    group by implementation_digest
+    having count(private_attempts.attempt_key) = count(*)
 )
 
 select
@@ -38,5 +51,9 @@ select
         when list_has_all(['pytorch'], techniques || other_techniques) then sorted_set(techniques || other_techniques)
         else list_filter(sorted_set(techniques || other_techniques), lambda name: name <> 'pytorch')
     end as techniques,
-    licence, file_name, code_sha256, other_files, implementation_manifest::json as manifest
-from once left join source_files using (code_sha256) left join other_techniques using (implementation_digest)
+    case when only_private.is_private is null then licence end as licence,
+    file_name, code_sha256, other_files, implementation_manifest::json as manifest
+from once
+left join source_files using (code_sha256)
+left join other_techniques using (implementation_digest)
+left join only_private using (implementation_digest)

@@ -9,6 +9,7 @@ from typing import Any
 
 from warehouse.answers.leaderboard import suggestion
 from warehouse.answers.lookup import rows_by
+from warehouse.answers.rights import uncovered_attempts, with_rights
 from warehouse.database import Connection, Row, column, rows
 from warehouse.errors import WarehouseError
 
@@ -21,8 +22,11 @@ DTYPE_NAMES = {
     "float8": "fp8",
 }
 LICENSED = """
-    ($licence is null
-        or contains(lower(concat_ws(' ', dim_implementations.licence, dim_sources.licence)), lower($licence)))
+    ($licence is null or contains(lower(case
+        when attempt_key in (select attempt_key from {uncovered} where is_private) then null
+        when attempt_key in (select attempt_key from {uncovered} where is_unlicensed) then 'unknown'
+        else concat_ws(' ', dim_implementations.licence, dim_sources.licence)
+    end), lower($licence)))
 """
 
 
@@ -76,14 +80,13 @@ def find(connection: Connection, search: Search) -> Found:
         join dim_implementations using (implementation_digest)
         join dim_sources using (source)
         where comparison_key in (select unnest($cohorts)) and is_eligible
-            and ($licence is not null or rank <= $top) and {LICENSED}
+            and ($licence is not null or rank <= $top) and {_licensed(connection, search)}
         qualify row_number() over (partition by comparison_key order by rank, observed_at, run_key) <= $top
         """,
         {"cohorts": [case["comparison_key"] for case in shown], "licence": search.licence, "top": search.top},
     )
-    runs = sorted(
-        rows_by(connection, "results", "run_key", leaders), key=lambda r: (r["rank"], r["observed_at"], r["run_key"])
-    )
+    runs = with_rights(connection, rows_by(connection, "results", "run_key", leaders))
+    runs.sort(key=lambda run: (run["rank"], run["observed_at"], run["run_key"]))
     return Found(
         [
             {
@@ -97,6 +100,11 @@ def find(connection: Connection, search: Search) -> Found:
         ],
         len(chosen) - len(shown) if least == 0 else 0,
     )
+
+
+def _licensed(connection: Connection, search: Search) -> str:
+    """A condition on runs. A private one has no licence."""
+    return "true" if search.licence is None else LICENSED.format(uncovered=uncovered_attempts(connection))
 
 
 def _cases(connection: Connection, search: Search) -> list[Row]:
@@ -127,7 +135,7 @@ def _cases(connection: Connection, search: Search) -> list[Row]:
         where $licence is null or comparison_key in (
             select comparison_key
             from fact_runs join dim_implementations using (implementation_digest) join dim_sources using (source)
-            where $licence is not null and {LICENSED}
+            where $licence is not null and {_licensed(connection, search)}
         )
         order by case_position
         """,

@@ -4,21 +4,28 @@ import difflib
 from collections.abc import Sequence
 from datetime import datetime
 
-from warehouse.database import Connection, Row, rows
+from warehouse.answers.rights import uncovered_attempts, with_rights
+from warehouse.database import Connection, Row, column, rows
 from warehouse.errors import WarehouseError
 
 
 def boards(connection: Connection) -> list[Row]:
     return rows(
         connection,
-        """
+        f"""
         select
             source, board,
             coalesce(list(distinct division order by division) filter (division is not null), []) as divisions,
-            count(distinct author_key) as authors, attempt_count as attempts, deadline
+            count(distinct author_key) as authors, attempt_count as attempts, deadline,
+            coalesce(any_value(private_attempts), 0) as private_attempts,
+            coalesce(any_value(is_unlicensed), false) as is_unlicensed
         from dim_boards
         left join (select distinct source, board, division, author_key from fact_attempts where is_eligible)
             using (source, board)
+        left join (
+            select source, board, count(*) filter (is_private) as private_attempts, max(is_unlicensed) as is_unlicensed
+            from {uncovered_attempts(connection)} group by source, board
+        ) using (source, board)
         where ranking_rule is not null
         group by source, board, attempt_count, deadline
         order by source, board
@@ -55,7 +62,24 @@ def leaderboard(
     if standings and not chosen:
         divisions = ", ".join(sorted({row["division"] for row in standings}))
         raise WarehouseError(f'{named[0]["board"]} has no division "{division}". It has: {divisions}.')
-    return chosen
+    return with_rights(connection, chosen)
+
+
+def caveats(connection: Connection) -> list[Row]:
+    """Reasons to doubt standings. One without a division is about the whole board. Older databases have none."""
+    if "board_caveats" not in column(connection, "show tables"):
+        return []
+    return rows(
+        connection,
+        "select source, board, division, explanation from board_caveats "
+        "order by source, board, division nulls first, caveat, explanation",
+    )
+
+
+def caveats_on(known: Sequence[Row], standings: Sequence[Row]) -> list[str]:
+    """The explanations that bear on these standings, each once."""
+    shown = {(row["source"], row["board"], division) for row in standings for division in (row["division"], None)}
+    return list(dict.fromkeys(c["explanation"] for c in known if (c["source"], c["board"], c["division"]) in shown))
 
 
 def suggestion(name: str, known: Sequence[str], otherwise: str) -> str:

@@ -14,9 +14,10 @@ from warehouse.answers import find as find_answer
 from warehouse.answers import leaderboard as leaderboard_answer
 from warehouse.answers.changes import parse_time
 from warehouse.answers.lookup import code_of, look_up
+from warehouse.answers.rights import label
 from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
 from warehouse.cli.output import print_dicts, print_fields, print_json, print_table, printable, say
-from warehouse.cli.show_command import print_code
+from warehouse.cli.show_command import print_code, print_labelled
 from warehouse.database import Row, connect
 from warehouse.errors import UsageError
 from warehouse.units import readable_ns, readable_time, readable_value
@@ -40,16 +41,20 @@ def leaderboard(
 ) -> None:
     """A board's standings: each author's best, by the upstream's own rule."""
     moment = parse_time(at, datetime.now(UTC)) if at else None
+    caveats: list[Row] = []
     with connect(home_of(context).path) as connection:
         if board is None:
             found = leaderboard_answer.boards(connection)
         else:
             found = leaderboard_answer.leaderboard(connection, board, moment, division)
             found = [row for row in found if limit is None or row["rank"] <= limit]
+            caveats = leaderboard_answer.caveats(connection)
     if form is not Format.TABLE:
         print_dicts(found, form)
+        for explanation in leaderboard_answer.caveats_on(caveats, found) if caveats else []:
+            say(f"Warning: {explanation}")
     elif board is None:
-        print_table(
+        print_labelled(
             ["source", "board", "divisions", "authors", "attempts", "deadline"],
             [
                 [
@@ -62,28 +67,37 @@ def leaderboard(
                 ]
                 for r in found
             ],
+            [_board_label(row) for row in found],
         )
     elif found:
-        print_standings(found)
+        print_standings(found, caveats)
     else:
         say(f"{board} has no eligible result{f' by {readable_time(moment)} UTC' if moment else ''}.")
 
 
-def print_standings(standings: Sequence[Row]) -> None:
+def _board_label(board: Row) -> str:
+    labels = [f"{board['private_attempts']:,} private"] * bool(board["private_attempts"])
+    return ", ".join(labels + ["terms not known"] * board["is_unlicensed"])
+
+
+def print_standings(standings: Sequence[Row], caveats: Sequence[Row] = ()) -> None:
     for (source, board, division), group in groupby(
         standings, lambda row: (row["source"], row["board"], row["division"])
     ):
         entries = list(group)
         scored = ["SOL score"] if entries[0]["sol_score"] is not None else []
         print("\n" + printable(f"{board} on {division}"))
-        print_table(
+        print_labelled(
             ["rank", "author", *scored, "time", "submission", "submitted (UTC)"],
             [
                 [r["rank"], r["author"], *(f"{r['sol_score'] or 0:.6f}" for _ in scored), readable_ns(r["latency_ns"]),
                  f"{source}:{r['submission_id']}", readable_time(r["submitted_at"])]
                 for r in entries
             ],
+            list(map(label, entries)),
         )  # fmt: skip
+        for explanation in leaderboard_answer.caveats_on(caveats, entries):
+            print(printable(f"Warning: {explanation}"))
 
 
 @app.command(
@@ -142,13 +156,14 @@ def _print_cohort(runs: Sequence[Row], axes: Sequence[str]) -> None:
     if first["division"] != first["gpu"]:
         setting[-1] += f" {first['division']}"
     print("\n" + printable(" · ".join(filter(None, setting))))
-    print_table(
+    print_labelled(
         ["rank", first["statistic"], "author", "written in", "run key"],
         [
             [f"{r['rank']} of {r['cohort_size']}", readable_ns(r["latency_ns"]), r["author"],
              ", ".join(r["techniques"] or [r["language"] or ""]), r["run_key"]]
             for r in runs
         ],
+        list(map(label, runs)),
     )  # fmt: skip
 
 

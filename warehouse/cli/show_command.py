@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from warehouse.answers.lookup import FORMS, code_of, look_up
+from warehouse.answers.rights import UNRECORDED, label
 from warehouse.answers.show import describe, manifests
 from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
 from warehouse.cli.output import print_dicts, print_fields, print_table, printable, say
@@ -44,9 +45,10 @@ def show(
         print_dicts(described, form)
         return
     first = described[0]
-    print(
-        printable(" · ".join(filter(None, [subject.name, first["author"], _all(described, "board"), first["title"]])))
-    )
+    labels = sorted(set(map(label, described)))
+    heading = [subject.name, first["author"], _all(described, "board"), first["title"]]
+    heading += labels if len(labels) == 1 else [f"partly {text}" for text in labels if text]
+    print(printable(" · ".join(filter(None, heading))))
     if len(subject.runs) == 1:
         _print_run(first)
     elif subject.runs:
@@ -59,6 +61,13 @@ def show(
 def print_code(text: str) -> None:
     """Exactly as it is into a file or pipe; on a terminal, without its control characters."""
     sys.stdout.write(printable(text.replace("\r\n", "\n"), keep="\n\t") if sys.stdout.isatty() else text)
+
+
+def print_labelled(names: Sequence[str], rows: Sequence[Sequence[Any]], labels: Sequence[str]) -> None:
+    """A table, with a last column only if the source's terms do not cover some row."""
+    if any(labels):
+        names, rows = [*names, "rights"], [[*row, text] for row, text in zip(rows, labels, strict=True)]
+    print_table(names, rows)
 
 
 def _print_code(files: dict[str, str], form: Format) -> None:
@@ -88,6 +97,7 @@ def _if(value: Any, form: str) -> str | None:
 
 def _print_run(run: Row) -> None:
     leader = f"{readable_ns(run['leader_latency_ns'])} by {run['leader_author']} ({run['leader_run_key']})"
+    leader += ", private" if run["leader_is_private"] else ""
     print_fields(
         "Result",
         [
@@ -126,7 +136,7 @@ def _print_run(run: Row) -> None:
 
 def _print_runs(runs: Sequence[Row]) -> None:
     print(f"\n{len(runs)} runs, fastest first")
-    print_table(
+    print_labelled(
         ["value", "rank", "workload", "gpu", "observed", "run key"],
         [
             [
@@ -139,6 +149,7 @@ def _print_runs(runs: Sequence[Row]) -> None:
             ]
             for r in runs
         ],
+        list(map(label, runs)),
     )
     print("\nRun digests")
     for run in runs:
@@ -194,12 +205,20 @@ def _print_provenance(described: Sequence[Row]) -> None:
             ("file", first["file_name"]),
             ("code", code),
             ("code sha256", first["code_sha256"]),
-            ("code licence", first.get("code_licence") or "unknown"),
+            ("code licence", _all(described, "code_licence") or "unknown"),
             *(("digest", digest) for digest in dict.fromkeys(run["implementation_digest"] for run in runs)),
         ],
     )
+    labels = dict.fromkeys(map(label, described))
+    for text in labels:
+        title = f"Source ({text or 'public'})" if len(labels) > 1 else "Source"
+        _print_source(title, [row for row in described if label(row) == text])
+
+
+def _print_source(title: str, described: Sequence[Row]) -> None:
+    first = described[0]
     print_fields(
-        "Source",
+        title,
         [
             ("evidence", _all(described, "evidence")),
             ("disqualified", first["disqualification_reason"]),
@@ -207,5 +226,6 @@ def _print_provenance(described: Sequence[Row]) -> None:
             ("first seen", f"{readable_time(first['first_seen_at'])} UTC"),
             ("last seen", f"{readable_time(first['last_seen_at'])} UTC"),
             *((name, first[name]) for name in ("licence", "attribution", "rights", "citation")),
+            ("caution", UNRECORDED if first["is_private"] is None else None),
         ],
     )
