@@ -95,7 +95,7 @@ def test_redistributable_only_leaves_no_trace_of_sol(demo, tmp_path):
     assert [trace for trace in {value for row in traces for value in row} if trace in content] == []
     assert "sol" not in [source["source"] for source in package(folder)["sources"]]
     assert Kwh(folder).one("select count(*) from results") == demo.one(
-        "select count(*) from results where source <> 'sol'"
+        "select count(*) from results join dim_boards using (source, board) where is_redistributable"
     )
 
 

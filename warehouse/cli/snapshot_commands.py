@@ -24,7 +24,10 @@ def export(
     ] = None,
     source: Annotated[list[str] | None, typer.Option(help="Only what this source measured. May be repeated.")] = None,
     redistributable_only: Annotated[
-        bool, typer.Option("--redistributable-only", help="Leave out sources whose terms forbid passing them on.")
+        bool,
+        typer.Option(
+            "--redistributable-only", help="Leave out private rows, local paths and whatever may not be passed on."
+        ),
     ] = False,
     with_code: Annotated[bool, typer.Option("--with-code", help="Include landed code.")] = False,
 ) -> None:

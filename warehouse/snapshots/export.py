@@ -8,18 +8,21 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from warehouse import disk, journal
-from warehouse.database import Connection, column, connect, rows
+from warehouse.answers.rights import Uncovered, records_rights, uncovered
+from warehouse.database import Connection, Row, column, connect, rows
 from warehouse.errors import UsageError, WarehouseError, explained
-from warehouse.home import Home, emptied
+from warehouse.home import Home
 from warehouse.journal import Outcome
 from warehouse.progress import SILENT, Progress
-from warehouse.settings import load_settings
+from warehouse.settings import Settings, load_settings
 from warehouse.snapshots import LATEST, PACKAGE
 from warehouse.snapshots.package import describe
 from warehouse.snapshots.place import SNAPSHOT_NAME, Place
-from warehouse.snapshots.tables import is_exported, selection, write_code, write_table
+from warehouse.snapshots.tables import Table, is_exported, selection, without_local_paths, write_code, write_table
+from warehouse.snapshots.work import is_writable, work_folder
 from warehouse.stopping import reraise_stop
 from warehouse.transform.models import read_models
+from warehouse.transform.public_build import connect_public
 from warehouse.transform.session import limit_resources
 
 SCHEDULED = "-scheduled"
@@ -39,46 +42,36 @@ def export(
     settings, place = load_settings(home), Place.at(destination or home.snapshots)
     if not home.database.exists():
         raise WarehouseError(f"There is no warehouse in {home.path} to export. Run `kwh refresh` or `kwh build`.")
-    with home.lock("export", progress.note), emptied(home.path / ".export") as work, connect(home.path) as connection:
-        limit_resources(connection, settings, work / "spill")
+    if destination is None and not is_writable(home):
+        raise UsageError(f"{home.path} is read-only. Say where the snapshot is to go: kwh export DEST")
+    with connect(home.path) as connection:
+        _refuse_older(connection)
         picked = _picked(connection, sources, redistributable_only)
+    with work_folder(home, "export", progress) as work:
         with place.reaching():
-            name, created = _free_name(place, scheduled)
-        folder = work / name
-        folder.mkdir()
-        models = read_models("marts")
-        exported = list(filter(is_exported, models.values()))
-        if missing := {model.name for model in exported} - set(column(connection, "show tables")):
-            raise WarehouseError(f"The warehouse lacks {min(missing)}, so an older version built it. Run `kwh build`.")
-        tables = [
-            write_table(connection, model, selection(models, model.name, picked), folder)
-            for model in progress.track("Writing tables", exported)
-        ]
-        if with_code:
-            wanted = column(connection, f"select code_sha256 {selection(models, 'source_files', picked)}")
-            tables.append(write_code(home, set(wanted), folder))
-
-        # The origins are credited too, since the rows came through them.
-        used = " union ".join(
-            f"select unnest([source, origin]) {selection(models, table, picked)}"
-            for table in ("fact_attempts", "fact_serving_runs")
-        )
-        terms = rows(connection, f"from dim_sources where source in ({used}) order by source")
-        loads = rows(
-            connection,
-            f"select distinct source, load_id, loaded_at from load_report where source in ({used}) order by all",
-        )
-        for source in terms:
-            if not source["is_redistributable"]:
-                progress.note(
-                    f"This snapshot holds {source['source']}, whose terms do not allow passing it on. "
-                    "See --redistributable-only."
-                )
-        describe(folder, name, created, tables, terms, {"filter": picked, "with_code": with_code, "loads": loads})
+            place.names()  # A wrong destination should fail before a long build.
+        connection = connect_public(home, settings, work, progress) if redistributable_only else connect(home.path)
+        with connection:
+            limit_resources(connection, settings, work / "spill")
+            with place.reaching():
+                name, created = _free_name(place, scheduled)
+            folder = work / name
+            folder.mkdir()
+            tables = _write_tables(connection, folder, picked, redistributable_only, progress)
+            if with_code:
+                files = selection(read_models("marts"), "source_files", picked)
+                tables.append(write_code(home, set(column(connection, f"select code_sha256 {files}")), folder))
+            terms, loads = _credits(connection, picked)
+            outside = uncovered(connection, picked)
+        _warn(terms, outside, progress)
+        details = {"filter": picked, "with_code": with_code, "redistributable_only": redistributable_only}
+        describe(folder, name, created, tables, terms, {**details, "loads": loads}, outside)
         with place.reaching():
             _publish(folder, place, progress)
             if scheduled:
                 _prune(place, settings.snapshot_keep)
+    if not scheduled:
+        _clear_failure(home, settings, place / name, created)
     return str(place / name)
 
 
@@ -97,6 +90,60 @@ def scheduled_snapshot(home: Home, progress: Progress = SILENT) -> Outcome:
         reraise_stop(error)
         outcome = Outcome(journal.SNAPSHOT, "failed", started, explained(error))
     return journal.record(home, outcome)
+
+
+def _clear_failure(home: Home, settings: Settings, written: Place, created: datetime) -> None:
+    """A person's export shows that the scheduled destination works again."""
+    if not is_writable(home) or all(last.ok for last in journal.outcomes(home, journal.SNAPSHOT)[-1:]):
+        return
+    try:
+        usual = Place.at(settings.snapshot_destination or home.snapshots) / written.path.rpartition("/")[2]
+    except WarehouseError:
+        return
+    are_local = usual.is_local and written.is_local
+    if Path(usual.path).resolve() == Path(written.path).resolve() if are_local else str(usual) == str(written):
+        journal.record(home, Outcome(journal.SNAPSHOT, "exported", created, str(written), str(written)))
+
+
+def _refuse_older(connection: Connection) -> None:
+    exported = {model.name for model in read_models("marts").values() if is_exported(model)}
+    missing = exported - set(column(connection, "show tables"))
+    if missing or not records_rights(connection):
+        lacked = min(missing, default="is_private")
+        raise WarehouseError(f"The warehouse lacks {lacked}, so an older version built it. Run `kwh build`.")
+
+
+def _write_tables(
+    connection: Connection, folder: Path, picked: Sequence[str] | None, hide_paths: bool, progress: Progress
+) -> list[Table]:
+    models, tables = read_models("marts"), []
+    for model in progress.track("Writing tables", list(filter(is_exported, models.values()))):
+        selected = selection(models, model.name, picked)
+        selected = without_local_paths(model.name, selected) if hide_paths else selected
+        tables.append(write_table(connection, model, selected, folder))
+    return tables
+
+
+def _credits(connection: Connection, picked: Sequence[str] | None) -> tuple[list[Row], list[Row]]:
+    """The terms and the loads of the sources used. The origins are credited too, since the rows came through them."""
+    models = read_models("marts")
+    used = " union ".join(
+        f"select unnest([source, origin]) {selection(models, table, picked)}"
+        for table in ("fact_attempts", "fact_serving_runs")
+    )
+    loads = f"select distinct source, load_id, loaded_at, is_private from load_report where source in ({used})"
+    return (
+        rows(connection, f"from dim_sources where source in ({used}) order by source"),
+        rows(connection, f"{loads} order by all"),
+    )
+
+
+def _warn(terms: Sequence[Row], outside: Uncovered, progress: Progress) -> None:
+    held = [f"{s['source']}, whose terms do not allow passing it on" for s in terms if not s["is_redistributable"]]
+    if outside.phrase:
+        held.append(f"{outside.phrase}, which the sources' licences do not cover")
+    for what in held:
+        progress.note(f"This snapshot holds {what}. See --redistributable-only.")
 
 
 def _picked(connection: Connection, sources: Sequence[str], redistributable_only: bool) -> list[str] | None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from warehouse import __version__, disk
+from warehouse.answers.rights import Uncovered
 from warehouse.database import Row
 from warehouse.snapshots import FORMAT, PACKAGE, PACKAGE_CHECKSUM
 from warehouse.snapshots.tables import Table
@@ -44,21 +45,39 @@ The upstream data was changed: it was reshaped, and digests, ranks and flags wer
 {terms}
 """
 
+NOT_COVERED = (
+    "This snapshot holds {phrase}. The sources' licences do not cover private rows (`is_private`) or unlicensed boards "
+    "(`dim_boards.is_redistributable` is false), and ranks, records and leads count both. "
+    "For a snapshot that can be passed on, use `kwh export --redistributable-only`."
+)
+
 
 def describe(
-    folder: Path, name: str, created: datetime, tables: Sequence[Table], sources: Sequence[Row], details: Row
+    folder: Path,
+    name: str,
+    created: datetime,
+    tables: Sequence[Table],
+    sources: Sequence[Row],
+    details: Row,
+    uncovered: Uncovered | None = None,
 ) -> None:
     terms = [
         f"- **{s['title']}** ({s['url']}). {s['licence']}: {s['licence_url']}. "
         f"Credit: {s['attribution']}. {s['rights']}"
         for s in sources
     ]
+    warning = NOT_COVERED.format(phrase=uncovered.phrase) if uncovered and uncovered.phrase else None
+    if warning:
+        terms.insert(0, f"**Warning.** {warning}\n")
+    if uncovered:
+        details = {**details, "has_private": uncovered.has_private, "unlicensed_boards": uncovered.unlicensed_boards}
     readme = folder / "README.md"
     readme.write_text(README.format(name=name, terms="\n".join(terms)), encoding="utf-8")
     licences = sorted({(source["licence"], source["licence_url"]) for source in sources if source["licence_url"]})
     package = {
         "name": f"kernel-warehouse-{name.lower()}",
         "title": "GPU kernel benchmark results",
+        **({"description": warning} if warning else {}),
         "created": created.isoformat(timespec="seconds"),
         **({"licenses": [{"title": title, "path": path} for title, path in licences]} if licences else {}),
         "sources": [

@@ -14,6 +14,23 @@ from warehouse.home import Home
 from warehouse.raw.code import landed_code
 from warehouse.transform.models import Model
 
+# Local addresses stay apart, since each address has a history of its own.
+LOADS_WITHOUT_PATHS = r"""
+    from (
+        select * exclude (is_local) replace (
+            case
+                when is_local then 'local copy ' || dense_rank() over (partition by source, is_local order by address)
+                else address
+            end as address,
+            regexp_replace(
+                case when is_local then replace(note, address, 'a local path') else note end,
+                '(^|[\s"''(=])(file:|~?/|[A-Za-z]:\\|\\\\)\S+', '\1a local path', 'g'
+            ) as note
+        )
+        from (select *, not contains(address, '://') or address ilike 'file:%' as is_local {selected})
+    )
+"""
+
 
 @dataclass(frozen=True)
 class Column:
@@ -45,6 +62,11 @@ def selection(models: Mapping[str, Model], name: str, sources: Sequence[str] | N
         return f"from {name} where source in ({', '.join(map(literal, sources))})"
     key = models[name].grain[0]
     return f"from {name} where {key} in (select {key} {selection(models, parent, sources)})"
+
+
+def without_local_paths(name: str, selected: str) -> str:
+    """A `selection` that does not tell where on this machine its rows came from."""
+    return LOADS_WITHOUT_PATHS.format(selected=selected) if name == "load_report" else selected
 
 
 def write_table(connection: Connection, model: Model, selected: str, folder: Path) -> Table:

@@ -6,7 +6,7 @@ Filtering finished tables would not do: ranks, records, leads and authors' keys 
 from collections import defaultdict
 from pathlib import Path
 
-from warehouse.database import connect, rows
+from warehouse.database import Connection, connect, rows
 from warehouse.errors import WarehouseError
 from warehouse.home import Home
 from warehouse.progress import Progress
@@ -22,16 +22,26 @@ from warehouse.transform.session import Workshop
 from warehouse.transform.staging import staged
 
 
+def connect_public(home: Home, settings: Settings, work: Path, progress: Progress) -> Connection:
+    """A connection to the warehouse of `public_home`."""
+    connection = connect(public_home(home, settings, work, progress).path)
+    # Asked of the very connection that will be read, since a build may have replaced the file meanwhile.
+    if _has_private(connection) or _unlicensed_inputs(connection):
+        connection.close()
+        raise WarehouseError(
+            f"The warehouse in {home.path} no longer matches its raw, or changed while it was being read. "
+            "Run `kwh build`, then try again."
+        )
+    return connection
+
+
 def public_home(home: Home, settings: Settings, work: Path, progress: Progress) -> Home:
     """A home under `work` whose warehouse has no private load and no board without known terms.
 
     That is `home` itself if it has neither. Nothing is written outside `work`.
     """
     with connect(home.path) as connection:
-        has_private = rows(connection, "select 1 from load_report where is_private limit 1")
-        omitted = defaultdict(set)
-        for row in rows(connection, "from build.unlicensed_inputs"):
-            omitted[row["origin"]].add(row["input"])
+        has_private, omitted = _has_private(connection), _unlicensed_inputs(connection)
     if not (has_private or omitted):
         return home
 
@@ -52,3 +62,14 @@ def public_home(home: Home, settings: Settings, work: Path, progress: Progress) 
             files[name] = staged(workshop, SOURCES[name], history)
     assemble(workshop, public.database, files)
     return public
+
+
+def _has_private(connection: Connection) -> bool:
+    return bool(rows(connection, "select 1 from load_report where is_private limit 1"))
+
+
+def _unlicensed_inputs(connection: Connection) -> defaultdict[str, set[str]]:
+    inputs = defaultdict(set)
+    for row in rows(connection, "from build.unlicensed_inputs"):
+        inputs[row["origin"]].add(row["input"])
+    return inputs
