@@ -7,19 +7,31 @@ from typing import Annotated
 import typer
 
 from warehouse.cli.app import SHARING, app, examples, home_of
+from warehouse.cli.output import TerminalProgress
 
 
 @app.command(
     rich_help_panel=SHARING,
-    epilog=examples("kwh report", "kwh report --out site/index.html", "kwh --home data/snapshots report"),
+    epilog=examples(
+        "kwh report", "kwh report --redistributable-only --out site/index.html", "kwh --home data/snapshots report"
+    ),
 )
 def report(
     context: typer.Context,
     out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write it.")] = Path("kwh-report.html"),
+    redistributable_only: Annotated[
+        bool, typer.Option("--redistributable-only", help="Leave out private rows and whatever may not be passed on.")
+    ] = False,
 ) -> None:
     """Write one offline HTML page of every source and board, and print its path."""
     from warehouse.report import write_report
 
     target = out.expanduser().absolute()
-    write_report(home_of(context), target, datetime.now(UTC))
+    write_report(
+        home_of(context),
+        target,
+        datetime.now(UTC),
+        redistributable_only=redistributable_only,
+        progress=TerminalProgress(),
+    )
     print(target)

@@ -1,8 +1,10 @@
 """What a report says, before it is laid out."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from warehouse.answers.rights import Uncovered
 from warehouse.status import Status
 
 
@@ -16,6 +18,7 @@ class Place:
     submitted_at: datetime
     author_count: int
     """Everyone in the standings, shown or not."""
+    is_private: bool | None = False
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,8 @@ class Cohort:
     bound_ns: float | None
     bound_method: str | None
     headroom: float | None
+    is_private: bool | None = False
+    """Of the leading run."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +51,7 @@ class Record:
     """The cohort's newest run, beyond which nothing is known."""
     record_count: int
     """All of the cohort's records, drawn or not."""
+    is_private: bool | None = False
 
 
 @dataclass(frozen=True)
@@ -53,6 +59,7 @@ class Example:
     author: str
     submission_id: str | None
     explanation: str
+    is_private: bool | None = False
 
 
 @dataclass(frozen=True)
@@ -74,6 +81,8 @@ class Division:
     records: list[Record]
     """Those of the first cohort alone: values from different cohorts do not belong on one curve."""
     flags: list[Flag]
+    caveats: Sequence[str] = ()
+    """Its own and its whole board's."""
 
 
 @dataclass(frozen=True)
@@ -84,6 +93,9 @@ class Board:
     attempt_count: int
     failure_rate: float | None
     divisions: list[Division]
+    is_private: bool | None = False
+    private_attempts: int = 0
+    is_unlicensed: bool = False
 
     @property
     def flag_count(self) -> int:
@@ -112,6 +124,9 @@ class Source:
     status: Status | None
     """A snapshot has none, since it is never refreshed."""
     boards: list[Board]
+    out_of_scope_rows: int = 0
+    """They are not among `rejected_rows`."""
+    private_runs: int = 0
 
 
 @dataclass(frozen=True)
@@ -120,3 +135,5 @@ class Report:
     is_demo: bool
     is_snapshot: bool
     sources: list[Source]
+    uncovered: Uncovered | None = None
+    """None for a snapshot of an older version, which does not tell."""

@@ -5,10 +5,14 @@ from datetime import datetime
 from importlib.resources import files
 from typing import Any
 
-from warehouse.database import Connection, Row, connect, rows
+from warehouse.answers.leaderboard import caveats, caveats_on
+from warehouse.answers.rights import Uncovered, records_rights, uncovered
+from warehouse.database import Connection, Row, rows
 from warehouse.demo import holds_sample
 from warehouse.home import Home
+from warehouse.progress import SILENT, Progress
 from warehouse.report.contents import Board, Cohort, Division, Example, Flag, Place, Record, Report, Source
+from warehouse.report.opening import opened
 from warehouse.status import statuses
 
 MOST_PLACES = 10
@@ -20,26 +24,31 @@ DIVISION = ("source", "board", "division")
 Key = tuple[str | None, ...]
 
 
-def read_report(home: Home, now: datetime) -> Report:
-    with connect(home.path) as connection:
+def read_report(
+    home: Home, now: datetime, *, redistributable_only: bool = False, progress: Progress = SILENT
+) -> Report:
+    with opened(home, redistributable_only, progress) as connection:
         is_snapshot = not home.database.exists()
         known = {} if is_snapshot else {s.source: s for s in statuses(home, now) if s.state != "never"}
-        boards = _boards(connection)
-        sources = [
-            Source(**row, status=known.get(row["name"]), boards=boards[row["name"]])
-            for row in _ask(connection, "sources")
-        ]
+        outside = uncovered(connection)
+        boards = _boards(connection, outside, redistributable_only)
+        sources = []
+        for row in _ask(connection, "sources", redistributable_only=redistributable_only):
+            # The status of a source with only private loads would tell of them.
+            status = None if redistributable_only and not row["loaded_at"] else known.get(row["name"])
+            sources.append(Source(**row, status=status, boards=boards[row["name"]]))
         is_demo = home.demo_marker.exists() or holds_sample(connection)
-    return Report(now, is_demo, is_snapshot, sources)
+        return Report(now, is_demo, is_snapshot, sources, outside if records_rights(connection) else None)
 
 
-def _boards(connection: Connection) -> dict[str, list[Board]]:
+def _boards(connection: Connection, outside: Uncovered, redistributable_only: bool) -> dict[str, list[Board]]:
     """By source."""
     divisions = _divisions(connection)
     boards: dict[str, list[Board]] = defaultdict(list)
-    for row in _ask(connection, "boards"):
+    for row in _ask(connection, "boards", redistributable_only=redistributable_only):
         source = row.pop("source")
-        boards[source].append(Board(**row, divisions=divisions[source, row["name"]]))
+        is_unlicensed = f"{source}:{row['name']}" in outside.unlicensed_boards
+        boards[source].append(Board(**row, divisions=divisions[source, row["name"]], is_unlicensed=is_unlicensed))
     return boards
 
 
@@ -50,6 +59,7 @@ def _divisions(connection: Connection) -> dict[Key, list[Division]]:
     flags = _grouped(_ask(connection, "flags", examples=MOST_EXAMPLES), *DIVISION)
     drawn = {key: own[0]["comparison_key"] for key, own in cohorts.items()}
     records = _grouped(_ask(connection, "records", keys=list(drawn.values()), records=MOST_RECORDS), "comparison_key")
+    doubts = caveats(connection)
 
     divisions: dict[Key, list[Division]] = defaultdict(list)
     for row in _ask(connection, "divisions"):
@@ -61,6 +71,7 @@ def _divisions(connection: Connection) -> dict[Key, list[Division]]:
             cohorts=[Cohort(**cohort) for cohort in cohorts[key]],
             records=[Record(**record) for record in records[(drawn.get(key),)]],
             flags=[_flag(flag) for flag in flags[key]],
+            caveats=caveats_on(doubts, [dict(zip(DIVISION, key, strict=True))]),
         )
         divisions[source, board].append(division)
     return divisions

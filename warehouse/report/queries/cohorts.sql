@@ -1,8 +1,10 @@
 -- Each division's first few cohorts: a suite before a single shape, a time before memory, then the most contested.
-with placed as (
+with private_runs as (select run_key from fact_runs semi join (from fact_attempts where is_private) using (attempt_key)),
+
+placed as (
     select
         source, board, division, comparison_key, workload, mode, metric, cohort_size, author, value, unit,
-        gap, noise, verdict, bound_ns, bound_method, headroom,
+        gap, noise, verdict, bound_ns, bound_method, headroom, run_key in (from private_runs) as is_private,
         row_number() over (
             partition by source, board, division
             order by kind = 'suite' desc, latency_ns is null, cohort_size desc, value desc, comparison_key

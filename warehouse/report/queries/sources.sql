@@ -1,16 +1,26 @@
 -- Each source's terms, what it measured, what was landed through it, and when.
-with runs as (
-    select source, origin, count(*) as runs, min(observed_at) as oldest_at, max(observed_at) as newest_at
+with shown as (from dim_sources where is_redistributable or not $redistributable_only),
+
+runs as (
+    select
+        source, origin, count(*) as runs, count(*) filter (is_private) as private_runs,
+        min(observed_at) as oldest_at, max(observed_at) as newest_at
     from (
-        select source, origin, observed_at from fact_runs
+        select source, origin, observed_at, attempt_key in (select attempt_key from fact_attempts where is_private) as is_private
+        from fact_runs
         union all
-        select source, origin, observed_at from fact_serving_runs
+        select source, origin, observed_at, is_private from fact_serving_runs
     )
+    semi join shown using (source)
     group by source, origin
 ),
 
 measured as (
-    select source, sum(runs) as runs, min(oldest_at) as oldest_at, max(newest_at) as newest_at from runs group by source
+    select
+        source, sum(runs) as runs, sum(private_runs) as private_runs,
+        min(oldest_at) as oldest_at, max(newest_at) as newest_at
+    from runs
+    group by source
 ),
 
 relayed as (select origin as source, sum(runs) as relayed_runs from runs where origin <> runs.source group by origin),
@@ -20,12 +30,19 @@ serving as (select source, count(*) as serving_runs from fact_serving_runs group
 inputs as (
     select
         source, max(loaded_at) as loaded_at,
-        arg_max(rows_rejected, load_id) filter (state in ('changed', 'gone')) as rejected_rows
+        arg_max(rows_rejected, loaded_at) filter (state in ('changed', 'gone')) as unused_rows,
+        arg_max(coalesce(rows_out_of_scope, 0), loaded_at) filter (state in ('changed', 'gone')) as out_of_scope_rows
     from load_report
     group by source, address, input
 ),
 
-loads as (select source, max(loaded_at) as loaded_at, sum(rejected_rows) as rejected_rows from inputs group by source)
+loads as (
+    select
+        source, max(loaded_at) as loaded_at, sum(unused_rows - out_of_scope_rows) as rejected_rows,
+        sum(out_of_scope_rows) as out_of_scope_rows
+    from inputs
+    group by source
+)
 
 select
     source as name, title, url, licence, licence_url, attribution, rights, is_redistributable,
@@ -33,8 +50,10 @@ select
     coalesce(serving_runs, 0) as serving_runs,
     coalesce(relayed_runs, 0) as relayed_runs,
     coalesce(rejected_rows, 0) as rejected_rows,
+    coalesce(out_of_scope_rows, 0) as out_of_scope_rows,
+    coalesce(private_runs, 0) as private_runs,
     oldest_at, newest_at, loaded_at
-from dim_sources
+from shown
 left join measured using (source)
 left join relayed using (source)
 left join serving using (source)
