@@ -30,6 +30,10 @@ create table attempts (
     score_seconds double, latency_ns double,
     standing_score double,  -- the SOL score that the board ranks by
     is_contending boolean default false,  -- whether it is the kind of attempt that its board ranks
+    counts_for_failure_rate boolean default true,  -- false where the origin leaves out failures, or cannot tell them
+    answers_to_site boolean default false,  -- its board's site shows every author's lowest time, and so can rule it out
+    may_be_secret boolean default false,  -- the origin mixes in, unmarked, runs that the site does not rank
+    has_unknown_mode boolean default false,
     disqualified_seen_at timestamptz, disqualification_reason varchar, disqualified_at timestamptz,
     file_name varchar, code_sha256 varchar, code_key varchar, labels json,
     load_id varchar not null, first_seen_at timestamptz not null, last_seen_at timestamptz not null,
@@ -68,6 +72,9 @@ create table listings (
 
 -- Stretches of a board's history in which submissions may have been missed. Null for `after_at` means from its start.
 create table gaps (source varchar not null, board varchar not null, after_at timestamptz, before_at timestamptz);
+
+-- Names that several inputs now give different contents, so that a run which uses one is credited to none of them.
+create table ambiguous_names (name varchar not null, inputs varchar not null);
 
 -- Published bounds. The row without a case_position is the whole suite's.
 create table bounds (workload_digest varchar not null, case_position integer, baseline_ns double, bound_ns double);

@@ -32,6 +32,10 @@ def liger(built):
         )
         upstream.files[f"liger/{FILES[0]}"] = (main + "rms_norm,liger\n").encode()
         upstream.files[f"liger/{FILES[1]}"] = sheet(liger_row(1, kernel_name="rope")).encode()
+        upstream.files[f"liger/{FILES[2]}"] = sheet(
+            liger_row(1, 2.0, metric_name="latency", metric_unit="us"),
+            liger_row(1, 3.0, metric_name="reserved", metric_unit="MB"),
+        ).encode()
 
     return built(arrange, "liger")
 
@@ -50,6 +54,11 @@ def test_speed_is_in_nanoseconds_with_its_quantiles_and_memory_in_mib(liger):
     assert liger.tuples("select value, unit, latency_ns, rank from results where metric = 'peak_memory'") == [
         (2048.5, "MiB", None, 1)
     ]
+
+
+def test_a_new_metric_with_a_known_unit_has_its_own_cohort_whatever_its_name(liger):
+    query = "select metric, value, unit, cohort_size from results where value in (2000, 3) order by 1"
+    assert liger.tuples(query) == [("latency", 2000, "ns", 1), ("reserved", 3, "MiB", 1)]
 
 
 def test_nan_is_a_run_without_a_value(liger):

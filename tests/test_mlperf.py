@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.given import mlperf_row
+from warehouse import pipeline
 
 FILE = "mlperf/summary_results.json"
 
@@ -21,7 +22,6 @@ def serving(built):
             mlperf_row(5, **{"a#": ""}),
             mlperf_row(6, Model="whisper", Performance_Units="Samples/s"),
             mlperf_row(7, "fast"),
-            mlperf_row(8, version="v9.9"),
         ]
         upstream.files[FILE] = json.dumps(rows).encode("utf-8-sig")
 
@@ -51,9 +51,26 @@ def test_rows_out_of_scope_are_rejected_with_the_reason(serving):
         ("OUT_OF_SCOPE", "it names no accelerator or no count of them"),
         ("OUT_OF_SCOPE", "whisper is in Samples/s, not Tokens/s"),
         ("MALFORMED_FIELD", "Performance_Result cannot be read: fast"),
-        ("UNKNOWN_ROUND", "the round v9.9 is not known"),
     ]
-    assert serving.tuples("select rows_read, rows_kept, rows_rejected from load_report") == [(9, 4, 5)]
+    assert serving.tuples("select rows_read, rows_kept, rows_rejected from load_report") == [(8, 4, 4)]
+
+
+def test_older_rounds_have_their_own_benchmarks_and_what_is_unknown_is_mentioned(upstream, kwh):
+    rows = [
+        mlperf_row(1, version="v4.1", Model="gptj-99"),
+        mlperf_row(2, version="v5.0", Model="llama2-70b-interactive-99"),
+        mlperf_row(3, version="v9.9"),
+        mlperf_row(4, Model="llama9"),
+    ]
+    upstream.files[FILE] = json.dumps(rows).encode()
+    (warning,) = pipeline.build(kwh.land("mlperf").home).problems
+    assert "v9.9" in warning and "llama9" in warning
+    assert kwh.column("select reason from rejected_rows order by locator") == ["UNKNOWN_ROUND", "UNKNOWN_BENCHMARK"]
+    query = (
+        "select iso_time(observed_at)[:10], w.ttft_ms, w.manifest ->> '$.spec.loadGeneration' "
+        "from fact_serving_runs join dim_serving_workloads as w using (workload_digest) order by 1"
+    )
+    assert kwh.tuples(query) == [("2024-08-28", None, "open_loop"), ("2025-04-02", 450, "open_loop")]
 
 
 @pytest.mark.parametrize(

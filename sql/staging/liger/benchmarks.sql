@@ -3,9 +3,9 @@
 with scaled as (
     select
         *,
-        if(metric_name = 'speed', 'latency', 'peak_memory') as metric_called,
-        if(metric_name = 'speed', 'ns', 'MiB') as unit_called,
-        list_transform([median, p20, p80], lambda y: if(metric_name = 'speed', round(y * scale), y)) as quantiles,
+        map {'speed': 'latency', 'memory': 'peak_memory'}[metric_name] as usual_metric,
+        coalesce(usual_metric, snake_case(metric_name)) as metric_called,
+        list_transform([median, p20, p80], lambda y: if(unit_called = 'ns', round(y * ns_per_unit), y)) as quantiles,
         named_operation('liger', operation, kebab_case(operation)) as operation_manifest
     from latest_rows('sheet_rows')
 ),
@@ -28,8 +28,10 @@ manifests as (
         manifest_of('BenchmarkProtocol', {
             'harness': {'name': 'Liger-Kernel benchmarks', 'repository': 'https://github.com/linkedin/Liger-Kernel'},
             'measurement': {
-                'timer': if(metric_name = 'speed', 'harness_reported', 'peak_allocation'),
-                'primaryStatistic': 'median', 'metric': metric_called, 'mode': mode
+                'timer': if(metric_name = 'memory', 'peak_allocation', 'harness_reported'),
+                'primaryStatistic': 'median', 'metric': metric_called, 'mode': mode,
+                -- So that a new metric called latency does not join the speed rows.
+                'sourceMetric': case when usual_metric is null then metric_name end
             },
             'comparability': {'family': 'liger_kernel'}
         }) as protocol_manifest,
@@ -69,7 +71,8 @@ select
     concat_ws(' ', author, operation, version) as implementation,
     'python' as language,
     quantiles[1] as value,
-    case when metric_name = 'speed' then quantiles[1] end as latency_ns,
+    case when unit_called = 'ns' then quantiles[1] end as latency_ns,
+    false as counts_for_failure_rate,
     abs(quantiles[3] - quantiles[2]) / 2 as spread,
     split_part(metric_label, ':', 2) as statistic
 from with_run_digest('in_cohorts')

@@ -10,9 +10,13 @@ typed as (
         as_name(cells ->> 'kernel_provider') as author,
         lower(as_name(cells ->> 'kernel_operation_mode')) as mode,
         lower(cells ->> 'metric_name') as metric_name,
-        -- The memory rows say MB and mean MiB.
-        map {'speed/ms': 1e6, 'speed/us': 1e3, 'speed/s': 1e9, 'memory/mb': 1, 'memory/mib': 1}[
-            metric_name || '/' || lower(cells ->> 'metric_unit')] as scale,
+        map {'ns': 1, 'us': 1e3, 'ms': 1e6, 's': 1e9}[lower(cells ->> 'metric_unit')] as ns_per_unit,
+        -- Any metric may be a time or a size, of which less is better. The memory rows say MB and mean MiB.
+        case
+            when snake_case(metric_name) = '' or metric_name is null then null
+            when ns_per_unit is not null and metric_name <> 'memory' then 'ns'
+            when lower(cells ->> 'metric_unit') in ('mb', 'mib') and metric_name <> 'speed' then 'MiB'
+        end as unit_called,
         as_name(cells ->> 'x_name') as x_name,
         as_name(cells ->> 'x_value') as x_value,
         try_cast(coalesce(as_name(cells ->> 'extra_benchmark_config_str'), '{}') as json) as config,
@@ -27,7 +31,9 @@ typed as (
             if_missing('kernel_name', operation, true),
             if_missing('kernel_provider', author, true),
             if_missing('kernel_operation_mode', mode, true),
-            if_missing('the metric and its unit', concat_ws(' in ', metric_name, cells ->> 'metric_unit'), scale),
+            if_missing(
+                'the metric and its unit', concat_ws(' in ', metric_name, cells ->> 'metric_unit'), unit_called
+            ),
             if_missing('x_name', x_name, true),
             if_missing('x_value', x_value, true),
             if_missing('gpu_name', gpu, true),

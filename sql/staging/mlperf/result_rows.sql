@@ -1,5 +1,9 @@
 -- Every row of every summary. Only closed, datacenter, language-model throughput is in scope.
-with rounds(round, observed_at) as (values ('v5.1', '2025-09-04T19:30:14Z'), ('v6.0', '2026-03-26T19:39:54Z')),
+with rounds(round, observed_at) as (
+    values
+        ('v4.1', '2024-08-28T00:00:00Z'), ('v5.0', '2025-04-02T00:00:00Z'),
+        ('v5.1', '2025-09-04T19:30:14Z'), ('v6.0', '2026-03-26T19:39:54Z')
+),
 
 typed as (
     select
@@ -17,7 +21,7 @@ typed as (
 
 judged as (
     select
-        typed.*, observed_at, model_title, dataset, quality_policy, ttft_ms, tpot_ms,
+        typed.*, observed_at, model_title, dataset, quality_policy, ttft_ms, tpot_ms, request_ms,
         concat_ws('/', round, entry_id, model, scenario) as row_key,
         coalesce(
             if_not_object(record),
@@ -32,11 +36,12 @@ judged as (
                     )
                 when accelerator is null or accelerator = 'N/A' or per_node is null
                     then rejected('OUT_OF_SCOPE', 'it names no accelerator or no count of them')
+                when observed_at is null then rejected('UNKNOWN_ROUND', concat('the round ', round, ' is not known'))
+                -- It counts tokens, so it is in scope, but its dataset and latency bounds would be a guess.
                 when model_title is null
                     then rejected(
-                        'OUT_OF_SCOPE', concat(model, ' ', scenario, ' is not a known language-model benchmark')
+                        'UNKNOWN_BENCHMARK', concat(model, ' ', scenario, ' is not a known language-model benchmark')
                     )
-                when observed_at is null then rejected('UNKNOWN_ROUND', concat('the round ', round, ' is not known'))
             end,
             if_missing('ID', entry_id, true),
             if_missing('Submitter', as_name(record ->> 'Submitter'), true),

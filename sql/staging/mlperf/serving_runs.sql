@@ -6,11 +6,13 @@ with parts as (
         manifest_of('ServingWorkload', {
             'dataset': {'name': dataset},
             'streaming': ttft_ms is not null,
-            'loadGeneration': if(ttft_ms is null, 'offline', 'open_loop'),
-            'arrival': case when ttft_ms is not null then 'poisson' end,
+            'loadGeneration': if(scenario = 'offline', 'offline', 'open_loop'),
+            'arrival': case when scenario <> 'offline' then 'poisson' end,
             'slo': case when ttft_ms is not null then [
                 {'metric': 'ttft_ms', 'statistic': 'p99', 'operator': '<=', 'value': ttft_ms, 'unit': 'ms'},
                 {'metric': 'tpot_ms', 'statistic': 'p99', 'operator': '<=', 'value': tpot_ms, 'unit': 'ms'}
+            ] when request_ms is not null then [
+                {'metric': 'request_ms', 'statistic': 'p99', 'operator': '<=', 'value': request_ms, 'unit': 'ms'}
             ] end
         }) as workload_manifest,
         manifest_of('ServingStackRevision', {
