@@ -7,6 +7,7 @@ import pytest
 
 from tests.given import definition, json_lines, solution, trace
 from tests.upstream import FLASHINFER
+from warehouse import pipeline
 
 
 @pytest.fixture(scope="module")
@@ -34,6 +35,7 @@ def traces(built):
                 trace(6, environment={"hardware": "AMD Instinct MI300X"}),
                 {**trace(7), "solution": None, "evaluation": None},
             ) + b'{"definition": "cut sho\n' + json_lines(trace(8)),
+            "workloads/2025.jsonl": json_lines({**trace(7), "solution": "", "evaluation": {}}),
             "../escape.json": b"{}",
             "blob/tensor.json": b"{}",
             "package.json": b'{"private": true}',
@@ -127,3 +129,60 @@ def test_a_byte_order_mark_crlf_blank_lines_and_bare_nan_change_nothing(kwh, tmp
     kwh.land("flashinfer", tmp_path / "saved").land("flashinfer", tmp_path / "wide").build()
     assert kwh.tuples("select run_key, run_digest from results order by 1") == before
     assert kwh.column("select rows_kept from load_report") == [4, 4, 4]
+
+
+def folder(path, **files):
+    path.mkdir(exist_ok=True)
+    for name, rows in files.items():
+        (path / f"{name}.jsonl").write_bytes(json_lines(*rows))
+    return path
+
+
+def test_a_name_on_which_files_disagree_is_mentioned_and_its_runs_go_to_neither(kwh, tmp_path):
+    listed = solution("same", spec={"languages": ["triton"]})
+    traces = [trace(1), trace(2, solution="same"), trace(3, definition="twice")]
+    mine = folder(
+        tmp_path / "mine",
+        a=[definition(), definition("twice"), solution(), listed, *traces],
+        b=[definition(description="Reworded."), definition("twice", axes={}), solution(content="other"), listed],
+    )
+    (warning,) = pipeline.build(kwh.land("flashinfer", mine).home).problems
+    assert "'definition twice', 'a.jsonl, b.jsonl'" in warning and "solution fast of gemm_n64" in warning
+    query = "select language, code_sha256 is not null, is_curated from results order by observed_at"
+    assert kwh.tuples(query) == [("unknown", False, True), ("triton", True, True), ("unknown", False, False)]
+    folder(mine, b=[definition()])
+    mended = kwh.land("flashinfer", mine, accept_shrink=True).build().tuples(query)
+    assert mended == [("triton", True, True), ("triton", True, True), ("unknown", False, True)]
+
+
+def test_a_public_trace_takes_nothing_private_and_a_private_one_prefers_its_own(upstream, kwh, tmp_path):
+    public = [trace(1), trace(2, solution="lost"), trace(3, definition="only_mine")]
+    upstream.hub[FLASHINFER]["a.jsonl"] = json_lines(definition(), solution(), solution("theirs"), *public)
+    mine = [
+        definition(op_type="mine"), definition("only_mine", op_type="mine"), definition("alias", description="Mine."),
+        solution(content="mine", author="me"), solution("lost", "mine", author="me"),
+        trace(4), trace(5, solution="theirs"),
+    ]  # fmt: skip
+    kwh.land("flashinfer").land("flashinfer", folder(tmp_path / "mine", a=mine))
+    kwh.land("flashinfer", folder(tmp_path / "other", a=[solution(content="yours", author="you"), trace(6)])).build()
+    query = (
+        "select is_private, family, author, licence from results "
+        "join dim_implementations using (implementation_digest) order by observed_at"
+    )
+    assert kwh.tuples(query) == [
+        (False, "gemm", "some-model", "Apache-2.0"),
+        (False, "gemm", "solution lost", "Apache-2.0"),
+        (True, "mine", "solution fast", "Apache-2.0"),
+        (True, "mine", "me", None),
+        (True, "mine", "some-model", "Apache-2.0"),
+        (True, "mine", "you", None),
+    ]
+    assert kwh.tuples("select operation, description from dim_operations where family = 'gemm'") == [("gemm_n64", None)]
+
+
+def test_a_folder_with_nothing_of_flashinfers_is_refused(kwh, tmp_path):
+    mine = folder(tmp_path / "mine", settings=[{"theme": "dark"}])
+    assert "Is it the right file?" in kwh.ingest("flashinfer", mine).message
+    assert kwh.loads("flashinfer") == []
+    kwh.land("flashinfer", folder(mine, a=[definition()]))
+    kwh.land("flashinfer", folder(mine, more=[{"theme": "light"}]))

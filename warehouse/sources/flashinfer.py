@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from warehouse.errors import BadInputError
+from warehouse.fetch.files import UpstreamFile
 from warehouse.readers.text import as_text, json_values, members, parse_record
 from warehouse.sources import made_up
 from warehouse.sources.source import Fetch, Source, Terms, fields_of, reading
@@ -14,17 +15,35 @@ TRACE_FIELDS = ("definition", "solution", "workload", "evaluation")
 
 
 def fetch(job: Fetch) -> None:
-    for name, document in job.changed_files(_is_record_file):
+    unread: set[str] = set()
+
+    def listed(files: list[UpstreamFile]) -> list[UpstreamFile]:
+        unread.update(file.name for file in files)
+        return files
+
+    has_records = False
+    for name, document in job.changed_files(_is_record_file, choose=listed):
+        unread.discard(name)
         with reading(name):
             rows = [parse_record(record) for record in json_values("", document.body)]
             if rows and not any(rows) and (name in job.landing.previous or name.lower().endswith(".jsonl")):
                 raise BadInputError("none of it is valid JSON.")
+        has_records = has_records or any(map(_is_record, rows))
         job.landing.note_fields("trace", fields_of(row for row in rows if "evaluation" in row), TRACE_FIELDS)
         job.landing.add_documents(name, "records", [document], [_identity(row) for row in rows])
         for row in rows:
             for file in map(members, row["sources"] if isinstance(row.get("sources"), list) else []):
                 if isinstance(file.get("content"), str):
                     job.landing.code.add(file["content"].encode())
+    # A file that was not read again is unchanged since a load that passed this test.
+    if not (job.landing.is_configured or has_records or unread):
+        raise BadInputError("Nothing in it is a definition, solution, workload or trace. Is it the right file?")
+
+
+def _is_record(row: Mapping[str, Any]) -> bool:
+    """Whether staging would take it for a definition, solution, workload or trace, sound or not."""
+    marks = ({"workload"}, {"sources", "definition"}, {"axes", "name"})
+    return bool(row.get("evaluation") or row.get("solution")) or any(mark <= row.keys() for mark in marks)
 
 
 def _is_record_file(path: PurePosixPath) -> bool:

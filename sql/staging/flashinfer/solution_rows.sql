@@ -6,7 +6,12 @@ with typed as (
         as_name(record ->> 'name') as implementation,
         to_json([operation, implementation])::varchar as row_key,
         as_name(record ->> 'author') as author,
-        lower(record ->> '$.spec.language') as language,
+        -- SOL-ExecBench's own tool writes a list.
+        lower(coalesce(
+            as_name(record ->> '$.spec.language'),
+            as_name(array_to_string(sorted_set(record ->> '$.spec.languages[*]'), '+')),
+            case when json_type(record, '$.spec.languages') = 'VARCHAR' then as_name(record ->> '$.spec.languages') end
+        )) as language,
         split_part(record ->> '$.spec.entry_point', '::', 1) as entry_path,
         nullif(split_part(record ->> '$.spec.entry_point', '::', 2), '') as symbol,
         list_sort(list_transform(

@@ -33,11 +33,11 @@ judged as (
             if_missing('evaluation.environment.hardware', hardware, true),
             if_malformed('latency_ms', given_latency, latency_ms),
             case
-                when operation_digest is null
+                when operation not in (select operation from definitions)
                     then rejected('UNKNOWN_DEFINITION', 'no definition is named ' || operation)
             end
         ) as rejection
-    from typed left join operations using (operation)
+    from typed
 )
 
 from with_repeats_rejected('judged')

@@ -1,7 +1,20 @@
 -- A run for each trace. Without its solution's file, the implementation is known by name only.
 -- fills: cohorts, implementations, attempts, runs
-with solutions as (
-    select operation, implementation, author, language, symbol, files, entry from latest_rows('solution_rows')
+with latest as (
+    select traces.* rename (is_private as is_trace_private), lane as trace_lane
+    from latest_rows('trace_rows') as traces join versions on versions.version_id = last_version_id
+),
+
+used_definitions as (
+    select
+        trace_lane, operation, operation_digest, declared_axes, declared_inputs, is_private as is_definition_private
+    from nearest_to_each_lane('definitions')
+),
+
+used_solutions as (
+    select trace_lane, operation, implementation, author, content.*, is_private as is_solution_private
+    from nearest_to_each_lane('solutions')
+    where is_trace_private or not is_private
 ),
 
 joined as (
@@ -27,9 +40,9 @@ joined as (
         as_number(evaluation ->> '$.correctness.max_absolute_error') as max_absolute_error,
         as_number(evaluation ->> '$.correctness.max_relative_error') as max_relative_error,
         ns_from_ms(latency_ms) as latency_ns
-    from latest_rows('trace_rows')
-    join operations using (operation)
-    left join solutions using (operation, implementation)
+    from latest
+    join used_definitions using (trace_lane, operation)
+    left join used_solutions using (trace_lane, operation, implementation)
 ),
 
 manifests as (
@@ -131,7 +144,10 @@ select
     coalesce(starts_with(log, 'Solution skipped'), false) as is_skipped,
     if(entry is not null and log is not null, 'reproducible', 'reported') as evidence,
     coalesce(language, 'unknown') as language,
-    'Apache-2.0' as licence,
+    is_trace_private or is_definition_private as is_private,
+    -- The dataset's licence does not cover a user's own solution, though its digest is the same wherever it came from.
+    max(case when not coalesce(is_solution_private, is_trace_private) then 'Apache-2.0' end)
+        over (partition by implementation_digest) as licence,
     entry.path as file_name,
     entry.code_sha256 as code_sha256,
     list_transform(list_filter(files, lambda file: file <> entry), lambda file:
