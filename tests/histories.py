@@ -155,10 +155,9 @@ def _seconds(row):
 
 
 def _flat(row):
-    # Its time is spoilt and not its score, which is part of what makes its key.
-    changes = {} if row.is_sound else {"submission_time": None}
+    changes = {} if row.is_sound else {"score": -row.value} if row.number % 2 else {"submission_time": None}
     status = "hacked" if row.is_flagged else "succeeded"
-    return given.flat(row.number, _seconds(row), row.user, status=status, **changes)
+    return given.flat(row.number, _seconds(row), row.user, status=status) | changes
 
 
 def _per_shape(row, user_ids):

@@ -1,5 +1,7 @@
 """The live boards, alone and beside the dataset."""
 
+from datetime import UTC, datetime
+
 import pytest
 
 from tests.given import UNSCORED, flat, parquet, per_shape, site_board, site_entry
@@ -58,6 +60,82 @@ def test_a_malformed_entry_is_rejected(both):
     assert both.tuples("select source, locator, detail from rejected_rows") == [
         ("gpumode", "boards/540, H100, item 6", "score cannot be read: slow")
     ]
+
+
+@pytest.fixture(scope="module")
+def checked(built):
+    """Boards that the dataset and the site both have."""
+
+    def ranked(number, user, *scores, **changes):
+        return [
+            per_shape(number, user=user, run_id=10 * number + n, run_score=score, **changes)
+            for n, score in enumerate(scores)
+        ]
+
+    def arrange(upstream):
+        eight = {"leaderboard_id": 563, "run_system_info": {"gpu": "AMD Instinct MI300X", "device_count": 8}}
+        upstream.dataset["submissions.parquet"] = parquet(
+            *ranked(1, 1, 1e-3, 4e-3),
+            *ranked(2, 1, 2e-3, 5e-3),
+            *ranked(3, 3, 3e-3 * (1 - 1e-12), 6e-3),
+            *ranked(4, 4, 1e-4, 2e-4),
+            *ranked(5, 5, 7e-3),
+            *ranked(6, 6, 1e-3, 2e-3, **eight),
+            *ranked(7, 7, 5e-3, leaderboard_id=430),
+            *ranked(8, 8, 1e-3, leaderboard_id=430),
+        )
+        upstream.dataset["a.parquet"] = parquet(
+            flat(11, 2e-3),
+            flat(12, 1e-3, user=11),
+            flat(13, 1e-4),
+            flat(14, 1e-5, user=11, submission_time=datetime(2099, 1, 1, tzinfo=UTC)),
+        )
+        upstream.gpumode_boards |= {
+            399: site_board(
+                site_entry(3, 3e-3), site_entry(1, 4e-3, rank=2), site_entry(5, 7.5e-3, rank=3),
+                name="amd-fp8-mm", runner="MI300",
+            ),
+            563: site_board(site_entry(6, 2e-3), name="amd-all2all", runner="MI300x8"),
+            430: site_board(site_entry(9, 4e-3), name="amd-mixture-of-experts", runner="MI300"),
+            540: site_board(site_entry(11, 2e-3)),
+        }  # fmt: skip
+
+    return built(arrange, "kernelbot", "gpumode")
+
+
+def ruled_out(home, board):
+    query = "select attempt_key from fact_attempts where board = ? and ineligible_reason = 'SECRET_OR_REMOVED'"
+    return sorted(key.removeprefix("kernelbot:") for key in home.column(query, board))
+
+
+def test_runs_that_beat_their_authors_published_best_and_authors_not_shown_leave_the_standings(checked):
+    assert ruled_out(checked, "amd-fp8-mm") == ["1/run/10", "2/run/20", "4/run/40", "4/run/41"]
+    query = "select submission_id from standings where board = 'amd-fp8-mm' order by rank"
+    assert checked.column(query) == ["3", "1", "5"]
+
+
+def test_such_runs_keep_their_ranks_and_are_flagged(checked):
+    assert checked.one("select bool_and(is_eligible) from results")
+    flagged = checked.column("select distinct submission_id::int from flags where flag = 'secret_or_removed'")
+    assert sorted(flagged) == [1, 2, 4, 6, 8, 12, 13]
+
+
+def test_a_hacked_score_leaves_a_flat_board_and_one_newer_than_the_reading_stays(checked):
+    assert ruled_out(checked, "matmul_v2") == ["12/H100", "13/H100"]
+    assert checked.column("select submission_id from standings where board = 'matmul_v2'") == ["14"]
+
+
+def test_a_board_that_the_dataset_does_not_name_is_checked_by_its_id(checked):
+    assert ruled_out(checked, "leaderboard-563") == ["6/run/60"]
+
+
+def test_an_author_who_may_be_an_unmatched_entrys_stays_with_a_caveat(checked):
+    assert ruled_out(checked, "amd-mixture-of-experts") == ["8/run/80"]
+    assert checked.tuples("select board, division from board_caveats") == [("amd-mixture-of-experts", "MI300")]
+
+
+def test_the_sites_entries_give_no_failure_rate(both):
+    assert both.one("select failure_rate from failure_rates where board = 'matmul_v2'") is None
 
 
 def test_a_reply_that_differs_only_in_its_clock_has_not_changed(upstream, kwh):

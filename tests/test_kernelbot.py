@@ -13,6 +13,7 @@ import pytest
 
 from tests.given import UNSCORED, case, flat, parquet, per_shape
 from tests.upstream import Reply
+from warehouse import pipeline
 
 CODE = b"import triton\nprint('\xc3\xa9')\n"
 
@@ -43,7 +44,10 @@ def bot(built):
             per_shape(8, leaderboard_id=563, run_system_info={"gpu": "AMD Instinct MI300X VF", "device_count": 8}),
             per_shape(9, [case("soon"), case(m=4096)]),
             per_shape(10, submission_time=None),
-        )
+            per_shape(11, leaderboard_id=564, run_system_info={"gpu": "AMD Radeon Graphics"}),
+            per_shape(11, [], leaderboard_id=564, run_id=2011, run_mode="test", run_score=None, run_passed=False,
+                      run_system_info=None),
+        )  # fmt: skip
         scores = parquet(
             flat(101, user="123456789012345678901", user_name="", status="active", code=CODE.decode(), extra=1),
             flat(101, 2e-3, user="123456789012345678901", user_name="", runner="B200", code=CODE.decode()),
@@ -59,8 +63,15 @@ def bot(built):
             flat(108, 5.0, leaderboard_id=595, problem_name="nvfp4_gemv"),
             flat(111, leaderboard_id=598, problem_name="nvfp4_dual_gemm"),
             flat(112, 2e-3, leaderboard_id=697, problem_name="modal_nvfp4_dual_gemm"),
+            flat(113, None, status="failed", passed=False),
+            flat(114, runner="MI250"),
+            flat(115, runner="MI300x8"),
+            flat(116, runner="L4x4"),
         )
-        boards = parquet({"id": 9, "name": "brand_new", "deadline": datetime(2026, 6, 30, tzinfo=UTC)})
+        boards = parquet(
+            {"id": 9, "name": "brand_new", "deadline": datetime(2026, 6, 30, tzinfo=UTC)},
+            {"id": 564, "name": "eight", "gpu_types": ["MI300x8"]},
+        )
         subset = parquet(per_shape(99))
         upstream.dataset.update({
             "submissions.parquet": shaped, "any name.parquet": scores, "old.parquet": older_export(),
@@ -118,7 +129,7 @@ def test_benchmark_mode_never_meets_ranked_runs(bot):
 
 def test_rows_without_timings_are_attempts(bot):
     attempts = "select submission_id, status from fact_attempts anti join fact_runs using (attempt_key)"
-    assert bot.mapping(attempts) == {"4": "passed", "5": "unscored", "102": "failed"}
+    assert bot.mapping(attempts) == {"4": "passed", "5": "unscored", "11": "failed", "102": "unscored", "113": "failed"}
     assert [run["ineligible_reason"] for run in runs(bot, 6)] == ["STATUS_FAILED"]
 
 
@@ -141,7 +152,31 @@ def test_eight_gpus_are_another_environment(bot):
     assert spec(bot, "environment", run)["hardware"] == {
         "vendor": "amd", "product": "AMD Instinct MI300X VF", "architecture": "gfx942", "count": 8,
     }  # fmt: skip
-    assert run["division"] == "MI300"
+    assert run["division"] == "MI300x8"
+
+
+def test_a_board_with_one_runner_tells_the_division_of_a_row_that_does_not(bot):
+    assert bot.column("select division from fact_attempts where board = 'eight'") == ["MI300x8"] * 2
+
+
+def test_a_runner_gives_its_gpu_and_their_count(bot):
+    query = "select runner, gpu_architecture, gpu_count from dim_environments where runner similar to 'MI.*|L4x4'"
+    assert sorted(bot.tuples(query)) == [("L4x4", "sm_89", 4), ("MI250", "gfx90a", 1), ("MI300x8", "gfx942", 8)]
+
+
+def test_only_per_shape_boards_have_a_failure_rate(bot):
+    rates = bot.mapping("select board, failure_rate from failure_rates")
+    assert (rates["matmul_v2"], rates["eight"]) == (None, 0.5)
+
+
+def test_a_score_is_flagged_if_another_run_of_its_submission_failed(bot):
+    assert bot.column("select run_key from flags where flag = 'failed_sibling'") == ["kernelbot:11/run/1011/0"]
+    assert bot.column("select submission_id from standings where board = 'eight'") == ["11"]
+
+
+def test_per_shape_boards_that_the_site_does_not_show_have_a_caveat(bot):
+    caveats = bot.tuples("select distinct board, caveat from board_caveats order by 1")
+    assert caveats == [(board, "secret_runs") for board in ("amd-fp8-mm", "eight", "leaderboard-563")]
 
 
 def test_an_older_export_with_zoned_times_and_null_structs_loads(bot):
@@ -212,7 +247,7 @@ def test_bad_rows_are_rejected_and_a_bad_case_spares_the_others(bot):
     assert [run["run_key"] for run in runs(bot, 9)] == ["kernelbot:9/run/1009/1"]
     assert bot.tuples(
         "select rows_read, rows_kept, rows_rejected from load_report where input = 'any name.parquet'"
-    ) == [(14, 12, 2)]
+    ) == [(18, 16, 2)]
 
 
 def test_the_code_is_not_fetched_unless_it_is_asked_for(upstream, kwh):
@@ -255,6 +290,24 @@ def test_a_submission_that_turns_hacked_and_loses_its_score_is_disqualified(upst
         "1": "DISQUALIFIED",
         "2": None,
     }
+
+
+def test_a_row_whose_score_runner_or_run_id_turns_malformed_keeps_its_last_values(upstream, kwh):
+    for score, runner, run_id in ((1e-3, "H100", "7"), (-1.0, None, "seven")):
+        upstream.dataset["a.parquet"] = parquet(flat(1, score), flat(2, runner=runner), flat(3))
+        upstream.dataset["submissions.parquet"] = parquet(per_shape(4, run_id=run_id), per_shape(5, run_id="8"))
+        kwh.land("kernelbot", accept_shrink=True)
+    assert kwh.build().column("select ineligible_reason from results") == [None] * 5
+    assert kwh.one("select count(*) from rejected_rows") == 3
+
+
+def test_a_score_in_an_unknown_mode_is_a_run_of_its_own_and_the_mode_is_mentioned(upstream, kwh):
+    upstream.dataset["a.parquet"] = parquet(flat(1), flat(2, 1e-4, mode="ranked"), flat(3, 1e-4, mode=None))
+    upstream.dataset["submissions.parquet"] = parquet(per_shape(4, run_mode="private"))
+    (warning,) = pipeline.build(kwh.land("kernelbot").home).problems
+    assert "'ranked'" in warning and "'private'" in warning
+    assert kwh.column("select cohort_size from results") == [1] * 4
+    assert kwh.column("select submission_id from standings") == ["1"]
 
 
 def test_an_interrupted_download_of_code_does_not_fetch_finished_files_again(upstream, kwh):

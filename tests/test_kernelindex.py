@@ -11,12 +11,15 @@ from tests.upstream import FLASHINFER
 
 MEASURERS = ("sol", "kernelbot", "flashinfer", "liger", "mlperf")
 DIGESTS = "select run_digest from results union all select run_digest from fact_serving_runs order by 1"
+EIGHT = {"run_system_info": {"gpu": "AMD Instinct MI300X", "device_count": 8}}
 
 
 def arrange(upstream):
     upstream.add(given.submission(1), given.submission(2, 2.0), given.submission(3, 3.0))
     upstream.dataset["a.parquet"] = given.parquet(given.flat(11), given.flat(12, 2e-3))
-    upstream.dataset["submissions.parquet"] = given.parquet(given.per_shape(21, [given.case(), given.case(m=8)]))
+    upstream.dataset["submissions.parquet"] = given.parquet(
+        given.per_shape(21, [given.case(), given.case(m=8)], **EIGHT)
+    )
     upstream.hub[FLASHINFER]["a.jsonl"] = given.json_lines(given.definition(), given.solution(), given.trace(1))
     upstream.files["liger/all_benchmark_data.csv"] = given.sheet(given.liger_row()).encode()
     upstream.files["mlperf/summary_results.json"] = json.dumps([given.mlperf_row(1)]).encode()
@@ -81,6 +84,16 @@ def test_mismatches_are_rejected_retractions_honoured_and_new_tables_tolerated(u
         "sol:3": "WITHDRAWN", "kernelbot:12/H100": None, "kernelbot:12/H100#kernelbot:12/H100": "WITHDRAWN",
     }  # fmt: skip
     assert kwh.one("select evidence from results where submission_id = '11'") == "verified"
+
+
+def test_a_users_own_liger_file_displaces_nothing_and_copies_tell_no_failure_rate(upstream, kwh, lines, tmp_path):
+    publish(upstream, lines)
+    (tmp_path / "mine.csv").write_text(given.sheet(given.liger_row(77)))
+    kwh.land("liger", tmp_path / "mine.csv").refresh("kernelindex")
+    origins = kwh.mapping("select origin, is_private from results where source = 'liger'")
+    assert origins == {"kernelindex": False, "liger": True}
+    assert kwh.column("select distinct failure_rate from failure_rates") == [None]
+    assert kwh.tuples("select division, caveat from board_caveats") == [("MI300x8", "secret_runs")]
 
 
 def test_an_unchanged_pointer_costs_no_download(upstream, kwh, lines):

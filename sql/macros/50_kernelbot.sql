@@ -36,13 +36,17 @@ create temp macro kernelbot_implementation(
 
 create temp macro uncurated_operation(board) as named_operation('kernelbot', board, 'uncategorized');
 
--- A cohort for each board and runner in `rows`, in which a run is one score over the board's whole suite.
+-- The runner's label for a reported GPU: MI300 for one, MI300x8 for eight.
+create temp macro runner_label(gpu_label, devices) as gpu_label || if(devices > 1, 'x' || devices, '');
+
+-- A cohort for each board, runner and mode in `rows`, in which a run is one score over the board's whole suite.
 create temp macro kernelbot_suite_cohorts(rows, boards, runners) as table
     with _settings as (
         select
             'kernelbot' as source,
             board,
             runner,
+            mode,
             _boards.operation_manifest is not null as is_curated,
             coalesce(_boards.operation, board) as operation,
             _boards.description,
@@ -52,8 +56,9 @@ create temp macro kernelbot_suite_cohorts(rows, boards, runners) as table
             if(_boards.statistic = 'geomean', 'geomean', 'unspecified') as manifest_statistic,
             coalesce(_runners.vendor, 'unknown') as vendor,
             coalesce(_runners.product, runner) as product,
-            coalesce(_runners.architecture, 'unknown') as architecture
-        from (select distinct board, runner from query_table(rows))
+            coalesce(_runners.architecture, 'unknown') as architecture,
+            _runners.devices
+        from (select distinct board, runner, mode from query_table(rows))
         left join query_table(boards) as _boards using (board)
         left join query_table(runners) as _runners using (runner)
     ),
@@ -67,12 +72,13 @@ create temp macro kernelbot_suite_cohorts(rows, boards, runners) as table
                 'aggregation': {'metric': 'score', 'statistic': manifest_statistic},
                 'correctness': {'comparator': 'kernelbot_eval'}
             }) as workload_manifest,
-            kernelbot_protocol(
-                manifest_statistic,
+            kernelbot_protocol(manifest_statistic, if(
+                mode = 'leaderboard',
                 'Aggregate leaderboard score in seconds over the problem''s published benchmark suite, as computed by '
-                || 'the upstream ranked run. Comparable only within one leaderboard problem and runner type.'
-            ) as protocol_manifest,
-            kernelbot_environment(vendor, product, architecture, 'runner:' || runner, 1) as environment_manifest,
+                || 'the upstream ranked run. Comparable only within one leaderboard problem and runner type.',
+                'Unranked score from the mode ' || mode || '.'
+            )) as protocol_manifest,
+            kernelbot_environment(vendor, product, architecture, 'runner:' || runner, devices) as environment_manifest,
             'score:' || manifest_statistic || ':s' as metric_label,
             kernelbot_support(operation_manifest, product, architecture) as support_json,
             json_text(board) as benchmark_json
@@ -85,11 +91,11 @@ create temp macro kernelbot_suite_runs(rows, cohorts) as table
     with _implemented as (
         select
             _rows.*,
-            _cohorts.* exclude (source, board, runner),
+            _cohorts.* exclude (source, board, runner, mode),
             kernelbot_implementation(
                 operation_digest, support_json, submission_id, file_name, manifest_sha256, manifest_size
             ) as implementation_manifest
-        from query_table(rows) as _rows join query_table(cohorts) as _cohorts using (board, runner)
+        from query_table(rows) as _rows join query_table(cohorts) as _cohorts using (board, runner, mode)
     ),
     _digested as (select *, digest_of(implementation_manifest) as implementation_digest from _implemented)
     select

@@ -4,12 +4,15 @@
 -- attempts: All attempts.
 -- passed: Those that passed.
 -- failed: Those that ended in a failure of any kind.
--- failure_rate: failed / (passed + failed).
+-- failure_rate: failed / (passed + failed), among the attempts with counts_for_failure_rate. Null if there are none, as
+--   on KernelBot's flat boards, whose files do not tell failures.
 select
     source, board,
     count(*) as attempts,
     count(*) filter (status = 'passed') as passed,
     count(*) filter (is_failure(status)) as failed,
-    failed / nullif(passed + failed, 0) as failure_rate
+    count(*) filter (counts_for_failure_rate and is_failure(status))
+        / nullif(count(*) filter (counts_for_failure_rate and (status = 'passed' or is_failure(status))), 0)
+        as failure_rate
 from fact_attempts
 group by source, board

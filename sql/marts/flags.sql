@@ -1,7 +1,8 @@
 -- Reasons to look twice at a run. A flag accuses nobody and changes no rank.
 -- grain: run_key, flag
 -- materialize: view
--- flag: beats_bound, far_ahead, after_deadline, earlier_harness or operation_mismatch.
+-- flag: beats_bound, far_ahead, after_deadline, earlier_harness, failed_sibling, secret_or_removed or
+--   operation_mismatch.
 -- explanation: A sentence with the numbers.
 with beats_bound as (
     select run_key, attempt_key, 'beats_bound' as flag, format(
@@ -24,7 +25,14 @@ far_ahead as (
     where next_value >= 2 * leads.value and latency_ns is not null
 ),
 
-late_attempts as (
+failures as (
+    select source, board, division, submission_id, string_agg(distinct mode, ' and ' order by mode) as failed_modes
+    from fact_attempts
+    where is_failure(status) and withdrawn_at is null and submission_id is not null
+    group by source, board, division, submission_id
+),
+
+doubtful_attempts as (
     select attempt_key, 'after_deadline' as flag, format(
         'Submitted {}, {:.1f} hours after the deadline of {}.',
         readable_time(submitted_at), (epoch(submitted_at) - epoch(deadline)) / 3600, readable_time(deadline)
@@ -39,6 +47,20 @@ late_attempts as (
     )
     from fact_attempts join dim_harness_periods as last using (source, board)
     where last.ended_at is null and fact_attempts.harness_period < last.harness_period
+    union all
+    select attempt_key, 'failed_sibling', format(
+        'The submission also has a failed {} run on {}. If that run was secret, the site hides this score.',
+        coalesce(failed_modes, 'other'), division
+    )
+    from fact_attempts join failures using (source, board, division, submission_id)
+    where is_contending and status = 'passed'
+    union all
+    select attempt_key, 'secret_or_removed', format(
+        'The site shows no score as good as {} for its author, so the run was secret or has been removed.',
+        readable_ns(latency_ns)
+    )
+    from fact_attempts
+    where ineligible_reason = 'SECRET_OR_REMOVED'
 ),
 
 operation_mismatch as (
@@ -58,7 +80,7 @@ select run_key, flag, explanation, source, board, division, submission_id, autho
 from (
     from beats_bound
     union all from far_ahead
-    union all select run_key, attempt_key, flag, explanation from fact_runs join late_attempts using (attempt_key)
+    union all select run_key, attempt_key, flag, explanation from fact_runs join doubtful_attempts using (attempt_key)
     union all from operation_mismatch
 )
 join fact_attempts using (attempt_key)

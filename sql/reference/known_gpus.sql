@@ -19,7 +19,8 @@ from (values
     (15, 'nvidia', 'RTX 5090', null, 'sm_120', null, null, null, null, null, null),
     (16, 'amd', 'MI300X?', 'MI300', 'gfx942', 5325, 288, 654, 1308, 2615, null),
     (17, 'amd', 'MI325X', null, 'gfx942', 6000, 288, 654, 1308, 2615, null),
-    (18, 'amd', 'MI355X', 'MI355X', 'gfx950', 8000, 288, null, 2517, 5034, 10067)
+    (18, 'amd', 'MI355X', 'MI355X', 'gfx950', 8000, 288, null, 2517, 5034, 10067),
+    (19, 'amd', 'MI250X?', 'MI250', 'gfx90a', null, null, null, null, null, null)
 ) as gpus(
     priority, vendor, pattern, runner, architecture, memory_gb_per_s, cache_mib,
     fp32_tflops, fp16_tflops, fp8_tflops, fp4_tflops

@@ -21,6 +21,7 @@ select
     'passed' as status,
     score_seconds * 1e9 as latency_ns,
     true as is_contending,
+    false as counts_for_failure_rate,
     ['kernelbot:' || submission_id || '/cases'] as duplicate_of,
     null::varchar as code_sha256,
     null::varchar as manifest_sha256,

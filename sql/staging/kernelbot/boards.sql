@@ -1,5 +1,7 @@
 -- A name for every board id. The dataset's licence covers a board once it has rows.
-with listed as (select row_key as board_id, board, deadline_at as deadline, is_private from latest_rows('board_rows')),
+with listed as (
+    select row_key as board_id, board, deadline_at as deadline, runners, is_private from latest_rows('board_rows')
+),
 
 used as (
     select
@@ -15,6 +17,7 @@ select
     board_id,
     coalesce(used.board, listed.board, curated.board, 'leaderboard-' || board_id) as board,
     deadline,
+    runners,
     'lowest_score' as ranking_rule,
     coalesce(used.is_private, true) and coalesce(listed.is_private, true) as is_private,
     coalesce(not used.is_private, false) as is_licensed

@@ -24,6 +24,8 @@ typed as (
         as_name(user_name) as author,
         as_time(submission_time) as submitted_at,
         as_amount(score) as score_seconds,
+        unless_nan(score) is not null as has_score,
+        unless_nan(raw.run_id) is not null as has_run,
         as_flag(passed) as has_passed,
         as_name(raw.runner) as runner,
         as_id(code_id) as code_id,
@@ -49,10 +51,11 @@ typed as (
     left join spoilt using (record_id)
 ),
 
+-- A malformed score leaves the key as it was. A malformed run id or runner leaves none.
 keyed as (
     select *, 'kernelbot:' || submission_id || case
-        when is_per_shape then coalesce('/run/' || run_id, '/unscored')
-        when score_seconds is null then concat('/unscored', '/' || runner)
+        when is_per_shape then if(has_run, '/run/' || run_id, '/unscored')
+        when not has_score then concat('/unscored', '/' || runner)
         else '/' || runner
     end as row_key
     from typed

@@ -5,6 +5,7 @@ with latest as (
         run_lines.*, row_key, load_id, first_seen_at, last_seen_at, is_private,
         coalesce(retracted_seen_at, withdrawn_at) as withdrawn_at,
         environment_manifest::json ->> '$.spec.hardware.product' as gpu,
+        as_count(environment_manifest::json ->> '$.spec.hardware.count') as devices,
         spec -> '$.sourceNative.metrics' as metrics,
         if(case_index is null, benchmark, regexp_replace(benchmark, '/\d+$', '')) as board
     from latest_rows('line_rows') join run_lines using (record_id)
@@ -22,7 +23,7 @@ select
     case source
         when 'sol'
             then concat_ws(' ', replace(gpu, 'NVIDIA ', ''), protocol_manifest::json ->> '$.spec.harness.version')
-        when 'kernelbot' then coalesce(runner, known.runner, gpu)
+        when 'kernelbot' then coalesce(runner, runner_label(coalesce(known.runner, gpu), devices))
         else gpu
     end as division,
     case

@@ -62,7 +62,7 @@ def _select_per_shape(connection: Connection, path: Path | None) -> str:
 
 
 TABLES: dict[str, Callable[[Connection, Path | None], str]] = {
-    BOARDS.name: partial(_select, _same("id", "name", "deadline")),
+    BOARDS.name: partial(_select, _same("id", "name", "deadline", "gpu_types")),
     CODE_LINKS: partial(_select, _same("submission_id", "code_sha256", "manifest_sha256", "manifest_size")),
     FLAT.name: partial(
         _select, {**SHARED, **_same("user_id", "problem_name", "status", "score", "passed", "mode", "runner")}
