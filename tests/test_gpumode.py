@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from tests.given import UNSCORED, flat, parquet, per_shape, site_board, site_entry
+from tests.given import UNSCORED, flat, parquet, per_shape, site_board, site_entry, submission
 from tests.upstream import Reply
 
 
@@ -64,7 +64,7 @@ def test_a_malformed_entry_is_rejected(both):
 
 @pytest.fixture(scope="module")
 def checked(built):
-    """Boards that the dataset and the site both have."""
+    """Boards that the dataset and the site both have, and a SOL kernel whose listing is full."""
 
     def ranked(number, user, *scores, **changes):
         return [
@@ -99,8 +99,10 @@ def checked(built):
             430: site_board(site_entry(9, 4e-3), name="amd-mixture-of-experts", runner="MI300"),
             540: site_board(site_entry(11, 2e-3)),
         }  # fmt: skip
+        upstream.page_size = 50
+        upstream.add(*(submission(number) for number in range(101, 151)))
 
-    return built(arrange, "kernelbot", "gpumode")
+    return built(arrange, "kernelbot", "gpumode", "sol")
 
 
 def ruled_out(home, board):
@@ -131,7 +133,13 @@ def test_a_board_that_the_dataset_does_not_name_is_checked_by_its_id(checked):
 
 def test_an_author_who_may_be_an_unmatched_entrys_stays_with_a_caveat(checked):
     assert ruled_out(checked, "amd-mixture-of-experts") == ["8/run/80"]
-    assert checked.tuples("select board, division from board_caveats") == [("amd-mixture-of-experts", "MI300")]
+    query = "select board, division from board_caveats where caveat = 'secret_runs'"
+    assert checked.tuples(query) == [("amd-mixture-of-experts", "MI300")]
+
+
+def test_a_gap_in_a_boards_history_is_a_caveat_for_all_its_divisions(checked):
+    query = "select board, division from board_caveats where caveat = 'history_gaps'"
+    assert checked.tuples(query) == [("kernel_1", None)]
 
 
 def test_the_sites_entries_give_no_failure_rate(both):

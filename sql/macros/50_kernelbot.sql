@@ -24,8 +24,8 @@ create temp macro kernelbot_support(operation_manifest, product, architecture) a
 create temp macro kernelbot_implementation(
     operation_digest, support_json, submission_id, file_name, sha256, size
 ) as concat(
-    '{"apiVersion":"kernelindex.dev/v1alpha1","kind":"ImplementationRevision","spec":{"callable":{"language":"python"},',
-    '"licensing":{},"operation":{"specDigest":"', operation_digest,
+    '{"apiVersion":"kernelindex.dev/v1alpha1","kind":"ImplementationRevision","spec":{',
+    '"callable":{"language":"python"},"licensing":{},"operation":{"specDigest":"', operation_digest,
     '"},"projectRevision":{"version":"submission-', submission_id, '"},',
     case when sha256 is not null then concat(
         '"source":{"contentDigest":"sha256:', sha256, '","fileName":', json_text(coalesce(file_name, 'submission.py')),
