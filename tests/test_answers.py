@@ -42,7 +42,7 @@ def contest(built):
             flat(1, 4e-3, user=1),
             flat(2, 2e-3, user=2, **same),
             flat(2, 1e-3, user=2, runner="B200", **same),
-            flat(3, user=2, status="failed", **UNSCORED),
+            flat(3, user=2, status="failed", **UNSCORED | {"passed": False}),
             flat(4, 1.9e-3, user=2, **same),
             flat(5, 3e-3, user=2),
             flat(6, 1.95e-3, user=3, code="import torch\nx = 2\n"),
@@ -157,7 +157,7 @@ def test_an_authors_attempts_include_failures_and_regressions_with_the_terms(con
     assert [attempt["outcome"] for attempt in attempts] == ["first", "failed", "improved", "regressed"]
     assert attempts[2]["change"] == pytest.approx(-0.05)
     assert "Training a model" in attempts[0]["rights"]
-    assert contest.one("select failure_rate from failure_rates where board = 'matmul_v2'") == 1 / 8
+    assert contest.one("select failure_rate from failure_rates where board = 'matmul_v2'") is None
 
 
 def test_ranks_and_records_equal_a_plain_replay_of_random_results(upstream, kwh):

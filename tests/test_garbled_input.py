@@ -6,6 +6,7 @@ import random
 from tests import given
 from tests.catalog import catalog_of, publish
 from tests.upstream import FLASHINFER
+from warehouse import pipeline
 
 JUNK = [
     None,
@@ -49,6 +50,13 @@ def garbled(make, each=4):
     return rows
 
 
+def built_despite_warnings(kwh):
+    """Junk makes unknown modes and rounds, which a build mentions."""
+    outcome = pipeline.build(kwh.home)
+    assert outcome.ok and not any("as the ingest counted" in problem for problem in outcome.problems), outcome
+    return kwh
+
+
 def assert_accounted_for(kwh):
     ((read, kept, rejected),) = kwh.tuples("select sum(rows_read), sum(rows_kept), sum(rows_rejected) from load_report")
     assert (read, rejected) == (kept + rejected, kwh.one("select count(*) from rejected_rows where detail <> ''"))
@@ -89,7 +97,7 @@ def test_gpumode_flashinfer_and_mlperf(upstream, kwh):
         *(given.trace(1, solution=f"s{n}") for n in range(len(solutions))),
     )
     upstream.files["mlperf/summary_results.json"] = json.dumps(garbled(given.mlperf_row, len(JUNK))).encode()
-    assert_accounted_for(kwh.refresh("gpumode", "flashinfer", "mlperf"))
+    assert_accounted_for(built_despite_warnings(kwh.land("gpumode").land("flashinfer").land("mlperf")))
 
 
 def test_kernelbot_and_liger(upstream, kwh):
@@ -121,7 +129,7 @@ def test_kernelbot_and_liger(upstream, kwh):
         for n, (name, text) in enumerate((a, b) for a in given.liger_row() for b in texts)
     ]
     upstream.files["liger/all_benchmark_data.csv"] = given.sheet(*sheet).encode()
-    assert_accounted_for(kwh.refresh("kernelbot", "liger", with_code=True))
+    assert_accounted_for(built_despite_warnings(kwh.land("kernelbot", with_code=True).land("liger")))
 
 
 def test_kernelindex(upstream, kwh, demo):

@@ -122,13 +122,14 @@ def contests(built):
             )
             for n, name in enumerate(["x" * 900, *HOSTILE_AUTHORS])
         ]
-        failed = given.flat(200, leaderboard_id=8, problem_name="unsolved", status="failed", **given.UNSCORED)
+        failed = given.per_shape(200, [], leaderboard_id=8, run_passed=False, run_score=None)
         boards = {540: "matmul_v2", 7: HOSTILE_BOARD, 8: "unsolved", 399: "amd-fp8-mm"}
         upstream.dataset["leaderboards.parquet"] = given.parquet(
             *({"id": key, "name": name, "deadline": given.moment(500)} for key, name in boards.items())
         )
-        upstream.dataset["flat_submissions.parquet"] = given.parquet(*crowded, *hostile, failed)
+        upstream.dataset["flat_submissions.parquet"] = given.parquet(*crowded, *hostile)
         upstream.dataset["submissions.parquet"] = given.parquet(
+            failed,
             given.per_shape(301, [given.case(90_000.0, m=64), *(given.case(5e6, m=128 * n) for n in range(1, 8))]),
             given.per_shape(302, [given.case(60_000.0, m=64)]),
         )
