@@ -13,15 +13,15 @@ create temp view raw_endings as
 select record_id, previous_version_id as last_version_id from records.endings join versions using (version_id);
 
 create temp view raw_chains as
-select version_id, input, kind, is_private, max(version_id) over (partition by chain_id) as newest_version_id
+select version_id, input, is_private, max(version_id) over (partition by chain_id) as newest_version_id
 from versions;
 
--- Takes record_id and version_id, the record's first. Adds input, kind, is_private and last_version_id.
+-- Takes record_id and version_id, the record's first. Adds input, is_private and last_version_id.
 create temp macro with_last_version(rows) as table
-    select _rows.*, input, kind, is_private, coalesce(last_version_id, newest_version_id) as last_version_id
+    select _rows.*, input, is_private, coalesce(last_version_id, newest_version_id) as last_version_id
     from query_table(rows) as _rows join raw_chains using (version_id) left join raw_endings using (record_id);
 
-create temp view raw_texts as select record_id, (record_id >> 32)::integer as version_id, text from records.texts;
+create temp view raw_texts as select record_id, (record_id >> 32)::integer as version_id, kind, text from records.texts;
 
 -- Each record of the source's documents, once for all the versions that repeat it. `record` is null if it is not JSON.
 create temp view raw_records as

@@ -7,7 +7,9 @@ create table indexed_versions (version_id integer, identity varchar);
 
 -- The records of documents. A table's first version is read where it lies in raw; the rows that later versions bring
 -- are in rows_<kind>.
-create table texts (record_id bigint, place varchar, text varchar);
+create table texts (record_id bigint, kind varchar, place varchar, text varchar);
+-- A staging model with `materialize: indexed` has its table here too. It reads new_records: record_id, input, kind and
+-- record.
 
 -- The first version that no longer had the record.
 create table endings (record_id bigint, version_id integer);

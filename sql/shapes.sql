@@ -19,7 +19,8 @@ create table cohorts (
 create table implementations (
     implementation_digest varchar not null, implementation_manifest varchar not null, operation_digest varchar,
     implementation varchar, language varchar, licence varchar, file_name varchar, code_sha256 varchar,
-    other_files struct(path varchar, code_sha256 varchar)[]
+    other_files struct(path varchar, code_sha256 varchar)[],
+    made_from ubigint  -- from an incremental model: the hash of the row that it was made from
 );
 
 create table attempts (
@@ -53,7 +54,8 @@ create table runs (
     spread double,  -- a reported uncertainty other than a standard deviation, in the value's unit
     sol_score double, speedup double, cases_faster bigint, cases_total bigint, reference_latency_ns double,
     max_absolute_error double, max_relative_error double, is_skipped boolean default false,
-    run_manifest varchar  -- null if compact_run_manifest gives it back
+    reported_ms double, made_from ubigint,
+    run_manifest varchar  -- null if compact_run_manifest gives it back, or with reported_ms scored_run_manifest
 );
 
 create table boards (

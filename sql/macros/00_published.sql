@@ -50,6 +50,24 @@ create temp macro compact_run_manifest(
     '"workloadDigest":"', workload_digest, '"}}'
 );
 
+-- The same for a run that holds a suite's latency, with a score and counts of its cases beside it.
+create temp macro scored_run_manifest(
+    status, observed_at_iso, implementation_digest, workload_digest, protocol_digest, environment_digest,
+    source_json, benchmark_json, submission_id, latency_ns, latency_ms, sol_score, speedup, cases_faster, cases_total
+) as concat(
+    '{"apiVersion":"kernelindex.dev/v1alpha1","kind":"BenchmarkRun","spec":{"environmentDigest":"', environment_digest,
+    '","implementationDigest":"', implementation_digest, '","observedAt":"', observed_at_iso,
+    '","protocolDigest":"', protocol_digest,
+    '","sourceNative":{"benchmark":', benchmark_json, ',"externalId":"', submission_id, '",',
+    '"metrics":{' || nullif(concat_ws(',',
+        '"avg_speedup":' || json_number(speedup), '"fast_1_count":' || cases_faster, '"fast_1_total":' || cases_total,
+        '"latency_ms":' || json_number(latency_ms), '"sol_score":' || json_number(sol_score)
+    ), '') || '},',
+    '"source":', source_json, '},"status":"', status, '",',
+    '"timing":{"latencyNs":{"mean":' || json_number(latency_ns) || '},"primaryStatistic":"mean"},',
+    '"workloadDigest":"', workload_digest, '"}}'
+);
+
 create temp macro in_ns(value, unit) as
     value * case unit when 'ns' then 1 when 'us' then 1e3 when 'ms' then 1e6 when 's' then 1e9 end;
 

@@ -9,6 +9,7 @@
 -- max_absolute_error: The largest absolute difference from the reference's output. Null if unbounded or unknown.
 -- max_relative_error: The largest relative difference from the reference's output. Null if unbounded or unknown.
 -- stored_manifest: The manifest, unless it follows from the other columns. Read run_manifests instead.
+-- reported_ms: A suite's latency as the upstream gave it, in milliseconds. Null if stored_manifest has it.
 with cohorts as (
     select distinct origin, comparison_key, source, workload_digest, environment_digest, protocol_digest
     from staged_cohorts
@@ -30,7 +31,8 @@ select
     load_id,
     coalesce(inherited_keys.first_seen_at, kept.first_seen_at) as first_seen_at,
     last_seen_at,
-    run_manifest as stored_manifest
+    run_manifest as stored_manifest,
+    reported_ms
 from staged_runs
 join cohorts using (origin, comparison_key)
 join kept using (origin, attempt_key)

@@ -62,6 +62,8 @@ class Load:
     folder: Path = field(compare=False)
     is_mirror: bool = False
     """Its address was declared a copy of the public upstream."""
+    checksum: str = field(default="", compare=False)
+    """Of its manifest, once it has landed."""
     corrected_at: datetime | None = field(default=None, compare=False)
     """Set where the loads around it show that the time in its id is wrong."""
     holders: Mapping[str, "Load"] = field(default_factory=dict, compare=False, repr=False)
@@ -70,10 +72,6 @@ class Load:
     @cached_property
     def loaded_at(self) -> datetime:
         return self.corrected_at or time_of(self.load_id)
-
-    @cached_property
-    def checksum(self) -> str:
-        return _checksum(self._stored())
 
     @property
     def code_files(self) -> list[str]:
@@ -88,11 +86,9 @@ class Load:
         return path
 
     def manifest(self) -> str:
-        return json.dumps({**self._stored(), "checksum": self.checksum}, indent=1)
-
-    def _stored(self) -> dict[str, Any]:
         content = {each.name: getattr(self, each.name) for each in fields(self) if each.compare}
-        return {"format": FORMAT, **content, "inputs": [vars(entry) for entry in self.inputs]}
+        content = {"format": FORMAT, **content, "inputs": [vars(entry) for entry in self.inputs]}
+        return json.dumps({**content, "checksum": _checksum(content)}, indent=1)
 
 
 class DamagedRawError(WarehouseError):
@@ -175,12 +171,13 @@ def _read(path: Path, signature: str) -> Load:
                 f"{folder} is in raw format {content['format']}, newer than this version reads ({FORMAT}). "
                 "Upgrade kernel-warehouse."
             )
-        if content.pop("checksum") != _checksum(content):
+        if (checksum := content.pop("checksum")) != _checksum(content):
             raise damaged(path, "is damaged: it does not match its checksum")
     except (ValueError, KeyError, TypeError):
         raise damaged(path, "is damaged") from None
     del content["format"]
-    return Load(**{**content, "inputs": [Input(**entry) for entry in content["inputs"]]}, folder=folder)
+    inputs = [Input(**entry) for entry in content["inputs"]]
+    return Load(**{**content, "inputs": inputs}, folder=folder, checksum=checksum)
 
 
 def _checksum(content: dict[str, Any]) -> str:

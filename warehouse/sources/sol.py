@@ -9,7 +9,7 @@ from warehouse import limits
 from warehouse.errors import BadInputError
 from warehouse.fetch.http import Document, RefusedError
 from warehouse.readers.boards import without_standing
-from warehouse.readers.text import Record, as_text, elements, members, parse_json, well_formed, whole_reply
+from warehouse.readers.text import Record, as_text, elements, members, parse_json, well_formed
 from warehouse.sources import made_up
 from warehouse.sources.source import Fetch, Source, Terms, fields_of, list_in, numeric_id, require_fields
 
@@ -149,10 +149,11 @@ def _skip_if_missing(job: Fetch, name: str, error: RefusedError) -> None:
 
 
 def split(kind: str, body: bytes) -> Iterator[Record]:
-    if kind == "kernel":
-        yield from whole_reply(kind, body)
-        return
     data = members(members(parse_json(body)).get("data"))
+    if kind == "kernel":
+        # The count rises every day while the definition stays.
+        yield Record("", as_text({"data": {name: value for name, value in data.items() if name != "submission_count"}}))
+        return
     rows = elements(data.get({"kernel_list": "kernels", "listing": "submissions", "board": "rankings"}[kind]))
     division = {"gpu_type": data.get("gpu_type"), "stack": data.get("evaluation_stack_version")}
     for number, row in enumerate(rows, 1):

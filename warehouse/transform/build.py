@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from warehouse import disk
-from warehouse.database import attach, rows
+from warehouse.database import attach, rows, scratch_connection
 from warehouse.errors import WarehouseError, explained
 from warehouse.home import Home
 from warehouse.progress import Progress
@@ -75,7 +75,7 @@ def build_warehouse(
         _find_culprits(workshop, parts, last)
         draft, warnings = _assemble(workshop, parts, None)
 
-    failures = {part.name: message for part in parts if (message := _failure(workshop, part))}
+    failures = {part.name: message for part in parts if (message := _failure(part))}
     for part in parts:
         is_lost = part.name in held or not (accept_loss or any(other.file for other in parts))
         if part.cause and not part.file and is_lost:
@@ -179,13 +179,13 @@ def _find_culprits(workshop: Workshop, parts: list[_Part], last: BuildRecord | N
         joined |= {name: part.file} if part.file else {}
 
 
-def _failure(workshop: Workshop, part: _Part) -> str | None:
+def _failure(part: _Part) -> str | None:
     sentences = []
     if part.cause:
         kept = f"{part.name} up to its load {part.load_ids[-1]}" if part.load_ids else f"nothing of {part.name}"
         sentences.append(f"{part.cause} The warehouse has {kept}.")
     if part.file:
-        with workshop.connect() as connection:
+        with scratch_connection() as connection:
             attach(connection, part.file, "staged", "read_only")
             unusable = rows(connection, "from staged.unusable_loads where is_current order by load_id desc limit 3")
         sentences += [

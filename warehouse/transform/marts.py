@@ -10,7 +10,7 @@ from warehouse.sources.source import Terms
 from warehouse.transform.cache import key_of
 from warehouse.transform.models import Model, create_macro, dependencies, published_macros, read_models
 from warehouse.transform.session import STORAGE, ModelError, Workshop, create_table, repeated_key
-from warehouse.transform.staging import create_shapes
+from warehouse.transform.staging_models import create_shapes
 
 INTERNAL = "build"
 """The schema of tables that only views and later builds read."""

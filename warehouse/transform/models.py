@@ -15,7 +15,18 @@ from warehouse.errors import WarehouseError
 
 PACKAGE = Path(__file__).resolve().parents[1]
 SQL = PACKAGE / "sql" if (PACKAGE / "sql").is_dir() else PACKAGE.parent / "sql"
-DIRECTIVES = ("grain", "fills", "joins", "materialize", "parameters", "partition", "snapshot", "fail", "warn")
+DIRECTIVES = (
+    "grain",
+    "fills",
+    "incremental",
+    "joins",
+    "materialize",
+    "parameters",
+    "partition",
+    "snapshot",
+    "fail",
+    "warn",
+)
 HEADER_ENTRY = re.compile(r"([a-z][a-z0-9_]*): (.+)")
 
 
@@ -42,7 +53,7 @@ class Model:
 
     @property
     def materialize(self) -> str:
-        """`table`, `view`, `macro`, `internal` for a table that only views read, or `scratch` for one build's use."""
+        """One of the kinds that docs/architecture.md lists."""
         return self.directives.get("materialize", "table")
 
     def describe(self, names: Iterable[str]) -> dict[str, str]:

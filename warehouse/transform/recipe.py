@@ -11,7 +11,7 @@ from warehouse import disk
 from warehouse.home import Home
 from warehouse.raw.loads import landed_sources, load_ids
 from warehouse.raw.retraction import retracted_ids
-from warehouse.transform.models import PACKAGE, SQL
+from warehouse.transform.models import PACKAGE, SQL, read_models
 
 
 def fingerprint(*parts: str) -> str:
@@ -32,8 +32,9 @@ def staging_recipe(source: str) -> str:
     )
 
 
-def index_recipe() -> str:
-    return recipe("macros", "records.sql")
+def index_recipe(source: str) -> str:
+    own = read_models(f"staging/{source}").values()
+    return fingerprint(recipe("macros", "records.sql"), *(model.sql for model in own if model.materialize == "indexed"))
 
 
 @cache

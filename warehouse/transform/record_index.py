@@ -14,10 +14,10 @@ from warehouse.raw.history import Version, table_file
 from warehouse.raw.loads import Load
 from warehouse.readers.text import Record
 from warehouse.sources.source import Source, reading
-from warehouse.transform.models import SQL
+from warehouse.transform.models import SQL, read_models
 from warehouse.transform.recipe import index_recipe
 from warehouse.transform.record_changes import Changes, Head, Seen, compare, first_record_id
-from warehouse.transform.session import Workshop, append_rows
+from warehouse.transform.session import Workshop, append_rows, create_table
 
 INDEX = "records"
 PENDING_ROWS = 100_000
@@ -25,7 +25,7 @@ PENDING_BYTES = 32 * limits.MIB
 
 
 def index_key(source: str) -> str:
-    return f"{source}-{index_recipe()}"
+    return f"{source}-{index_recipe(source)}"
 
 
 def updated_index(workshop: Workshop, source: Source, loads: Sequence[Load], versions: Sequence[Version]) -> Path:
@@ -93,6 +93,24 @@ class Indexer:
         self._flush()
         append_rows(self.connection, f"{INDEX}.indexed_versions", [(v.version_id, _identity(v)) for v in versions])
         self.connection.execute("drop table old_heads")
+        self._run_indexed_models(versions)
+
+    def _run_indexed_models(self, versions: Sequence[Version]) -> None:
+        """Such a model makes a row from one record alone, so it is run on each record once."""
+        inputs = [(version.version_id, version.input.name) for version in versions]
+        create_table(self.connection, "new_versions", {"version_id": "integer", "input": "varchar"}, inputs)
+        self.connection.execute(
+            f"""
+            create temp view new_records as
+            select record_id, input, kind, try_cast(text as json) as record
+            from {INDEX}.texts join new_versions on version_id = record_id >> 32
+            where record_id > {first_record_id(versions[0].version_id if versions else 0)}
+            """
+        )
+        for name, model in read_models(f"staging/{self.source.name}").items():
+            if model.materialize == "indexed":
+                self.connection.execute(f"create table if not exists {INDEX}.{name} as from (\n{model.sql}\n) limit 0")
+                self.connection.execute(f"insert into {INDEX}.{name}\n{model.sql}")
 
     def _create_tables(self) -> None:
         tables = (SQL / "records.sql").read_text(encoding="utf-8")
@@ -114,12 +132,12 @@ class Indexer:
                 if content_hash in held:
                     repeated[position] = text
                 else:
-                    self._keep_text(first_record_id(version.version_id) + position, place, text)
+                    self._keep_text(first_record_id(version.version_id) + position, version.input.kind, place, text)
         heads = compare(before or [], rows, version.version_id, self.changes)
         for head in heads:
             # One more copy of a row that the version before had too.
             if head.record_id > first_record_id(version.version_id) and head.position in repeated:
-                self._keep_text(head.record_id, head.place, repeated[head.position])
+                self._keep_text(head.record_id, version.input.kind, head.place, repeated[head.position])
         return heads
 
     def _records(self, version: Version) -> Iterator[Record]:
@@ -133,8 +151,8 @@ class Indexer:
                     paged[record.paging_key or object()] = record._replace(place=f"page {page}, {record.place}")
         yield from paged.values()
 
-    def _keep_text(self, record_id: int, place: str | None, text: str) -> None:
-        self.texts.append((record_id, place, text))
+    def _keep_text(self, record_id: int, kind: str, place: str | None, text: str) -> None:
+        self.texts.append((record_id, kind, place, text))
         self.text_bytes += len(text)
         if self.text_bytes > PENDING_BYTES:
             self._flush()

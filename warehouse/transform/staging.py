@@ -1,34 +1,28 @@
 """One source's raw loads to the shared shapes, in a cached DuckDB file keyed by those loads and the SQL."""
 
-from collections.abc import Collection, Sequence
+import shutil
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from warehouse.database import Connection, Row, attach, column, rows
+from warehouse.database import Connection, Row, attach, rows
 from warehouse.raw.history import History, public_lanes, versions_of
 from warehouse.sources.source import Source
 from warehouse.transform.code_analysis import analysed
-from warehouse.transform.models import SQL, Model, dependencies, read_models
+from warehouse.transform.models import SQL
 from warehouse.transform.raw_tables import open_raw
 from warehouse.transform.recipe import fingerprint, staging_recipe
 from warehouse.transform.record_index import INDEX, updated_index
-from warehouse.transform.session import ModelError, Workshop, append_rows, join_order, repeated_key
+from warehouse.transform.session import ModelError, Workshop, append_rows, repeated_key
+from warehouse.transform.staging_models import STAGED, reused_shapes, run_models
 
-STAGED = "staged"
 KEYS = {"runs": ["run_key"], "attempts": ["attempt_key"]}
-
-
-def create_shapes(connection: Connection, catalog: str) -> list[str]:
-    """The empty tables that every source's staging ends in."""
-    shapes = (SQL / "shapes.sql").read_text(encoding="utf-8")
-    connection.execute(shapes.replace("create table ", f"create table {catalog}."))
-    return column(connection, "select table_name from duckdb_tables() where database_name = ?", [catalog])
 
 
 def staged(workshop: Workshop, source: Source, history: History) -> Path:
     public = public_lanes(history.landed)
     loads = (f"{load.checksum} {load.loaded_at} {load.lane in public}" for load in history.used)
-    key = f"{source.name}-{fingerprint(staging_recipe(source.name), *loads, *sorted(history.omitted_inputs))}"
+    key = f"{_lineage(source)}-{fingerprint(*loads, *sorted(history.omitted_inputs))}"
     if cached := workshop.cache.find("staging", key):
         return cached
     draft, unusable = _stage(workshop, source, history, ())
@@ -36,6 +30,11 @@ def staged(workshop: Workshop, source: Source, history: History) -> Path:
         # Such a load says nothing of what the upstream still has, so it must withdraw nothing.
         draft, _ = _stage(workshop, source, history, unusable)
     return workshop.cache.keep("staging", key, draft)
+
+
+def _lineage(source: Source) -> str:
+    """What the keys of stagings by the same code start with."""
+    return f"{source.name}-{staging_recipe(source.name)[:12]}"
 
 
 def _stage(workshop: Workshop, source: Source, history: History, unusable: Sequence[Row]) -> tuple[Path, list[Row]]:
@@ -51,6 +50,8 @@ def _stage(workshop: Workshop, source: Source, history: History, unusable: Seque
     used = {load.load_id for load in history.used}
     versions = [v for v in every_version if v.load.load_id in used and v.input.name not in history.omitted_inputs]
     index, draft = updated_index(workshop, source, history.landed, every_version), workshop.draft(source.name)
+    if reused_shapes(source) and (earlier := workshop.cache.find("staging", f"{_lineage(source)}-*")):
+        shutil.copyfile(earlier, draft)
     with workshop.connect() as connection:
         with workshop.step(f"{source.name}/raw"):
             attach(connection, index, INDEX, "read_only")
@@ -69,22 +70,6 @@ def _stage(workshop: Workshop, source: Source, history: History, unusable: Seque
         with workshop.step(f"{source.name}/save"):
             connection.execute(f"checkpoint {STAGED}; detach {STAGED}")
     return draft, found
-
-
-def run_models(workshop: Workshop, connection: Connection, source: Source, only_rows: bool = False) -> None:
-    """Fill the shapes in the database attached as STAGED. `only_rows` stops once each row is kept or rejected."""
-    with workshop.step(f"{source.name}/raw"):
-        shapes = create_shapes(connection, STAGED)
-    own = read_models(f"staging/{source.name}")
-    models = {**read_models("reference"), **own}
-    plan = _needed(dependencies(connection, models), [name for name in own if name.endswith("_rows") or not only_rows])
-    for name in list(plan) if only_rows else workshop.progress.track(f"Staging {source.name}", list(plan)):
-        read = plan.pop(name)
-        still_read = set().union(*plan.values())
-        with workshop.step(f"{source.name}/{name}"), join_order(connection, models[name]):
-            _run(connection, models[name], is_shape=name in shapes, is_read=name in still_read)
-            for finished in (read | {name}) - still_read:
-                connection.execute(f"drop table if exists temp.{finished}")
 
 
 def unusable_loads(connection: Connection, source: Source) -> list[Row]:
@@ -133,46 +118,3 @@ def _add_code(workshop: Workshop, connection: Connection, history: History) -> N
             connection.execute(
                 f"insert into {STAGED}.code from code.techniques {needed * (load.load_id not in used)}; detach code"
             )
-
-
-def _needed(reads: dict[str, set[str]], own: Collection[str]) -> dict[str, set[str]]:
-    """The source's own models, and only those reference tables that they come to read."""
-    needed = set(own)
-    for name in reversed(reads):
-        if name in needed:
-            needed |= reads[name]
-    return {name: read for name, read in reads.items() if name in needed}
-
-
-def _run(connection: Connection, model: Model, is_shape: bool, is_read: bool) -> None:
-    name = model.name
-    if is_shape and not is_read:
-        # Straight into the file: this may be a million rows.
-        connection.execute(f"create temp view {name}_select as\n{model.sql}")
-        _fill(connection, name, f"{name}_select", "")
-        return
-    connection.execute(f"create temp table {name} as\n{model.sql}")
-    for shape in [name] if is_shape else model.listed("fills"):
-        _fill(connection, shape, name, "" if is_shape or shape in ("runs", "attempts") else "distinct")
-    if name.endswith("_rows"):
-        part = "part" if "part" in connection.table(f"temp.{name}").columns else "null as part"
-        connection.execute(
-            f"""
-            insert into {STAGED}.row_counts from rows_by_version('{name}');
-            create or replace temp table rejected as
-            select record_id, version_id, last_version_id, rejection, {part} from {name} where rejection is not null
-            """
-        )
-        if column(connection, "select 1 from rejected limit 1"):
-            connection.execute(
-                f"""
-                insert into {STAGED}.rejects
-                select version_id, position, concat_ws(', ', input, nullif(place, ''), part), rejection.*
-                from sightings('rejected') join versions using (version_id)
-                """
-            )
-
-
-def _fill(connection: Connection, shape: str, table: str, distinct: str) -> None:
-    shared = set(connection.table(f"temp.{table}").columns) & set(connection.table(f"{STAGED}.{shape}").columns)
-    connection.execute(f"insert into {STAGED}.{shape} by name select {distinct} {', '.join(shared)} from temp.{table}")

@@ -12,7 +12,8 @@ from warehouse.transform.fallback import raise_unless_from_data
 from warehouse.transform.raw_tables import open_raw
 from warehouse.transform.record_index import INDEX, Indexer
 from warehouse.transform.session import Workshop
-from warehouse.transform.staging import STAGED, run_models, unusable_loads
+from warehouse.transform.staging import unusable_loads
+from warehouse.transform.staging_models import STAGED, run_models
 
 SAMPLE_ROWS = 20
 SAMPLE_INPUTS = 3

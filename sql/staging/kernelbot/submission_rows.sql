@@ -1,8 +1,8 @@
 -- Every row of both layouts. A per-shape row's user_id is that user's lowest submission id.
 with both_layouts as (
-    from raw_flat
+    select *, false as is_per_shape from raw_flat
     union all by name
-    select * exclude (cases, first_submission), first_submission as user_id from raw_per_shape
+    select * exclude (cases, first_submission), first_submission as user_id, true as is_per_shape from raw_per_shape
 ),
 
 spoilt as (
@@ -15,7 +15,7 @@ spoilt as (
 typed as (
     select
         record_id, version_id, last_version_id,
-        kind = 'per_shape' as is_per_shape,
+        is_per_shape,
         as_id(raw.submission_id) as submission_id,
         as_id(raw.leaderboard_id) as leaderboard_id,
         as_id(unless_nan(raw.run_id)) as run_id,

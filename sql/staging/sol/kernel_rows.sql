@@ -11,5 +11,5 @@ select
         if_missing('outputs', definition ->> 'outputs', nullif(is_object(definition -> 'outputs'), false)),
         if_missing('workloads', definition ->> 'workloads', nullif(is_array(definition -> 'workloads'), false))
     ) as rejection
-from raw_records
+from with_last_version('kernel_records')
 where kind = 'kernel'
