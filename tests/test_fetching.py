@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.given import json_lines, mlperf_row, trace
+from tests.given import definition, json_lines, mlperf_row, trace
 from tests.upstream import FLASHINFER, Reply
 from warehouse import limits
 from warehouse.errors import WarehouseError
@@ -98,7 +98,7 @@ def test_a_used_up_quota_is_waited_for_before_the_next_request(upstream, kwh, pa
             reply.headers["RateLimit"] = f'"resolvers";r={left};t=120'
         return reply
 
-    upstream.hub[FLASHINFER].update({"a.jsonl": json_lines(trace(1)), "b.jsonl": json_lines(trace(2))})
+    upstream.hub[FLASHINFER].update({"a.jsonl": json_lines(definition(), trace(1)), "b.jsonl": json_lines(trace(2))})
     upstream.intercept = counted
     kwh.land("flashinfer")
     assert sum(pauses) == pytest.approx(pause, abs=2)
@@ -106,7 +106,7 @@ def test_a_used_up_quota_is_waited_for_before_the_next_request(upstream, kwh, pa
 
 def test_finished_files_are_not_fetched_again_after_a_failed_try(upstream, kwh):
     files = upstream.hub[FLASHINFER]
-    files.update({f"{name}.jsonl": json_lines(trace(number)) for number, name in enumerate("abcd")})
+    files.update({f"{name}.jsonl": json_lines(definition(), trace(number)) for number, name in enumerate("abcd")})
     garbled = Reply(body=b"<" * len(files["d.jsonl"]))
     upstream.intercept = lambda request: garbled if request.path.endswith("d.jsonl") else None
     assert kwh.ingest("flashinfer").state == "failed"

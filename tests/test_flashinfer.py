@@ -172,9 +172,9 @@ def test_a_public_trace_takes_nothing_private_and_a_private_one_prefers_its_own(
     assert kwh.tuples(query) == [
         (False, "gemm", "some-model", "Apache-2.0"),
         (False, "gemm", "solution lost", "Apache-2.0"),
-        (True, "mine", "solution fast", "Apache-2.0"),
+        (True, "mine", "solution fast", None),
         (True, "mine", "me", None),
-        (True, "mine", "some-model", "Apache-2.0"),
+        (True, "mine", "some-model", None),
         (True, "mine", "you", None),
     ]
     assert kwh.tuples("select operation, description from dim_operations where family = 'gemm'") == [("gemm_n64", None)]

@@ -76,7 +76,9 @@ def mixed(tmp_path_factory):
             patch.setenv(name, value)
         upstream.add(given.submission(1, username="SOL_AUTHOR"))
         upstream.gpumode_boards = {
-            540: given.site_board(given.site_entry(1), given.site_entry(5, 3e-3, rank=2)),
+            540: given.site_board(
+                given.site_entry(1), given.site_entry(2, 2e-3, rank=2), given.site_entry(5, 3e-3, rank=3)
+            ),
             7: given.site_board(given.site_entry(6, user_name="OFFSITE_AUTHOR"), name="OFFSITE_BOARD"),
         }
         home.land("kernelbot", folder(root / "own", {"HUSH_submissions.parquet": own_rows}), with_code=True)

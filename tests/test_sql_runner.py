@@ -68,7 +68,7 @@ def test_a_build_that_breaks_a_rule_is_not_swapped_in(upstream, kwh, sql, file, 
 def test_a_manifest_that_does_not_hash_to_its_digest_fails_the_build(upstream, kwh, sql):
     upstream.add(submission(1))
     view = sql / "marts" / "run_manifests.sql"
-    view.write_text(view.read_text().replace("coalesce(stored_manifest,", "coalesce(stored_manifest || ' ',"))
+    view.write_text(view.read_text().replace("end) as manifest", "end) || ' ' as manifest"))
     assert "A run's manifest hashes to its digest. Broken by [('sol:1" in pipeline.build(kwh.land("sol").home).message
 
 

@@ -14,7 +14,8 @@ with submissions as (
     select *, case when status = 'passed' and is_contending then latency_ns end as passing_ns
     from fact_attempts
     join (
-        select source, board, is_redistributable as is_licensed from dim_boards where ranking_rule is not null
+        select source, board, is_redistributable as is_board_redistributable
+        from dim_boards where ranking_rule is not null
     ) using (source, board)
     -- A submission's test, benchmark and secret runs are one step.
     qualify row_number() over (
@@ -31,8 +32,7 @@ compared as (
         ) as attempt_number,
         lag(passing_ns ignore nulls) over (
             partition by source, board, author_key, division order by submitted_at, attempt_key
-        ) as previous_latency_ns,
-        origin = 'gpumode' and is_licensed is not true as is_unlicensed
+        ) as previous_latency_ns
     from submissions
 )
 
@@ -59,4 +59,7 @@ select
         else rights
     end as rights,
     is_private
-from compared join dim_sources using (source)
+from (
+    select *, is_redistributable and not is_board_redistributable as is_unlicensed
+    from compared join dim_sources using (source)
+)
