@@ -38,11 +38,13 @@ class ParquetReader:
                 yield batch
                 advance(batch.num_rows)
 
-    def bounded_batches(self, columns: Collection[str], most_rows: int) -> Iterator[Any]:
+    def bounded_batches(
+        self, columns: Collection[str], most_rows: int, holds_numbers: Callable[[str], object]
+    ) -> Iterator[Any]:
         """For many columns, any of which may hold long texts."""
         self._fetch(columns)
         with tempfile.TemporaryFile(dir=self.scratch) as spool, self._reading() as advance:
-            yield from bounded_batches(self._open, columns, most_rows, spool, advance)
+            yield from bounded_batches(self._open, columns, most_rows, spool, advance, holds_numbers)
 
     def _reading(self) -> AbstractContextManager[Callable[[int], None]]:
         return self.progress.task(f"Reading {self.file.name}", self.metadata.num_rows)

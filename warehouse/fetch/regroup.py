@@ -1,12 +1,12 @@
 """Rows of a Parquet file in batches of bounded size, however much text its row groups hold.
 
-A reader keeps a page of every column that it reads, and one page can hold a thousand long texts. So the columns are
-read one at a time into a spool file, and the rows are put together again from there.
+A reader keeps a page of every column that it reads, and one page can hold a thousand long texts. So where texts are
+long, the columns are read one at a time into a spool file, and the rows are put together again from there.
 The file's largest page must still fit in memory.
 """
 
 from collections import deque
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import IO, Any
@@ -20,6 +20,9 @@ PIECE_BYTES = MIB // 4
 """The most that a column holds in memory beyond the batch, unless one value is larger."""
 MEASURED_BYTES = 32 * MIB
 """A column chunk up to this size is read whole, to find its longest value."""
+ORDINARY_BATCHES = 8
+NUMBER_BYTES = 32
+SMALL_CHUNK_BYTES = 256
 FEWEST_ROWS = 16
 SPOOL_OPTIONS = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
 
@@ -57,20 +60,47 @@ class _Column:
 
 
 def bounded_batches(
-    open_file: Opener, names: Collection[str], most_rows: int, spool: IO[bytes], advance: Callable[[int], None]
+    open_file: Opener,
+    names: Collection[str],
+    most_rows: int,
+    spool: IO[bytes],
+    advance: Callable[[int], None],
+    holds_numbers: Callable[[str], object],
 ) -> Iterator[Any]:
-    """Batches of about `BATCH_BYTES` at most. `advance` is given amounts that add up to the file's rows."""
+    """Batches of a few times `BATCH_BYTES` at most. `advance` is given amounts that add up to the file's rows.
+
+    `holds_numbers` tells by its path a text column whose values are short, and need not be measured.
+    """
     with open_file() as parquet:
         schema = pa.schema(entry for entry in parquet.schema_arrow if entry.name in names)
         parts = {entry.name: _parts(parquet, entry) for entry in schema}
         columns, rows = [column for found in parts.values() for column in found], parquet.metadata.num_rows
+        lengths = {
+            leaf: NUMBER_BYTES
+            if holds_numbers(parquet.metadata.schema.column(leaf).path)
+            else _longest_value(open_file, parquet.metadata, leaf)
+            for column in columns
+            for leaf in column.leaves
+        }
+        if _is_ordinary(parquet.metadata, lengths, most_rows):
+            for batch in parquet.iter_batches(most_rows, columns=schema.names, use_threads=False):
+                yield batch
+                advance(batch.num_rows)
+            return
         for number, column in enumerate(columns):
-            longest = max(_longest_value(open_file, parquet.metadata, leaf) for leaf in column.leaves)
+            longest = max(lengths[leaf] for leaf in column.leaves)
             _spool(parquet, column, min(most_rows, max(FEWEST_ROWS, BATCH_BYTES // longest)), spool)
             advance(rows * (number + 1) // len(columns) - rows * number // len(columns))
     for start, stop in pairwise(_cuts(columns, rows, most_rows)):
         arrays = [_joined(entry, [part.take(stop - start, spool) for part in parts[entry.name]]) for entry in schema]
         yield pa.RecordBatch.from_arrays(arrays, schema=schema)
+
+
+def _is_ordinary(metadata: Any, lengths: Mapping[int, int], rows: int) -> bool:
+    """Whether it is safe to read all the columns at once, which takes half the time."""
+    groups = map(metadata.row_group, range(metadata.num_row_groups))
+    largest = max((sum(group.column(leaf).total_uncompressed_size for leaf in lengths) for group in groups), default=0)
+    return max(largest, min(rows, metadata.num_rows) * sum(lengths.values())) <= ORDINARY_BATCHES * BATCH_BYTES
 
 
 def _parts(parquet: Any, entry: Any) -> list[_Column]:
@@ -90,7 +120,7 @@ def _longest_value(open_file: Opener, metadata: Any, leaf: int) -> int:
         size = chunk.total_uncompressed_size
         if chunk.physical_type != "BYTE_ARRAY" or size <= longest:
             continue
-        if PIECE_BYTES // 8 < size <= MEASURED_BYTES:
+        if SMALL_CHUNK_BYTES < size <= MEASURED_BYTES:
             size = _measured(open_file, group, leaf) or size
         longest = max(longest, size)
     return longest

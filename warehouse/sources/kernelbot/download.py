@@ -5,6 +5,7 @@ import binascii
 import contextlib
 import hashlib
 import json
+import re
 import shutil
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ from warehouse.sources.kernelbot.layouts import PER_SHAPE, Layout, layout_of
 
 TABLE_BATCH_ROWS = 4096
 CODE_BATCH_ROWS = 64
+NUMBER_FIELD = re.compile(r"run_result\.benchmark\.\d+\.(mean|std|err|best|worst|runs)")
 LINK_SCHEMA = pa.schema(
     {
         "submission_id": pa.string(),
@@ -80,7 +82,7 @@ class Download:
         schema = pa.schema(field for field in reader.schema if field.name != "code")
         options = {"compression": "zstd", "use_dictionary": False, "write_statistics": False}
         with pq.ParquetWriter(self.table, schema, **options) as writer:
-            for batch in reader.bounded_batches(schema.names, TABLE_BATCH_ROWS):
+            for batch in reader.bounded_batches(schema.names, TABLE_BATCH_ROWS, NUMBER_FIELD.fullmatch):
                 batch.validate(full=True)  # Invalid UTF-8 would otherwise stop every later build.
                 writer.write_batch(batch)
 
