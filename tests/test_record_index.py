@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import duckdb
 
-from tests.given import flat, parquet, per_shape, site_board, site_entry
+from tests.given import definition, flat, json_lines, parquet, per_shape, site_board, site_entry, trace
+from tests.upstream import FLASHINFER
 from warehouse.sources import SOURCES
 from warehouse.transform.record_changes import Changes, compare
 
@@ -51,6 +52,17 @@ def test_a_table_costs_only_its_new_rows_and_a_reject_is_placed_in_each_version(
         f"a.parquet, row {n}" for n in (3, 4, 5, 6)
     ]
     assert kwh.column("select rows_read from load_report where input = 'a.parquet' order by load_id") == [3, 4, 5, 6]
+
+
+def test_landing_new_traces_does_not_read_the_older_files_again(upstream, kwh, monkeypatch):
+    upstream.hub[FLASHINFER]["definition.json"] = json_lines(definition())
+    kwh.land("flashinfer")
+    read, source = [], SOURCES["flashinfer"]
+    counting = replace(source, split=lambda kind, body: read.append(body) or source.split(kind, body))
+    monkeypatch.setitem(SOURCES, "flashinfer", counting)
+    upstream.hub[FLASHINFER]["traces.jsonl"] = json_lines(trace(1))
+    kwh.land("flashinfer")
+    assert read == [json_lines(trace(1))]
 
 
 def test_the_changes_give_back_every_version():

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from warehouse.database import Row, attach
+from warehouse.database import Row, attach, column
 from warehouse.errors import BadInputError
 from warehouse.raw.history import History, standing_loads, versions_of
 from warehouse.raw.loads import Load
@@ -17,6 +17,7 @@ from warehouse.transform.staging_models import STAGED, run_models
 
 SAMPLE_ROWS = 20
 SAMPLE_INPUTS = 3
+NEEDS_OTHER_ROWS = {"UNKNOWN_DEFINITION", "MISSING_REFERENCE"}
 
 
 def refuse_if_unusable(workshop: Workshop, source: Source, retracted: Collection[str], loads: Sequence[Load]) -> None:
@@ -50,4 +51,8 @@ def _unusable(workshop: Workshop, source: Source, history: History, sample: int 
         open_raw(connection, source, history, versions, sample)
         run_models(workshop, connection, source, only_rows=True)
         found = unusable_loads(connection, source)
+        reasons = set(column(connection, f"select distinct reason from {STAGED}.rejects"))
+    # A scheduled update often brings only rows whose definitions are older, and must not cost the whole history.
+    if sample and history.standing[-1].is_configured and len(history.landed) > 1 and reasons & NEEDS_OTHER_ROWS:
+        return None
     return next((load for load in found if load["load_id"] == history.standing[-1].load_id), None)
