@@ -68,7 +68,9 @@ create temp macro with_repeats_rejected(rows) as table
             or version_id <= max(last_version_id) over (_in_order rows between unbounded preceding and 1 preceding)
     ),
     _judged as (
-        select record_id, version_id, begun_id, position > min(position) over (partition by version_id, row_key) as is_repeat
+        select
+            record_id, version_id, begun_id,
+            position > min(position) over (partition by version_id, row_key) as is_repeat
         from sightings('_overlapping')
     ),
     _stretches as (

@@ -1,4 +1,5 @@
--- Each entry that a site's board has shown, once for as long as its numbers stayed. fact_published_standings adds ranks.
+-- Each entry that a site's board has shown, once for as long as its numbers stayed.
+-- fact_published_standings adds ranks.
 -- materialize: internal
 with keys as (
     select origin, source, board, submission_id, min(attempt_authors.author_key) as matched_key

@@ -20,7 +20,9 @@ with described as (
     group by source, board
 ),
 
-used as (select source, board, count(*) as attempt_count, bool_and(is_private) as is_private from fact_attempts group by all)
+used as (
+    select source, board, count(*) as attempt_count, bool_and(is_private) as is_private from fact_attempts group by all
+)
 
 select
     source, board, board_id, deadline, ranking_rule, statistic, timer, coalesce(attempt_count, 0) as attempt_count,

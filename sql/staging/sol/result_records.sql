@@ -44,7 +44,9 @@ typed as (
         as_time(given.submitted_at) as submitted_at,
         as_time(given.finished_at) as finished_at,
         given.submission_mode as mode,
-        nullif(concat_ws(': ', given.disqualification_source, given.disqualification_reason), '') as disqualification_reason,
+        nullif(
+            concat_ws(': ', given.disqualification_source, given.disqualification_reason), ''
+        ) as disqualification_reason,
         as_time(given.disqualified_at) as disqualified_at,
         given.original_filename as file_name,
         given.worker_id
