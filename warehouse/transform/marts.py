@@ -25,7 +25,9 @@ def assemble(workshop: Workshop, draft: Path, staged: Mapping[str, Path]) -> lis
         with workshop.step("marts/open"):
             _open_inputs(connection, staged)
             attach(connection, draft, "warehouse", STORAGE)
-            connection.execute("use warehouse")
+            # Vacuuming would rewrite a large origin's rows whenever a small one beside them changes. A row group is
+            # still dropped once all its rows are, and each lasts only until its own origins have changed.
+            connection.execute("use warehouse; set max_vacuum_tasks = 0")
             _keep_only_partitioned(connection, marts)
             connection.execute(published_macros())
             references = read_models("reference")

@@ -1,0 +1,5 @@
+-- All that goes into each entry's run. Its cohort follows from its board, runner and mode.
+select
+    attempt_key, board, runner, mode, submission_id, submitted_at, score_seconds, file_name, code_sha256,
+    manifest_sha256, manifest_size
+from attempts
