@@ -5,9 +5,10 @@ import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,7 +19,8 @@ from benchmarks.server import HubServer, LiveServer
 
 ROOT = Path(__file__).resolve().parents[1]
 EARLY_DAY = 10
-FEWEST_DAYS = EARLY_DAY + 3
+REFRESHED_DAYS = 3
+FEWEST_DAYS = EARLY_DAY + REFRESHED_DAYS
 COMMANDS = (
     ("show", "kernelbot:1000"),
     ("show", "kernelbot:1000/run/1999/3"),
@@ -117,27 +119,12 @@ class Benchmark:
             self._at_most(f"Copies stored of each of {distinct:,} distinct texts", stored / distinct, 1, "")
 
     def years(self) -> None:
-        """One home on its schedule. The days beside the two compared ones refresh a source at a time."""
-        home, last = self.folder / "years", self.days
-        together: list[tuple[str, ...]] = [years.SOURCES]
-        alone: list[tuple[str, ...]] = [(source,) for source in years.SOURCES]
-        plan = {EARLY_DAY: together, EARLY_DAY + 1: alone, last - 1: alone, last: together}
-        costs: dict[tuple[str, ...], dict[int, float]] = {sources: {} for sources in together + alone}
-        landed = 0
-        for day, refreshes in plan.items():
-            print(f"Landing: days {landed + 1} to {day}", file=sys.stderr)
-            _run_module("benchmarks.years", home, landed + 1, day, "--leave-last")
-            landed = day
-            with years.serving(home) as server:
-                server.sites.advance_to(polls_of(day)[-1])
-                subject = Subject(home, server)
-                subject.run("build")
-                for sources in refreshes:
-                    costs[sources][day] = self._daily_refresh(subject, day, sources).cpu_seconds
-        for sources, by_day in costs.items():
-            (early, before), (late, after) = by_day.items()
-            self._at_most(f"CPU of refreshing {', '.join(sources)}: day {late} against {early}", after / before, 2, "×")
-
+        """Two homes on one schedule, a few days and a year old. They take turns, since a machine's speed drifts."""
+        young, home, last = self.folder / "young", self.folder / "years", self.days
+        for place, day in ((young, EARLY_DAY), (home, last)):
+            print(f"Landing: days 1 to {day - REFRESHED_DAYS}", file=sys.stderr)
+            _run_module("benchmarks.years", place, 1, day - REFRESHED_DAYS)
+        subject = self.compare_refreshes({young: EARLY_DAY, home: last})
         self._check_answers(subject, "after the last refresh")
         (home / "warehouse.duckdb").unlink()
         shutil.rmtree(home / "cache")
@@ -146,6 +133,29 @@ class Benchmark:
         self._at_most(f"Peak memory of building {last} days from nothing", fresh.peak_mb, 1200, " MB")
         self._check_answers(subject, "after the build from nothing")
         shutil.rmtree(home)
+
+    def compare_refreshes(self, last_days: Mapping[Path, int]) -> Subject[LiveServer]:
+        """Refresh the younger and the older home through their last days: on one day a source at a time."""
+        together: list[tuple[str, ...]] = [years.SOURCES]
+        alone: list[tuple[str, ...]] = [(source,) for source in years.SOURCES]
+        costs = {sources: dict.fromkeys(last_days, 0.0) for sources in together + alone}
+        for days_left, refreshes in zip(reversed(range(REFRESHED_DAYS)), (alone, together, together), strict=True):
+            with ExitStack() as stack:
+                subjects = {}
+                for home, last in last_days.items():
+                    _run_module("benchmarks.years", home, last - days_left, last - days_left, "--leave-last")
+                    subjects[home] = Subject(home, stack.enter_context(years.serving(home)))
+                    subjects[home].server.sites.advance_to(polls_of(last - days_left)[-1])
+                    subjects[home].run("build")
+                for sources, (home, subject) in product(refreshes, subjects.items()):
+                    day = last_days[home] - days_left
+                    costs[sources][home] += self._daily_refresh(subject, day, sources).cpu_seconds
+        early, late = last_days.values()
+        for sources, by_home in costs.items():
+            before, after = by_home.values()
+            name = f"CPU of refreshing {', '.join(sources)}: by day {late} against day {early}"
+            self._at_most(name, after / before, 2, "×")
+        return subject
 
     def _daily_refresh(self, subject: Subject[LiveServer], day: int, sources: tuple[str, ...]) -> Measured:
         before = {source: size_mb(subject.home / "raw" / source) for source in sources}
