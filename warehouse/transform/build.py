@@ -16,7 +16,7 @@ from warehouse.raw.loads import DamagedRawError, landed_sources, readable_loads
 from warehouse.raw.retraction import retracted_ids
 from warehouse.settings import Settings
 from warehouse.sources import SOURCES
-from warehouse.transform.cache import FOLDERS, Cache, key_of
+from warehouse.transform.cache import Cache, key_of
 from warehouse.transform.code_analysis import analysis_key
 from warehouse.transform.fallback import longest_working, raise_unless_from_data
 from warehouse.transform.loss import ACCEPT_LOSS, built_loads, refuse_lost_raw
@@ -85,12 +85,6 @@ def build_warehouse(
     code = [analysis_key(load, name) for part in parts for load in part.history.landed for name in load.code_files]
     workshop.cache.keep_only({*code, *(index_key(p.name) for p in parts), *(key_of(p.file) for p in parts if p.file)})
     return Built(warnings, list(failures.values()), workshop.cpu_seconds, failures)
-
-
-def clear_cache(home: Home) -> None:
-    (home.cache / "build.json").unlink(missing_ok=True)
-    for folder in FOLDERS:
-        shutil.rmtree(home.cache / folder, ignore_errors=True)
 
 
 def _read(home: Home, name: str, verify: bool) -> _Part:
