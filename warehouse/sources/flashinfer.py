@@ -7,7 +7,7 @@ from typing import Any
 
 from warehouse.errors import BadInputError
 from warehouse.fetch.files import UpstreamFile
-from warehouse.readers.text import as_text, json_values, members, parse_record
+from warehouse.readers.text import as_text, elements, json_values, members, parse_record
 from warehouse.sources import made_up
 from warehouse.sources.source import Fetch, Source, Terms, fields_of, reading
 
@@ -32,7 +32,7 @@ def fetch(job: Fetch) -> None:
         job.landing.note_fields("trace", fields_of(row for row in rows if "evaluation" in row), TRACE_FIELDS)
         job.landing.add_documents(name, "records", [document], [_identity(row) for row in rows])
         for row in rows:
-            for file in map(members, row["sources"] if isinstance(row.get("sources"), list) else []):
+            for file in map(members, elements(row.get("sources"))):
                 if isinstance(file.get("content"), str):
                     job.landing.code.add(file["content"].encode())
     # A file that was not read again is unchanged since a load that passed this test.

@@ -43,7 +43,7 @@ def fetch(job: Fetch) -> None:
     refusal = None
     for kernel in job.progress.track("sol: kernels and submissions", list(kernels)):
         gpus = _fetch_kernel(job, kernel).get("gpu_types") or kernels[kernel].get("gpu_types")
-        gpus = [gpu for gpu in gpus if isinstance(gpu, str)] if isinstance(gpus, list) else []
+        gpus = [gpu for gpu in elements(gpus) if isinstance(gpu, str)]
         divisions[kernel] |= {(gpu, stack) for gpu in gpus for stack in KNOWN_STACKS}
         if not refusal:
             try:
