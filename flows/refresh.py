@@ -6,8 +6,8 @@ from typing import Any
 from prefect import State, flow, task
 from prefect.cache_policies import NO_CACHE
 
+from flows.locking import locked_home
 from flows.reporting import LoggedProgress, attempt, conclude
-from flows.turn import turn_in
 from warehouse import journal, pipeline
 from warehouse.home import Home
 from warehouse.sources import SOURCES, source_names
@@ -30,7 +30,7 @@ def build(home: Path) -> State[Any]:
 def refresh(sources: list[str] | None = None, home: str | Path | None = None, with_code: bool = False) -> State[Any]:
     """Ingest the sources (default: all), then build if anything changed. One that fails does not stop the others."""
     names = source_names(sources)
-    with turn_in(home) as path:
+    with locked_home(home) as path:
         steps = [ingest(path, name, with_code, return_state=True) for name in names]
         steps.append(build(path, return_state=True))
     return conclude("-".join(["refresh", *(names if len(names) < len(SOURCES) else [])]), steps)

@@ -9,8 +9,8 @@ from prefect import State, get_run_logger
 from prefect.artifacts import create_markdown_artifact
 from prefect.states import Completed, Failed
 
-from warehouse.cli.output import printable
 from warehouse.errors import WarehouseError, explained
+from warehouse.escaping import printable
 from warehouse.journal import Outcome
 from warehouse.progress import Progress
 

@@ -6,8 +6,8 @@ from typing import Any
 from prefect import State, flow, task
 from prefect.cache_policies import NO_CACHE
 
+from flows.locking import locked_home
 from flows.reporting import LoggedProgress, attempt, conclude
-from flows.turn import turn_in
 from warehouse import journal
 from warehouse.home import Home
 from warehouse.snapshots.export import scheduled_snapshot
@@ -21,6 +21,6 @@ def export(home: Path) -> State[Any]:
 @flow(name="kwh-snapshot", persist_result=False)
 def snapshot(home: str | Path | None = None) -> State[Any]:
     """Publish a snapshot as kwh.toml describes it, and keep only the newest scheduled ones."""
-    with turn_in(home) as path:
+    with locked_home(home) as path:
         step = export(path, return_state=True)
     return conclude(journal.SNAPSHOT, [step])

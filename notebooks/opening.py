@@ -8,8 +8,9 @@ from pathlib import Path
 
 import warehouse
 from warehouse.database import Connection
-from warehouse.demo import holds_sample, run_demo
+from warehouse.demo import run_demo
 from warehouse.home import Home
+from warehouse.sources.samples import holds_sample
 
 # Jupyter starts a notebook in its own folder, one below the place where `kwh` is usually run.
 USUAL_HOME = Path("../data")

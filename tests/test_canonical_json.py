@@ -11,7 +11,7 @@ import rfc8785
 
 from tests import given
 from warehouse.database import column, scratch_connection
-from warehouse.transform.models import SQL
+from warehouse.models import SQL
 
 AWKWARD_NUMBERS = [
     0.0,

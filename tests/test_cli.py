@@ -18,7 +18,7 @@ import warehouse
 from tests.given import submission
 from warehouse.cli import app
 from warehouse.errors import WarehouseError
-from warehouse.settings import load_settings
+from warehouse.sources.registry import load_settings
 
 NAMES = [
     "=HYPERLINK(1)",

@@ -7,8 +7,9 @@ import tempfile
 
 import pytest
 
-from warehouse.database import attach, column, connect, scratch_connection
+from warehouse.database import attach, column, scratch_connection
 from warehouse.errors import WarehouseError
+from warehouse.reading import connect
 
 
 def write(path, sql):

@@ -18,7 +18,7 @@ from tests.given import flat, json_lines, parquet, per_shape, site_board, site_e
 from tests.kwh import LOAD_COLUMNS, ROOT, Kwh
 from tests.upstream import FLASHINFER, Reply, json_reply
 from warehouse import limits, pipeline
-from warehouse.settings import load_settings
+from warehouse.sources.registry import load_settings
 
 
 @pytest.mark.parametrize("fault", [Reply(429), Reply(500), Reply(503), "cut short"], ids=str)

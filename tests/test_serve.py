@@ -14,14 +14,14 @@ from urllib.parse import urlsplit
 import pytest
 import requests
 
-from flows.timetable import due_at_start, is_due, timetable
+from flows.serve.timetable import due_at_start, is_due, timetable
 from tests.given import submission
 from tests.kwh import Kwh
 from tests.orchestration import living, running, until
 from warehouse import journal
 from warehouse.journal import Outcome
-from warehouse.settings import load_settings
 from warehouse.sources import SOURCES
+from warehouse.sources.registry import load_settings
 
 MINUTE, DAY = timedelta(minutes=1), timedelta(days=1)
 NOON = datetime(2026, 6, 3, 12, tzinfo=UTC)

@@ -15,10 +15,10 @@ from tests.given import submission
 from tests.kwh import ROOT
 from warehouse import journal, pipeline
 from warehouse.database import scratch_connection
+from warehouse.dictionary import data_dictionary
 from warehouse.errors import WarehouseError
 from warehouse.sources import SOURCES
-from warehouse.transform import models, recipe
-from warehouse.transform.dictionary import data_dictionary
+from warehouse.transform import fingerprints, models
 
 OLDEST_CLIENT = Path(sys.prefix) / "oldest-client"
 COUNT_EACH_ANSWER = """
@@ -78,7 +78,7 @@ def test_a_signal_stops_a_long_model_at_once_and_is_not_recorded_as_a_failure(up
     endless = "select count(*) from range(10_000_000_000_000) where hash(range) = 1"
     (sql / "checks" / "a.sql").write_text(f"-- fail: It ends.\ncopy (select 1) to '{started}';\n{endless}")
     upstream.add(submission(1))
-    with_copy = f"from warehouse.transform import models; models.SQL = type(models.SQL)({str(sql)!r})"
+    with_copy = f"from warehouse import models; models.SQL = type(models.SQL)({str(sql)!r})"
     program = f"{with_copy}; from warehouse.cli import main; main()"
     process = subprocess.Popen([sys.executable, "-c", program, "--home", kwh.path, "refresh", "sol"])
     try:
@@ -99,7 +99,7 @@ def test_changed_sql_is_never_answered_from_the_cache_and_a_load_that_breaks_it_
     model.write_text(
         model.read_text().replace("replace (", "replace (if(submission_id = '2', error('boom'), 'edited') as mode,")
     )
-    recipe.recipe.cache_clear()
+    fingerprints.code_fingerprint.cache_clear()
     upstream.add(submission(2))
     outcome = pipeline.build(kwh.land("sol").land("gpumode").home, only_if_changed=True)
     assert (outcome.state, "sol/attempts failed" in outcome.message) == ("failed", True)
@@ -115,7 +115,7 @@ def test_every_published_table_and_column_has_a_comment(demo):
 
 def test_the_data_dictionary_is_current(demo):
     assert (ROOT / "docs" / "data-dictionary.md").read_text() == data_dictionary(demo.home), (
-        "Run: python -m warehouse.transform.dictionary > docs/data-dictionary.md"
+        "Run: python -m warehouse.dictionary > docs/data-dictionary.md"
     )
 
 

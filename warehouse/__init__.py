@@ -4,8 +4,9 @@
 >>> warehouse.query("select * from standings where board = ?", ["trimul"])  # doctest: +SKIP
 """
 
-from warehouse.database import connect, query
+from warehouse import aliases  # noqa: F401  First, since it adds to the modules that are imported after it.
 from warehouse.errors import WarehouseError
+from warehouse.reading import connect, query
+from warehouse.version import __version__ as __version__
 
 __all__ = ["WarehouseError", "connect", "query"]
-__version__ = "0.1.0"

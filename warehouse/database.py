@@ -1,4 +1,4 @@
-"""Read-only access to a built warehouse or a snapshot."""
+"""Working with DuckDB: connections, attached files, rows and quoting."""
 
 import contextlib
 import os
@@ -8,17 +8,13 @@ import tempfile
 import weakref
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import duckdb
 
 from warehouse.errors import WarehouseError, first_line
-from warehouse.home import Home, Location
-from warehouse.snapshots import LATEST, PACKAGE
+from warehouse.home import Home
 from warehouse.stopping import make_stoppable
-
-if TYPE_CHECKING:
-    import polars as pl
 
 Connection = duckdb.DuckDBPyConnection
 Parameters = Sequence[Any] | Mapping[str, Any] | None
@@ -27,31 +23,23 @@ Row = dict[str, Any]
 IN_USE = re.compile("Conflicting lock|Could not set lock.*temporarily unavailable|already open in|file handle conflict")
 
 
-def connect(home: Location | None = None) -> Connection:
-    """A read-only connection to the warehouse in `home` (default: `KWH_HOME`, else `./data`), or to a snapshot.
-
-    It keeps seeing the build that it opened, and never blocks a newer one.
-    """
-    place = Home.at(home)
-    if not place.database.exists():
-        if any((place.path / name).is_file() for name in (PACKAGE, LATEST)):
-            from warehouse.snapshots.read import open_snapshot
-
-            return open_snapshot(place.path)
-        raise WarehouseError(f"There is no warehouse in {place.path}. Run `kwh refresh`, `kwh build` or `kwh demo`.")
+def open_warehouse(home: Home) -> Connection:
+    """Read-only. It keeps seeing the build that it opened, and never blocks a newer one."""
+    if not home.database.exists():
+        raise WarehouseError(f"There is no warehouse in {home.path}. Run `kwh refresh`, `kwh build` or `kwh demo`.")
     # Attached to a fresh instance: a second duckdb.connect(path) in one process would get the old file after a swap.
     connection = scratch_connection()
     try:
-        attach(connection, place.database, "warehouse", "read_only")
+        attach(connection, home.database, "warehouse", "read_only")
         connection.execute("use warehouse")
     except duckdb.Error as error:
         connection.close()
         if IN_USE.search(str(error)):
             holder = f" (process {found[1]})" if (found := re.search(r"\(PID (\d+)\)", str(error))) else ""
             raise WarehouseError(
-                f"Another client{holder} has {place.database} open read-write. Close it, or open it read-only there."
+                f"Another client{holder} has {home.database} open read-write. Close it, or open it read-only there."
             ) from None
-        raise WarehouseError(f"{place.database} cannot be opened ({first_line(error)}). Run `kwh build`.") from None
+        raise WarehouseError(f"{home.database} cannot be opened ({first_line(error)}). Run `kwh build`.") from None
     return connection
 
 
@@ -94,13 +82,6 @@ def _link_without_question_mark(path: Path) -> Path:
         f'DuckDB cannot write to {path}, because of the "?" in it. '
         "Rename that folder, or set TMPDIR to a folder on the same disk."
     )
-
-
-def query(sql: str, parameters: Parameters = None, *, home: Location | None = None) -> "pl.DataFrame":
-    """Run one query, with `?` or `$name` parameters bound, and return a Polars frame."""
-    with connect(home) as connection:
-        frame: pl.DataFrame = connection.sql(sql, params=parameters).pl()
-    return frame
 
 
 def scratch_connection() -> Connection:

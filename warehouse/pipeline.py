@@ -21,11 +21,13 @@ from warehouse.journal import Outcome
 from warehouse.progress import SILENT, Progress
 from warehouse.raw.loads import Load, is_ahead, landed_sources, load_ids
 from warehouse.raw.retraction import retracted_ids, set_retracted
-from warehouse.settings import Settings, load_settings
+from warehouse.settings import Settings
 from warehouse.sources import SOURCES, source_names
-from warehouse.sources.source import Fetch, Source
+from warehouse.sources.job import Fetch
+from warehouse.sources.registry import load_settings
+from warehouse.sources.source import Source
 from warehouse.stopping import reraise_stop
-from warehouse.transform.recipe import is_up_to_date
+from warehouse.transform.build_record import is_up_to_date
 
 if TYPE_CHECKING:
     from warehouse.raw.landing import Landing
@@ -193,11 +195,11 @@ def _too_soon(home: Home, source: Source, address: str, scheduled: bool) -> Outc
 
 def _vet(home: Home, settings: Settings, source: Source, loads: Sequence[Load]) -> None:
     from warehouse.transform.cache import Cache
-    from warehouse.transform.session import Workshop
+    from warehouse.transform.session import BuildContext
     from warehouse.transform.trial import refuse_if_unusable
 
-    workshop = Workshop(home.scratch, Cache(home.cache), settings, SILENT)
-    refuse_if_unusable(workshop, source, retracted_ids(home, source.name), loads)
+    context = BuildContext(home.scratch, Cache(home.cache), settings, SILENT)
+    refuse_if_unusable(context, source, retracted_ids(home, source.name), loads)
 
 
 def _outcome(landing: "Landing", load: Load | None, started: datetime) -> Outcome:
@@ -219,9 +221,9 @@ def _outcome(landing: "Landing", load: Load | None, started: datetime) -> Outcom
 
 
 def _contents(home: Home) -> str:
-    from warehouse.database import connect
+    from warehouse.database import open_warehouse
 
-    with connect(home.path) as connection:
+    with open_warehouse(home) as connection:
         runs, serving, rejected, out_of_scope = connection.execute(
             "select (select count(*) from fact_runs), (select count(*) from fact_serving_runs), "
             "count(*) filter (reason <> 'OUT_OF_SCOPE'), count(*) filter (reason = 'OUT_OF_SCOPE') from rejected_rows"

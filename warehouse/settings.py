@@ -14,7 +14,6 @@ from cronsim import CronSim, CronSimError
 from warehouse.errors import BadInputError, WarehouseError
 from warehouse.home import Home
 from warehouse.readers.text import decode
-from warehouse.sources import SOURCES
 
 
 @dataclass(frozen=True)
@@ -64,16 +63,17 @@ SOURCE: dict[str, Rule] = {"url": TEXT, "cron": CRON, "with_code": FLAG}
 SNAPSHOT: dict[str, Rule] = {"cron": CRON, "keep": POSITIVE, "destination": TEXT, "redistributable_only": FLAG}
 
 
-def load_settings(home: Home) -> Settings:
+def read_settings(home: Home, defaults: Mapping[str, SourceSettings]) -> Settings:
+    """`defaults` has an entry for each source."""
     file = _read(home)
     where = f"{home.settings_file}: "
     sources, snapshot = file.pop("sources", {}), file.pop("snapshot", {})
-    _check(file, {**GENERAL, "with_code": FLAG}, where, also_known=("sources", "snapshot"))
+    _check(file, {**GENERAL, "with_code": FLAG}, where, also_known=("sources", "snapshot"), sources=defaults)
     _check(snapshot, SNAPSHOT, f"{where}snapshot.")
-    _check(sources, dict.fromkeys(SOURCES, (lambda value: isinstance(value, dict), "a table")), f"{where}sources.")
+    _check(sources, dict.fromkeys(defaults, (lambda value: isinstance(value, dict), "a table")), f"{where}sources.")
     with_code = file.pop("with_code", False)
     by_source = {}
-    for name, source in SOURCES.items():
+    for name, source in defaults.items():
         own = sources.get(name, {})
         _check(own, SOURCE, f"{where}sources.{name}.")
         address = os.environ.get(f"KWH_{name.upper()}_URL") or _from_home(home, own.get("url")) or source.address
@@ -92,13 +92,15 @@ def _read(home: Home) -> dict[str, Any]:
         raise WarehouseError(f"{home.settings_file} is not valid TOML: {error}") from None
 
 
-def _check(table: Any, rules: Mapping[str, Rule], where: str, also_known: Collection[str] = ()) -> None:
+def _check(
+    table: Any, rules: Mapping[str, Rule], where: str, also_known: Collection[str] = (), sources: Collection[str] = ()
+) -> None:
     if not isinstance(table, dict):
         raise WarehouseError(f"{where.rstrip('.')} must be a table, not {table!r}.")
     for key, value in table.items():
         if key not in rules:
             known = [*rules, *also_known]
-            close = [f"[sources.{key}]"] if also_known and key in SOURCES else difflib.get_close_matches(key, known, 1)
+            close = [f"[sources.{key}]"] if key in sources else difflib.get_close_matches(key, known, 1)
             hint = f"Did you mean {close[0]}?" if close else f"Known here: {', '.join(known)}."
             raise WarehouseError(f"{where}{key} is not a setting. {hint}")
         is_valid, expected = rules[key]

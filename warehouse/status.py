@@ -7,13 +7,13 @@ from itertools import islice, pairwise
 from cronsim import CronSim
 
 from warehouse import disk, journal
-from warehouse.database import column, connect
+from warehouse.database import column, open_warehouse
 from warehouse.errors import WarehouseError
 from warehouse.home import Home
 from warehouse.raw.history import standing_loads
 from warehouse.raw.loads import is_ahead, read_loads
 from warehouse.raw.retraction import retracted_ids
-from warehouse.settings import load_settings
+from warehouse.sources.registry import load_settings
 from warehouse.transform.loss import refuse_lost_raw
 from warehouse.units import readable_age
 
@@ -140,7 +140,7 @@ def _longest_gap(cron: str, now: datetime) -> timedelta:
 def _built(home: Home) -> dict[str, _Built]:
     if not home.database.exists():
         return {}
-    with connect(home.path) as connection:
+    with open_warehouse(home) as connection:
         has_gaps = "history_gaps" in column(connection, "show tables")  # Not if an older release built it.
         counts = connection.execute(
             f"""

@@ -9,9 +9,9 @@ from typing import Any
 
 from warehouse.answers.leaderboard import suggestion
 from warehouse.answers.lookup import rows_by
-from warehouse.answers.rights import uncovered_attempts, with_rights
 from warehouse.database import Connection, Row, column, rows
 from warehouse.errors import WarehouseError
+from warehouse.rights import uncovered_attempts, with_rights
 
 DTYPE_NAMES = {
     "float16": "fp16",

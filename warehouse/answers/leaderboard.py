@@ -4,9 +4,9 @@ import difflib
 from collections.abc import Sequence
 from datetime import datetime
 
-from warehouse.answers.rights import uncovered_attempts, with_rights
 from warehouse.database import Connection, Row, column, rows
 from warehouse.errors import WarehouseError
+from warehouse.rights import uncovered_attempts, with_rights
 
 
 def boards(connection: Connection) -> list[Row]:

@@ -5,8 +5,8 @@ from collections import defaultdict
 from datetime import date
 
 from warehouse.answers.lookup import DIMENSIONS, Subject, dimensions, rows_by
-from warehouse.answers.rights import terms_of, with_rights
 from warehouse.database import Connection, Row, rows
+from warehouse.rights import terms_of, with_rights
 
 
 def describe(connection: Connection, subject: Subject, today: date) -> list[Row]:

@@ -3,16 +3,24 @@
 import io
 import os
 import sys
+from importlib import import_module
 
 import duckdb
 
-from warehouse.cli import answer_commands, load_commands, report_command, show_command, snapshot_commands, sql_command  # noqa: F401
 from warehouse.cli.app import app
 from warehouse.cli.output import say
 from warehouse.errors import UsageError, WarehouseError, explained
 from warehouse.stopping import INTERRUPTED, reraise_stop, stop_on_signals
 
 __all__ = ["app", "main"]
+
+# In the order of --help.
+COMMANDS = (
+    "demo", "refresh", "ingest", "build", "retract", "status", "serve", "leaderboard", "find", "compare", "changes",
+    "show", "sql", "export", "verify", "report",
+)  # fmt: skip
+for _command in COMMANDS:
+    import_module(f"warehouse.cli.commands.{_command}")
 
 
 def main() -> None:

@@ -17,18 +17,13 @@ from rich.cells import cell_len, set_cell_size
 
 from warehouse.cli.app import Format
 from warehouse.database import Row
+from warehouse.escaping import printable
 from warehouse.progress import Progress
 
-# Controls, and the marks that reorder text or break its line.
-CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@]")
 NUMBER = re.compile(r"[-+]?\d[\d,]*(\.\d+)?(e[-+]?\d+)?( ?(ns|µs|ms|s|MiB|[kMG]B|%|×))?")
 MEASURED_ROWS = 2000
 NARROWEST = 12
-
-
-def printable(text: str, keep: str = "") -> str:
-    return CONTROL.sub(lambda found: found[0] if found[0] in keep else ascii(found[0])[1:-1], text)
 
 
 def say(message: str) -> None:
@@ -163,3 +158,15 @@ class TerminalProgress(Progress):
             bars.remove_task(task)
             if not bars.tasks:
                 bars.stop()
+
+
+def print_code(text: str) -> None:
+    """Exactly as it is into a file or pipe; on a terminal, without its control characters."""
+    sys.stdout.write(printable(text.replace("\r\n", "\n"), keep="\n\t") if sys.stdout.isatty() else text)
+
+
+def print_labelled(names: Sequence[str], rows: Sequence[Sequence[Any]], labels: Sequence[str]) -> None:
+    """A table, with a last column only if the source's terms do not cover some row."""
+    if any(labels):
+        names, rows = [*names, "rights"], [[*row, text] for row, text in zip(rows, labels, strict=True)]
+    print_table(names, rows)

@@ -13,9 +13,10 @@ from urllib.parse import unquote, urlsplit, urlunsplit
 import requests
 import tenacity
 
-from warehouse import __version__, limits
+from warehouse import limits
 from warehouse.errors import BadInputError, WarehouseError
 from warehouse.fetch.deadline import Deadline, DeadlineAdapter, OverdueError, reply_deadline
+from warehouse.version import __version__
 
 T = TypeVar("T")
 USER_AGENT = f"kernel-warehouse/{__version__}"

@@ -4,13 +4,13 @@ from datetime import datetime
 from pathlib import Path
 
 from warehouse import disk
-from warehouse.answers.rights import UNRECORDED
 from warehouse.errors import UsageError
 from warehouse.home import Home
 from warehouse.progress import SILENT, Progress
 from warehouse.report.contents import Report
 from warehouse.report.read import read_report
 from warehouse.report.render import render
+from warehouse.rights import UNRECORDED
 
 
 def write_report(

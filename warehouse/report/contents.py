@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from warehouse.answers.rights import Uncovered
+from warehouse.rights import Uncovered
 from warehouse.status import Status
 
 
 @dataclass(frozen=True)
-class Place:
+class Standing:
     rank: int
     author: str
     submission_id: str | None
@@ -76,7 +76,7 @@ class Division:
     cohort_count: int
     beyond_noise: int
     within_noise: int
-    places: list[Place]
+    places: list[Standing]
     cohorts: list[Cohort]
     records: list[Record]
     """Those of the first cohort alone: values from different cohorts do not belong on one curve."""

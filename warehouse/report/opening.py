@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from warehouse.answers.rights import UNRECORDED, records_rights, uncovered
-from warehouse.database import Connection, column, connect
+from warehouse.database import Connection, column
 from warehouse.errors import WarehouseError
 from warehouse.home import Home
 from warehouse.progress import Progress
-from warehouse.settings import load_settings
+from warehouse.reading import connect
+from warehouse.rights import UNRECORDED, records_rights, uncovered
 from warehouse.snapshots.work import work_folder
+from warehouse.sources.registry import load_settings
 from warehouse.transform.public_build import connect_public
 
 

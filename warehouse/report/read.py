@@ -6,13 +6,13 @@ from importlib.resources import files
 from typing import Any
 
 from warehouse.answers.leaderboard import caveats, caveats_on
-from warehouse.answers.rights import Uncovered, records_rights, uncovered
 from warehouse.database import Connection, Row, rows
-from warehouse.demo import holds_sample
 from warehouse.home import Home
 from warehouse.progress import SILENT, Progress
-from warehouse.report.contents import Board, Cohort, Division, Example, Flag, Place, Record, Report, Source
+from warehouse.report.contents import Board, Cohort, Division, Example, Flag, Record, Report, Source, Standing
 from warehouse.report.opening import opened
+from warehouse.rights import Uncovered, records_rights, uncovered
+from warehouse.sources.samples import holds_sample
 from warehouse.status import statuses
 
 MOST_PLACES = 10
@@ -67,7 +67,7 @@ def _divisions(connection: Connection) -> dict[Key, list[Division]]:
         division = Division(
             name=name,
             **row,
-            places=[Place(**place) for place in places[key]],
+            places=[Standing(**place) for place in places[key]],
             cohorts=[Cohort(**cohort) for cohort in cohorts[key]],
             records=[Record(**record) for record in records[(drawn.get(key),)]],
             flags=[_flag(flag) for flag in flags[key]],

@@ -9,10 +9,10 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from warehouse import __version__
 from warehouse.report.contents import Report
 from warehouse.report.curve import record_curve
 from warehouse.units import readable_age, readable_ns, readable_time, readable_value
+from warehouse.version import __version__
 
 
 def render(report: Report) -> str:

@@ -8,20 +8,21 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from warehouse import disk, journal
-from warehouse.answers.rights import Uncovered, records_rights, uncovered
-from warehouse.database import Connection, Row, column, connect, rows
+from warehouse.database import Connection, Row, column, open_warehouse, rows
 from warehouse.errors import UsageError, WarehouseError, explained
 from warehouse.home import Home
 from warehouse.journal import Outcome
+from warehouse.models import read_models
 from warehouse.progress import SILENT, Progress
-from warehouse.settings import Settings, load_settings
+from warehouse.rights import Uncovered, records_rights, uncovered
+from warehouse.settings import Settings
 from warehouse.snapshots import LATEST, PACKAGE
 from warehouse.snapshots.package import describe
-from warehouse.snapshots.place import SNAPSHOT_NAME, Place
+from warehouse.snapshots.store import SNAPSHOT_NAME, StorePath
 from warehouse.snapshots.tables import Table, is_exported, selection, without_local_paths, write_code, write_table
 from warehouse.snapshots.work import is_writable, work_folder
+from warehouse.sources.registry import load_settings
 from warehouse.stopping import reraise_stop
-from warehouse.transform.models import read_models
 from warehouse.transform.public_build import connect_public
 from warehouse.transform.session import limit_resources
 
@@ -39,22 +40,22 @@ def export(
     progress: Progress = SILENT,
 ) -> str:
     """Write a snapshot into `destination` (default: the home's snapshots/) and return its location."""
-    settings, place = load_settings(home), Place.at(destination or home.snapshots)
+    settings, store = load_settings(home), StorePath.at(destination or home.snapshots)
     if not home.database.exists():
         raise WarehouseError(f"There is no warehouse in {home.path} to export. Run `kwh refresh` or `kwh build`.")
     if destination is None and not is_writable(home):
         raise UsageError(f"{home.path} is read-only. Say where the snapshot is to go: kwh export DEST")
-    with connect(home.path) as connection:
+    with open_warehouse(home) as connection:
         _refuse_older(connection)
         picked = _picked(connection, sources, redistributable_only)
     with work_folder(home, "export", progress) as work:
-        with place.reaching():
-            place.names()  # A wrong destination should fail before a long build.
-        connection = connect_public(home, settings, work, progress) if redistributable_only else connect(home.path)
+        with store.reaching():
+            store.names()  # A wrong destination should fail before a long build.
+        connection = connect_public(home, settings, work, progress) if redistributable_only else open_warehouse(home)
         with connection:
             limit_resources(connection, settings, work / "spill")
-            with place.reaching():
-                name, created = _free_name(place, scheduled)
+            with store.reaching():
+                name, created = _free_name(store, scheduled)
             folder = work / name
             folder.mkdir()
             tables = _write_tables(connection, folder, picked, redistributable_only, progress)
@@ -66,13 +67,13 @@ def export(
         _warn(terms, outside, progress)
         details = {"filter": picked, "with_code": with_code, "redistributable_only": redistributable_only}
         describe(folder, name, created, tables, terms, {**details, "loads": loads}, outside)
-        with place.reaching():
-            _publish(folder, place, progress)
+        with store.reaching():
+            _publish(folder, store, progress)
             if scheduled:
-                _prune(place, settings.snapshot_keep)
+                _prune(store, settings.snapshot_keep)
     if not scheduled:
-        _clear_failure(home, settings, place / name, created)
-    return str(place / name)
+        _clear_failure(home, settings, store / name, created)
+    return str(store / name)
 
 
 def scheduled_snapshot(home: Home, progress: Progress = SILENT) -> Outcome:
@@ -92,12 +93,12 @@ def scheduled_snapshot(home: Home, progress: Progress = SILENT) -> Outcome:
     return journal.record(home, outcome)
 
 
-def _clear_failure(home: Home, settings: Settings, written: Place, created: datetime) -> None:
+def _clear_failure(home: Home, settings: Settings, written: StorePath, created: datetime) -> None:
     """A person's export shows that the scheduled destination works again."""
     if not is_writable(home) or all(last.ok for last in journal.outcomes(home, journal.SNAPSHOT)[-1:]):
         return
     try:
-        usual = Place.at(settings.snapshot_destination or home.snapshots) / written.path.rpartition("/")[2]
+        usual = StorePath.at(settings.snapshot_destination or home.snapshots) / written.path.rpartition("/")[2]
     except WarehouseError:
         return
     are_local = usual.is_local and written.is_local
@@ -161,8 +162,8 @@ def _picked(connection: Connection, sources: Sequence[str], redistributable_only
     return picked
 
 
-def _free_name(place: Place, scheduled: bool) -> tuple[str, datetime]:
-    taken = place.names()
+def _free_name(store: StorePath, scheduled: bool) -> tuple[str, datetime]:
+    taken = store.names()
     while True:
         now = datetime.now(UTC)
         stamp = f"{now:%Y-%m-%dT%H%M%SZ}"
@@ -171,10 +172,10 @@ def _free_name(place: Place, scheduled: bool) -> tuple[str, datetime]:
         time.sleep(0.1)
 
 
-def _publish(folder: Path, place: Place, progress: Progress) -> None:
-    if place.is_local:
+def _publish(folder: Path, store: StorePath, progress: Progress) -> None:
+    if store.is_local:
         # Named after the home, so that this clears its own killed export and nobody else's running one.
-        draft = Path(place.path) / f".draft-{hashlib.sha256(bytes(folder.parent)).hexdigest()[:12]}"
+        draft = Path(store.path) / f".draft-{hashlib.sha256(bytes(folder.parent)).hexdigest()[:12]}"
         shutil.rmtree(draft, ignore_errors=True)
         draft.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -186,17 +187,17 @@ def _publish(folder: Path, place: Place, progress: Progress) -> None:
         return
     # An object store has no rename, so the package goes last: a folder without one is not a snapshot.
     for path in progress.track("Uploading", sorted(folder.iterdir(), key=lambda path: path.name == PACKAGE)):
-        place.files.put_file(str(path), (place / folder.name / path.name).path)
-    place.files.pipe_file((place / LATEST).path, f"{folder.name}\n".encode())
+        store.files.put_file(str(path), (store / folder.name / path.name).path)
+    store.files.pipe_file((store / LATEST).path, f"{folder.name}\n".encode())
 
 
-def _prune(place: Place, keep: int) -> None:
+def _prune(store: StorePath, keep: int) -> None:
     """Snapshots that a person made are never removed."""
-    scheduled = [name for name in place.names() if SNAPSHOT_NAME.fullmatch(name) and name.endswith(SCHEDULED)]
-    kept = [name for name in scheduled if (place / name / PACKAGE).is_file()][-keep:]
-    latest = (place / LATEST).read().decode().strip()
+    scheduled = [name for name in store.names() if SNAPSHOT_NAME.fullmatch(name) and name.endswith(SCHEDULED)]
+    kept = [name for name in scheduled if (store / name / PACKAGE).is_file()][-keep:]
+    latest = (store / LATEST).read().decode().strip()
     for name in set(scheduled) - {*kept, latest}:
-        for file in sorted((place / name).names(), key=lambda file: file != PACKAGE):
-            place.files.rm_file((place / name / file).path)
-        if place.is_local:
-            Path((place / name).path).rmdir()
+        for file in sorted((store / name).names(), key=lambda file: file != PACKAGE):
+            store.files.rm_file((store / name / file).path)
+        if store.is_local:
+            Path((store / name).path).rmdir()

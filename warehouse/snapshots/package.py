@@ -6,11 +6,12 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from warehouse import __version__, disk
-from warehouse.answers.rights import Uncovered
+from warehouse import disk
 from warehouse.database import Row
+from warehouse.rights import Uncovered
 from warehouse.snapshots import FORMAT, PACKAGE, PACKAGE_CHECKSUM
 from warehouse.snapshots.tables import Table
+from warehouse.version import __version__
 
 FIELD_TYPES = {
     "VARCHAR": "string",

@@ -7,48 +7,48 @@ from pathlib import Path
 import duckdb
 
 from warehouse.database import Connection, identifier, parquet_paths, scratch_connection
+from warehouse.models import create_macro, dependencies, published_macros, read_models
 from warehouse.progress import SILENT, Progress
 from warehouse.snapshots import PACKAGE, PACKAGE_CHECKSUM
 from warehouse.snapshots.older import ADDED_COLUMNS, ADDED_TABLES
 from warehouse.snapshots.package import checksum_line
-from warehouse.snapshots.place import Place
-from warehouse.transform.models import create_macro, dependencies, published_macros, read_models
+from warehouse.snapshots.store import StorePath
 
 
 def verify(location: str | Path, progress: Progress = SILENT) -> tuple[str, list[str]]:
     """The snapshot's location, and a sentence for each file that is missing or damaged."""
-    place = Place.at(location)
-    with place.reaching():
-        place = place.snapshot()
-        if not (place / PACKAGE_CHECKSUM).is_file():
-            return str(place), [f"{PACKAGE_CHECKSUM} is missing."]
-        if (place / PACKAGE_CHECKSUM).read() != checksum_line(_sha256(place / PACKAGE)):
-            return str(place), [f"{PACKAGE} does not match {PACKAGE_CHECKSUM}: one of them is damaged."]
-        package = place.package()
+    store = StorePath.at(location)
+    with store.reaching():
+        store = store.snapshot()
+        if not (store / PACKAGE_CHECKSUM).is_file():
+            return str(store), [f"{PACKAGE_CHECKSUM} is missing."]
+        if (store / PACKAGE_CHECKSUM).read() != checksum_line(_sha256(store / PACKAGE)):
+            return str(store), [f"{PACKAGE} does not match {PACKAGE_CHECKSUM}: one of them is damaged."]
+        package = store.package()
         expected = {resource["path"]: resource["hash"].removeprefix("sha256:") for resource in package["resources"]}
         expected["README.md"] = package["kwh"]["readme_sha256"]
         problems = []
         for name in progress.track("Verifying", list(expected)):
-            if not (place / name).is_file():
+            if not (store / name).is_file():
                 problems.append(f"{name} is missing.")
-            elif _sha256(place / name) != expected[name]:
+            elif _sha256(store / name) != expected[name]:
                 problems.append(f"{name} is damaged: it does not match its checksum.")
-    return str(place), problems
+    return str(store), problems
 
 
-def _sha256(place: Place) -> str:
-    with place.files.open(place.path, "rb") as file:
+def _sha256(store: StorePath) -> str:
+    with store.files.open(store.path, "rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def open_snapshot(folder: Path) -> Connection:
     """Views over a local snapshot's files, with the views and macros that are not exported."""
-    place = Place.at(folder).snapshot()
+    store = StorePath.at(folder).snapshot()
     connection = scratch_connection()
     connection.execute(published_macros())
     names = set()
-    for resource in place.package()["resources"]:
-        _open_file(connection, resource["name"], Path(place.path) / resource["path"])
+    for resource in store.package()["resources"]:
+        _open_file(connection, resource["name"], Path(store.path) / resource["path"])
         names.add(resource["name"])
     for name in ADDED_TABLES.keys() - names:
         columns = ", ".join(f"null::{kind} as {column}" for column, kind in ADDED_TABLES[name].items())

@@ -11,8 +11,8 @@ import pyarrow.parquet as pq
 from warehouse import limits
 from warehouse.database import Connection, column, identifier, literal, rows
 from warehouse.home import Home
+from warehouse.models import Model
 from warehouse.raw.code import landed_code
-from warehouse.transform.models import Model
 
 # Local addresses stay apart, since each address has a history of its own.
 LOADS_WITHOUT_PATHS = r"""

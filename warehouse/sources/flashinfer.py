@@ -9,7 +9,9 @@ from warehouse.errors import BadInputError
 from warehouse.fetch.files import UpstreamFile
 from warehouse.readers.text import as_text, elements, json_values, members, parse_record
 from warehouse.sources import made_up
-from warehouse.sources.source import Fetch, Source, Terms, fields_of, reading
+from warehouse.sources.fields import fields_of, reading
+from warehouse.sources.job import Fetch
+from warehouse.sources.source import Source, Terms
 
 TRACE_FIELDS = ("definition", "solution", "workload", "evaluation")
 

@@ -13,16 +13,9 @@ from warehouse.fetch.http import RefusedError, TransientError, redacted
 from warehouse.readers.boards import without_standing
 from warehouse.readers.text import Record, as_text, elements, members, parse_json, well_formed
 from warehouse.sources import kernelbot, made_up
-from warehouse.sources.source import (
-    Fetch,
-    Precedence,
-    Source,
-    content_hash,
-    fields_of,
-    list_in,
-    numeric_id,
-    require_fields,
-)
+from warehouse.sources.fields import content_hash, fields_of, list_in, numeric_id, require_fields
+from warehouse.sources.job import Fetch
+from warehouse.sources.source import Precedence, Source
 
 CHANGE_ON_EVERY_CALL = ("now", "time_left")
 INVITE_ONLY = "invite-only"

@@ -8,11 +8,14 @@ from typing import Any
 from urllib.parse import urljoin
 
 from warehouse.errors import BadInputError
-from warehouse.fetch.files import UpstreamFile, list_files, local_file
+from warehouse.fetch.files import UpstreamFile, local_file
 from warehouse.fetch.http import Document, is_url
+from warehouse.fetch.listing import list_files
 from warehouse.readers.text import Record, json_values, members, parse_record
 from warehouse.sources import made_up
-from warehouse.sources.source import Fetch, Precedence, Source, Terms, content_hash, reading
+from warehouse.sources.fields import content_hash, reading
+from warehouse.sources.job import Fetch
+from warehouse.sources.source import Precedence, Source, Terms
 
 CATALOG = "catalog"  # One input whatever the export is called, since its file name changes with every export.
 POINTER = "latest.json"

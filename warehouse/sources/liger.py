@@ -6,7 +6,9 @@ from pathlib import PurePosixPath
 
 from warehouse.readers.text import Record, as_text, parse_record
 from warehouse.sources import made_up
-from warehouse.sources.source import Fetch, Source, Terms, fields_of, reading
+from warehouse.sources.fields import fields_of, reading
+from warehouse.sources.job import Fetch
+from warehouse.sources.source import Source, Terms
 
 FILES = ("all_benchmark_data.csv", "all_benchmark_data_cutile.csv", "all_benchmark_data_cutedsl.csv")
 SUBJECT = ("kernel_name", "kernel_provider", "kernel_operation_mode", "metric_name", "x_name", "x_value", "gpu_name")

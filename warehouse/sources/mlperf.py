@@ -7,7 +7,9 @@ from warehouse.errors import BadInputError
 from warehouse.fetch.files import UpstreamFile
 from warehouse.readers.text import Record, as_text, members, parse_json, parse_record
 from warehouse.sources import made_up
-from warehouse.sources.source import Fetch, Source, Terms, fields_of, reading, require_fields
+from warehouse.sources.fields import fields_of, reading, require_fields
+from warehouse.sources.job import Fetch
+from warehouse.sources.source import Source, Terms
 
 ROUNDS = ("v4.1", "v5.0", "v5.1", "v6.0")
 # Each round's repository on GitHub, and the same as a mirror's folder.

@@ -11,7 +11,9 @@ from warehouse.fetch.http import Document, RefusedError
 from warehouse.readers.boards import without_standing
 from warehouse.readers.text import Record, as_text, elements, members, parse_json, well_formed
 from warehouse.sources import made_up
-from warehouse.sources.source import Fetch, Source, Terms, fields_of, list_in, numeric_id, require_fields
+from warehouse.sources.fields import fields_of, list_in, numeric_id, require_fields
+from warehouse.sources.job import Fetch
+from warehouse.sources.source import Source, Terms
 
 KNOWN_STACKS = ("v1.0", "v1.1")
 PAGE_SIZE = 100

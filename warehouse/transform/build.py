@@ -16,14 +16,15 @@ from warehouse.raw.loads import DamagedRawError, landed_sources, readable_loads
 from warehouse.raw.retraction import retracted_ids
 from warehouse.settings import Settings
 from warehouse.sources import SOURCES
+from warehouse.transform.build_record import BuildRecord, last_build, raw_state
 from warehouse.transform.cache import Cache, key_of
 from warehouse.transform.code_analysis import analysis_key
 from warehouse.transform.fallback import longest_working, raise_unless_from_data
+from warehouse.transform.fingerprints import build_fingerprint, shapes_fingerprint
 from warehouse.transform.loss import ACCEPT_LOSS, built_loads, refuse_lost_raw
 from warehouse.transform.marts import assemble
-from warehouse.transform.recipe import BuildRecord, last_build, raw_state, shapes_recipe, whole_recipe
 from warehouse.transform.record_index import index_key
-from warehouse.transform.session import Workshop
+from warehouse.transform.session import BuildContext
 from warehouse.transform.staging import staged
 
 
@@ -60,20 +61,20 @@ def build_warehouse(
     """The caller holds the write lock. Raw files are verified when they are read, or all of them with `verify_code`."""
     last, held = last_build(home), {} if accept_loss else built_loads(home)
     refuse_lost_raw(home, held)
-    workshop = Workshop(home.scratch, Cache(home.cache, is_fresh=fresh), settings, progress)
+    context = BuildContext(home.scratch, Cache(home.cache, is_fresh=fresh), settings, progress)
     parts = [_read(home, name, verify_code) for name in landed_sources(home)]
     for part in parts:
-        _stage(workshop, part, last, _no_check)
+        _stage(context, part, last, _no_check)
         if part.cause and last and not accept_loss:
-            _keep_last_staging(workshop, part, last, retracted_ids(home, part.name))
+            _keep_last_staging(context, part, last, retracted_ids(home, part.name))
 
     start = home.database if last and not fresh and _is_sound(home, last) else None
     try:
-        draft, warnings = _assemble(workshop, parts, start)
+        draft, warnings = _assemble(context, parts, start)
     except Exception as error:
         raise_unless_from_data(error)
-        _find_culprits(workshop, parts, last)
-        draft, warnings = _assemble(workshop, parts, None)
+        _find_culprits(context, parts, last)
+        draft, warnings = _assemble(context, parts, None)
 
     failures = {part.name: message for part in parts if (message := _failure(part))}
     for part in parts:
@@ -83,8 +84,8 @@ def build_warehouse(
             raise WarehouseError(f"{part.cause}{step}")
     _swap(home, draft, parts, bool(failures))
     code = [analysis_key(load, name) for part in parts for load in part.history.landed for name in load.code_files]
-    workshop.cache.keep_only({*code, *(index_key(p.name) for p in parts), *(key_of(p.file) for p in parts if p.file)})
-    return Built(warnings, list(failures.values()), workshop.cpu_seconds, failures)
+    context.cache.keep_only({*code, *(index_key(p.name) for p in parts), *(key_of(p.file) for p in parts if p.file)})
+    return Built(warnings, list(failures.values()), context.cpu_seconds, failures)
 
 
 def _read(home: Home, name: str, verify: bool) -> _Part:
@@ -106,12 +107,12 @@ def _no_check(file: Path) -> None:
     pass
 
 
-def _stage(workshop: Workshop, part: _Part, last: BuildRecord | None, check: Callable[[Path], object]) -> None:
+def _stage(context: BuildContext, part: _Part, last: BuildRecord | None, check: Callable[[Path], object]) -> None:
     """Give the part the most loads that can be staged and pass `check`."""
     standing = part.history.standing
 
     def attempt(count: int) -> Path:
-        file = staged(workshop, SOURCES[part.name], part.history.first(count))
+        file = staged(context, SOURCES[part.name], part.history.first(count))
         check(file)
         return file
 
@@ -128,13 +129,13 @@ def _stage(workshop: Workshop, part: _Part, last: BuildRecord | None, check: Cal
         )
 
 
-def _keep_last_staging(workshop: Workshop, part: _Part, last: BuildRecord, retracted: set[str]) -> None:
+def _keep_last_staging(context: BuildContext, part: _Part, last: BuildRecord, retracted: set[str]) -> None:
     """Where raw no longer gives all that the last build had, what that build staged is the last good state."""
     load_ids = last.loads.get(part.name, [])
     is_better = len(load_ids) > len(part.load_ids) and retracted.isdisjoint(load_ids) and part.name in SOURCES
-    if not is_better or last.shapes != shapes_recipe():
+    if not is_better or last.shapes != shapes_fingerprint():
         return
-    if file := workshop.cache.find("staging", last.staged[part.name], even_if_fresh=True):
+    if file := context.cache.find("staging", last.staged[part.name], even_if_fresh=True):
         part.file, part.load_ids = file, load_ids
 
 
@@ -142,34 +143,34 @@ def _is_sound(home: Home, last: BuildRecord) -> bool:
     return last.describes(home) and disk.sha256_of(home.database) == last.checksum
 
 
-def _assemble(workshop: Workshop, parts: list[_Part], start: Path | None) -> tuple[Path, list[str]]:
-    return _assemble_files(workshop, {part.name: part.file for part in parts if part.file}, start)
+def _assemble(context: BuildContext, parts: list[_Part], start: Path | None) -> tuple[Path, list[str]]:
+    return _assemble_files(context, {part.name: part.file for part in parts if part.file}, start)
 
 
-def _assemble_files(workshop: Workshop, files: Mapping[str, Path], start: Path | None) -> tuple[Path, list[str]]:
-    draft = workshop.draft("warehouse")
+def _assemble_files(context: BuildContext, files: Mapping[str, Path], start: Path | None) -> tuple[Path, list[str]]:
+    draft = context.draft("warehouse")
     if start:
         shutil.copyfile(start, draft)
-    return draft, assemble(workshop, draft, files)
+    return draft, assemble(context, draft, files)
 
 
-def _find_culprits(workshop: Workshop, parts: list[_Part], last: BuildRecord | None) -> None:
+def _find_culprits(context: BuildContext, parts: list[_Part], last: BuildRecord | None) -> None:
     """Start from the sources that are as the last build had them, and let the others in one by one."""
     staged_parts = {part.name: (part, part.file) for part in parts if part.file}
     joined = {name: file for name, (_, file) in staged_parts.items() if last and last.staged.get(name) == key_of(file)}
     try:
-        _assemble_files(workshop, joined, None)
+        _assemble_files(context, joined, None)
     except Exception as error:
         raise_unless_from_data(error)
         joined = {}
-        _assemble_files(workshop, joined, None)  # If this fails too, no source is at fault.
+        _assemble_files(context, joined, None)  # If this fails too, no source is at fault.
 
     def join(name: str, file: Path) -> None:
-        _assemble_files(workshop, {**joined, name: file}, None)
+        _assemble_files(context, {**joined, name: file}, None)
 
     for name in sorted(staged_parts.keys() - joined.keys(), key=lambda name: (SOURCES[name].precedence, name)):
         part = staged_parts[name][0]
-        _stage(workshop, part, last, partial(join, name))
+        _stage(context, part, last, partial(join, name))
         joined |= {name: part.file} if part.file else {}
 
 
@@ -196,11 +197,11 @@ def _swap(home: Home, draft: Path, parts: list[_Part], has_failures: bool) -> No
     Path(f"{home.database}.wal").unlink(missing_ok=True)
     disk.publish(draft, home.database)
     BuildRecord(
-        recipe=whole_recipe(),
+        code=build_fingerprint(),
         loads={part.name: part.load_ids for part in parts if part.file},
         database=disk.signature(home.database),
         checksum=checksum,
         raw=None if has_failures else raw_state(home),
-        shapes=shapes_recipe(),
+        shapes=shapes_fingerprint(),
         staged={part.name: key_of(part.file) for part in parts if part.file},
     ).save(home)

@@ -3,25 +3,25 @@
 from pathlib import Path
 
 from warehouse.database import attach, parquet_paths
+from warehouse.models import SQL, read_model
 from warehouse.raw.loads import Load
-from warehouse.transform.models import SQL, read_model
-from warehouse.transform.recipe import code_recipe, fingerprint
-from warehouse.transform.session import Workshop
+from warehouse.transform.fingerprints import analysis_fingerprint, fingerprint
+from warehouse.transform.session import BuildContext
 
 MODEL = SQL / "code" / "techniques.sql"
 
 
 def analysis_key(load: Load, name: str) -> str:
-    return fingerprint(code_recipe(), load.files[name])
+    return fingerprint(analysis_fingerprint(), load.files[name])
 
 
-def analysed(workshop: Workshop, load: Load, name: str) -> Path:
+def analysed(context: BuildContext, load: Load, name: str) -> Path:
     """A database with the table `techniques`, for one code file of the load."""
     key = analysis_key(load, name)
-    if cached := workshop.cache.find("code", key):
+    if cached := context.cache.find("code", key):
         return cached
-    draft = workshop.draft(key)
-    with workshop.step("code/techniques"), workshop.connect() as connection:
+    draft = context.draft(key)
+    with context.step("code/techniques"), context.connect() as connection:
         attach(connection, draft, "analysis")
         connection.execute(
             f"""
@@ -31,4 +31,4 @@ def analysed(workshop: Workshop, load: Load, name: str) -> Path:
             detach analysis
             """
         )
-    return workshop.cache.keep("code", key, draft)
+    return context.cache.keep("code", key, draft)

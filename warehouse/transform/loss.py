@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 
 import duckdb
 
-from warehouse.database import connect
+from warehouse.database import open_warehouse
 from warehouse.errors import WarehouseError
 from warehouse.home import Home
 from warehouse.raw.loads import load_ids
-from warehouse.transform.recipe import last_build
+from warehouse.transform.build_record import last_build
 
 ACCEPT_LOSS = "kwh build --accept-loss"
 
@@ -19,7 +19,7 @@ def built_loads(home: Home) -> dict[str, list[str]]:
         return {}
     last = last_build(home)
     try:
-        with connect(home.path) as connection:
+        with open_warehouse(home) as connection:
             loads = "select distinct source, load_id, loaded_at from load_report"
             query = f"select source, list(load_id order by loaded_at) from ({loads}) group by source"
             return dict(connection.execute(query).fetchall())

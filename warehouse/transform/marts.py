@@ -5,11 +5,11 @@ from dataclasses import astuple, fields
 from pathlib import Path
 
 from warehouse.database import Connection, attach, column, identifier, literal
+from warehouse.models import Model, create_macro, dependencies, published_macros, read_models
 from warehouse.sources import SOURCES
 from warehouse.sources.source import Terms
 from warehouse.transform.cache import key_of
-from warehouse.transform.models import Model, create_macro, dependencies, published_macros, read_models
-from warehouse.transform.session import STORAGE, ModelError, Workshop, create_table, repeated_key
+from warehouse.transform.session import STORAGE, BuildContext, ModelError, create_table, repeated_key
 from warehouse.transform.staging_models import create_shapes
 
 INTERNAL = "build"
@@ -18,11 +18,11 @@ PARTITIONS = f"{INTERNAL}.partitions"
 """For each origin, the version of its rows in the partitioned tables."""
 
 
-def assemble(workshop: Workshop, draft: Path, staged: Mapping[str, Path]) -> list[str]:
+def assemble(context: BuildContext, draft: Path, staged: Mapping[str, Path]) -> list[str]:
     """Build into `draft`, which is absent or a copy of the last warehouse. Returns the checks' warnings."""
     marts = read_models("marts")
-    with workshop.connect() as connection:
-        with workshop.step("marts/open"):
+    with context.connect() as connection:
+        with context.step("marts/open"):
             _open_inputs(connection, staged)
             attach(connection, draft, "warehouse", STORAGE)
             # Vacuuming would rewrite a large origin's rows whenever a small one beside them changes. A row group is
@@ -34,13 +34,13 @@ def assemble(workshop: Workshop, draft: Path, staged: Mapping[str, Path]) -> lis
             for name in dependencies(connection, references):
                 connection.execute(f"create temp view {name} as\n{references[name].sql}")
             order = list(dependencies(connection, marts))
-        for name in workshop.progress.track("Building tables", order):
-            with workshop.step(f"marts/{name}"):
+        for name in context.progress.track("Building tables", order):
+            with context.step(f"marts/{name}"):
                 _create(connection, marts[name])
-            with workshop.step(f"checks/grain of {name}"):
+            with context.step(f"checks/grain of {name}"):
                 _check_grain(connection, marts[name])
-        warnings = _run_checks(workshop, connection)
-        with workshop.step("marts/save"):
+        warnings = _run_checks(context, connection)
+        with context.step("marts/save"):
             connection.execute(f"create or replace table {PARTITIONS} as from partition_versions")
             connection.execute("checkpoint warehouse; use memory; detach warehouse")
     return warnings
@@ -121,10 +121,10 @@ def _check_grain(connection: Connection, model: Model) -> None:
         raise ModelError(f"Check failed: {model.name} has several rows for ({grain}) = {example}.")
 
 
-def _run_checks(workshop: Workshop, connection: Connection) -> list[str]:
+def _run_checks(context: BuildContext, connection: Connection) -> list[str]:
     warnings = []
     for name, check in read_models("checks").items():
-        with workshop.step(f"checks/{name}"):
+        with context.step(f"checks/{name}"):
             offenders = connection.execute(f"{check.sql}\nlimit 3").fetchall()
         if offenders and "fail" in check.directives:
             raise ModelError(f"Check failed: {check.directives['fail']} Broken by {offenders}.")

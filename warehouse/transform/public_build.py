@@ -6,7 +6,7 @@ Filtering finished tables would not do: ranks, records, leads and authors' keys 
 from collections import defaultdict
 from pathlib import Path
 
-from warehouse.database import Connection, connect, rows
+from warehouse.database import Connection, open_warehouse, rows
 from warehouse.errors import WarehouseError
 from warehouse.home import Home
 from warehouse.progress import Progress
@@ -18,13 +18,13 @@ from warehouse.sources import SOURCES
 from warehouse.transform.cache import Cache
 from warehouse.transform.loss import built_loads
 from warehouse.transform.marts import assemble
-from warehouse.transform.session import Workshop
+from warehouse.transform.session import BuildContext
 from warehouse.transform.staging import staged
 
 
 def connect_public(home: Home, settings: Settings, work: Path, progress: Progress) -> Connection:
     """A connection to the warehouse of `public_home`."""
-    connection = connect(public_home(home, settings, work, progress).path)
+    connection = open_warehouse(public_home(home, settings, work, progress))
     # Asked of the very connection that will be read, since a build may have replaced the file meanwhile.
     if _has_private(connection) or _unlicensed_inputs(connection):
         connection.close()
@@ -40,7 +40,7 @@ def public_home(home: Home, settings: Settings, work: Path, progress: Progress) 
 
     That is `home` itself if it has neither. Nothing is written outside `work`.
     """
-    with connect(home.path) as connection:
+    with open_warehouse(home) as connection:
         has_private, omitted = _has_private(connection), _unlicensed_inputs(connection)
     if not (has_private or omitted):
         return home
@@ -48,7 +48,7 @@ def public_home(home: Home, settings: Settings, work: Path, progress: Progress) 
     progress.note("Building again without the rows that may not be passed on.")
     public = Home(work / "public")
     public.scratch.mkdir(parents=True)
-    workshop = Workshop(public.scratch, Cache(public.cache, borrows_from=home.cache), settings, progress)
+    context = BuildContext(public.scratch, Cache(public.cache, borrows_from=home.cache), settings, progress)
     files = {}
     for name, held in built_loads(home).items():
         landed, _ = readable_loads(home, name)
@@ -59,8 +59,8 @@ def public_home(home: Home, settings: Settings, work: Path, progress: Progress) 
             )
         history = History(landed, standing, public_only=True, omitted_inputs=frozenset(omitted[name]))
         if history.used:
-            files[name] = staged(workshop, SOURCES[name], history)
-    assemble(workshop, public.database, files)
+            files[name] = staged(context, SOURCES[name], history)
+    assemble(context, public.database, files)
     return public
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from warehouse.database import Connection
+from warehouse.models import SQL
 from warehouse.raw.history import History, Version, public_lanes, table_file
 from warehouse.sources.source import Source
-from warehouse.transform.models import SQL
 from warehouse.transform.record_changes import first_record_id
 from warehouse.transform.record_index import INDEX
 from warehouse.transform.session import append_rows

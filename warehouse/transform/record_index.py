@@ -9,15 +9,16 @@ from typing import Any
 
 from warehouse import limits
 from warehouse.database import Connection, attach, column
+from warehouse.models import SQL, read_models
 from warehouse.raw.documents import DocumentReader
 from warehouse.raw.history import Version, table_file
 from warehouse.raw.loads import Load
 from warehouse.readers.text import Record
-from warehouse.sources.source import Source, reading
-from warehouse.transform.models import SQL, read_models
-from warehouse.transform.recipe import index_recipe
+from warehouse.sources.fields import reading
+from warehouse.sources.source import Source
+from warehouse.transform.fingerprints import index_fingerprint
 from warehouse.transform.record_changes import Changes, Head, Seen, compare, first_record_id
-from warehouse.transform.session import Workshop, append_rows, create_table
+from warehouse.transform.session import BuildContext, append_rows, create_table
 
 INDEX = "records"
 PENDING_ROWS = 100_000
@@ -25,20 +26,20 @@ PENDING_BYTES = 32 * limits.MIB
 
 
 def index_key(source: str) -> str:
-    return f"{source}-{index_recipe(source)}"
+    return f"{source}-{index_fingerprint(source)}"
 
 
-def updated_index(workshop: Workshop, source: Source, loads: Sequence[Load], versions: Sequence[Version]) -> Path:
+def updated_index(context: BuildContext, source: Source, loads: Sequence[Load], versions: Sequence[Version]) -> Path:
     """An index that starts with these versions. Only those that the cached one lacks are read from raw."""
     wanted = list(map(_identity, versions))
-    cached, known = workshop.cache.find("records", index_key(source.name)), []
-    with workshop.step(f"{source.name}/records"), workshop.connect() as connection:
+    cached, known = context.cache.find("records", index_key(source.name)), []
+    with context.step(f"{source.name}/records"), context.connect() as connection:
         if cached:
             attach(connection, cached, "cached", "read_only")
             known = column(connection, "select identity from cached.indexed_versions order by version_id")
             if known[: len(wanted)] == wanted:
                 return cached
-        draft = workshop.draft(f"{source.name}-records")
+        draft = context.draft(f"{source.name}-records")
         if cached and wanted[: len(known)] == known:
             shutil.copyfile(cached, draft)
         else:
@@ -46,7 +47,7 @@ def updated_index(workshop: Workshop, source: Source, loads: Sequence[Load], ver
         attach(connection, draft, INDEX)
         Indexer(connection, source, loads).add(versions[len(known) :])
         connection.execute(f"checkpoint {INDEX}; detach {INDEX}")
-    return workshop.cache.keep("records", index_key(source.name), draft)
+    return context.cache.keep("records", index_key(source.name), draft)
 
 
 def _identity(version: Version) -> str:

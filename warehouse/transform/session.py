@@ -14,11 +14,11 @@ import pyarrow as pa
 
 from warehouse.database import Connection, column, identifier, literal, scratch_connection
 from warehouse.errors import WarehouseError, first_line
+from warehouse.models import SQL, Model
 from warehouse.progress import Progress
 from warehouse.settings import Settings
 from warehouse.stopping import reraise_stop
 from warehouse.transform.cache import Cache
-from warehouse.transform.models import SQL, Model
 
 # Older clients cannot open DuckDB 2's own format.
 STORAGE = "storage_version 'v1.4.0'"
@@ -34,7 +34,7 @@ class StorageError(WarehouseError):
 
 
 @dataclass
-class Workshop:
+class BuildContext:
     """What every step of one build shares."""
 
     scratch: Path

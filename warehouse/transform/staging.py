@@ -6,38 +6,38 @@ from dataclasses import replace
 from pathlib import Path
 
 from warehouse.database import Connection, Row, attach, rows
+from warehouse.models import SQL
 from warehouse.raw.history import History, public_lanes, versions_of
 from warehouse.sources.source import Source
 from warehouse.transform.code_analysis import analysed
-from warehouse.transform.models import SQL
+from warehouse.transform.fingerprints import fingerprint, staging_fingerprint
 from warehouse.transform.raw_tables import open_raw
-from warehouse.transform.recipe import fingerprint, staging_recipe
 from warehouse.transform.record_index import INDEX, updated_index
-from warehouse.transform.session import ModelError, Workshop, append_rows, repeated_key
+from warehouse.transform.session import BuildContext, ModelError, append_rows, repeated_key
 from warehouse.transform.staging_models import STAGED, reused_shapes, run_models
 
 KEYS = {"runs": ["run_key"], "attempts": ["attempt_key"]}
 
 
-def staged(workshop: Workshop, source: Source, history: History) -> Path:
+def staged(context: BuildContext, source: Source, history: History) -> Path:
     public = public_lanes(history.landed)
     loads = (f"{load.checksum} {load.loaded_at} {load.lane in public}" for load in history.used)
     key = f"{_lineage(source)}-{fingerprint(*loads, *sorted(history.omitted_inputs))}"
-    if cached := workshop.cache.find("staging", key):
+    if cached := context.cache.find("staging", key):
         return cached
-    draft, unusable = _stage(workshop, source, history, ())
+    draft, unusable = _stage(context, source, history, ())
     if any(load["is_current"] for load in unusable):
         # Such a load says nothing of what the upstream still has, so it must withdraw nothing.
-        draft, _ = _stage(workshop, source, history, unusable)
-    return workshop.cache.keep("staging", key, draft)
+        draft, _ = _stage(context, source, history, unusable)
+    return context.cache.keep("staging", key, draft)
 
 
 def _lineage(source: Source) -> str:
     """What the keys of stagings by the same code start with."""
-    return f"{source.name}-{staging_recipe(source.name)[:12]}"
+    return f"{source.name}-{staging_fingerprint(source.name)[:12]}"
 
 
-def _stage(workshop: Workshop, source: Source, history: History, unusable: Sequence[Row]) -> tuple[Path, list[Row]]:
+def _stage(context: BuildContext, source: Source, history: History, unusable: Sequence[Row]) -> tuple[Path, list[Row]]:
     partial = {load["load_id"] for load in unusable}
     every_version = versions_of(
         [
@@ -49,25 +49,25 @@ def _stage(workshop: Workshop, source: Source, history: History, unusable: Seque
     )
     used = {load.load_id for load in history.used}
     versions = [v for v in every_version if v.load.load_id in used and v.input.name not in history.omitted_inputs]
-    index, draft = updated_index(workshop, source, history.landed, every_version), workshop.draft(source.name)
-    if reused_shapes(source) and (earlier := workshop.cache.find("staging", f"{_lineage(source)}-*")):
+    index, draft = updated_index(context, source, history.landed, every_version), context.draft(source.name)
+    if reused_shapes(source) and (earlier := context.cache.find("staging", f"{_lineage(source)}-*")):
         shutil.copyfile(earlier, draft)
-    with workshop.connect() as connection:
-        with workshop.step(f"{source.name}/raw"):
+    with context.connect() as connection:
+        with context.step(f"{source.name}/raw"):
             attach(connection, index, INDEX, "read_only")
             attach(connection, draft, STAGED)
             open_raw(connection, source, history, versions)
-        run_models(workshop, connection, source)
-        with workshop.step(f"{source.name}/checks"):
+        run_models(context, connection, source)
+        with context.step(f"{source.name}/checks"):
             for shape, key in KEYS.items():
                 if example := repeated_key(connection, f"{STAGED}.{shape}", key):
                     raise ModelError(f"{source.name} stages several {shape} with the {key[0]} {example[0]}")
             found = list(unusable) or unusable_loads(connection, source)
             append_rows(connection, f"{STAGED}.unusable_loads", [tuple(load.values()) for load in found])
-        with workshop.step(f"{source.name}/loads"):
+        with context.step(f"{source.name}/loads"):
             _add_loads(connection, history)
-        _add_code(workshop, connection, history)
-        with workshop.step(f"{source.name}/save"):
+        _add_code(context, connection, history)
+        with context.step(f"{source.name}/save"):
             connection.execute(f"checkpoint {STAGED}; detach {STAGED}")
     return draft, found
 
@@ -101,7 +101,7 @@ def _add_loads(connection: Connection, history: History) -> None:
     append_rows(connection, f"{STAGED}.inputs", others)
 
 
-def _add_code(workshop: Workshop, connection: Connection, history: History) -> None:
+def _add_code(context: BuildContext, connection: Connection, history: History) -> None:
     """A text is stored once, so a load that is left out may hold some that the others use."""
     used = {load.load_id for load in history.used}
     needed = f"""
@@ -111,9 +111,9 @@ def _add_code(workshop: Workshop, connection: Connection, history: History) -> N
         )"""
     last = next((n for n, load in reversed(list(enumerate(history.landed))) if load.load_id in used), -1)
     files = [(load, name) for load in history.landed[: last + 1] for name in load.code_files]
-    for load, name in workshop.progress.track("Analysing code", files) if files else []:
-        path = analysed(workshop, load, name)
-        with workshop.step("code/techniques"):
+    for load, name in context.progress.track("Analysing code", files) if files else []:
+        path = analysed(context, load, name)
+        with context.step("code/techniques"):
             attach(connection, path, "code", "read_only")
             connection.execute(
                 f"insert into {STAGED}.code from code.techniques {needed * (load.load_id not in used)}; detach code"

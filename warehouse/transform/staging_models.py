@@ -3,10 +3,10 @@
 from collections.abc import Collection
 
 from warehouse.database import Connection, column
+from warehouse.models import SQL, Model, dependencies, read_models
 from warehouse.sources.source import Source
-from warehouse.transform.models import SQL, Model, dependencies, read_models
 from warehouse.transform.record_index import INDEX
-from warehouse.transform.session import Workshop, join_order
+from warehouse.transform.session import BuildContext, join_order
 
 STAGED = "staged"
 
@@ -38,18 +38,18 @@ def _tables_in(connection: Connection, catalog: str) -> list[str]:
     return column(connection, "select table_name from duckdb_tables() where database_name = ?", [catalog])
 
 
-def run_models(workshop: Workshop, connection: Connection, source: Source, only_rows: bool = False) -> None:
+def run_models(context: BuildContext, connection: Connection, source: Source, only_rows: bool = False) -> None:
     """Fill the shapes in the database attached as STAGED. `only_rows` stops once each row is kept or rejected."""
-    with workshop.step(f"{source.name}/raw"):
+    with context.step(f"{source.name}/raw"):
         _clear_earlier_staging(connection, source)
         shapes = create_shapes(connection, STAGED)
     own = read_models(f"staging/{source.name}")
     models = {**read_models("reference"), **own}
     plan = _needed(dependencies(connection, models), [name for name in own if name.endswith("_rows") or not only_rows])
-    for name in list(plan) if only_rows else workshop.progress.track(f"Staging {source.name}", list(plan)):
+    for name in list(plan) if only_rows else context.progress.track(f"Staging {source.name}", list(plan)):
         read = plan.pop(name)
         still_read = set().union(*plan.values())
-        with workshop.step(f"{source.name}/{name}"), join_order(connection, models[name]):
+        with context.step(f"{source.name}/{name}"), join_order(connection, models[name]):
             _run(connection, models[name], is_shape=name in shapes, is_read=name in still_read)
             for finished in (read | {name}) - still_read:
                 if models[finished].materialize != "indexed":

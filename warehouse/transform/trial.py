@@ -11,7 +11,7 @@ from warehouse.sources.source import Source
 from warehouse.transform.fallback import raise_unless_from_data
 from warehouse.transform.raw_tables import open_raw
 from warehouse.transform.record_index import INDEX, Indexer
-from warehouse.transform.session import Workshop
+from warehouse.transform.session import BuildContext
 from warehouse.transform.staging import unusable_loads
 from warehouse.transform.staging_models import STAGED, run_models
 
@@ -20,16 +20,18 @@ SAMPLE_INPUTS = 3
 NEEDS_OTHER_ROWS = {"UNKNOWN_DEFINITION", "MISSING_REFERENCE"}
 
 
-def refuse_if_unusable(workshop: Workshop, source: Source, retracted: Collection[str], loads: Sequence[Load]) -> None:
+def refuse_if_unusable(
+    context: BuildContext, source: Source, retracted: Collection[str], loads: Sequence[Load]
+) -> None:
     """The last load is the new one. A few rows usually show that it has a sound one; only if not are all tried."""
     standing = standing_loads(loads, retracted)
     results = [e for e in standing[-1].inputs if e.rows and e.kind not in source.describing_kinds]
     sample = replace(standing[-1], inputs=results[:SAMPLE_INPUTS], unchanged=[])
     try:
-        if results and not _unusable(workshop, source, History(loads, [sample]), SAMPLE_ROWS):
+        if results and not _unusable(context, source, History(loads, [sample]), SAMPLE_ROWS):
             return
         # With the earlier loads, since a row may need a definition from one of them.
-        unusable = _unusable(workshop, source, History(loads, standing), None)
+        unusable = _unusable(context, source, History(loads, standing), None)
     except Exception as error:
         raise_unless_from_data(error)
         return  # The fault may be ours, so raw keeps the load, and the build reports it.
@@ -39,17 +41,17 @@ def refuse_if_unusable(workshop: Workshop, source: Source, retracted: Collection
         )
 
 
-def _unusable(workshop: Workshop, source: Source, history: History, sample: int | None) -> Row | None:
+def _unusable(context: BuildContext, source: Source, history: History, sample: int | None) -> Row | None:
     versions = versions_of(history.standing)
-    with workshop.connect() as connection:
+    with context.connect() as connection:
         for name in (INDEX, STAGED):
             if sample:
                 connection.execute(f"attach ':memory:' as {name}")
             else:
-                attach(connection, workshop.draft(f"trial-{name}"), name)
+                attach(connection, context.draft(f"trial-{name}"), name)
         Indexer(connection, source, history.landed, sample).add(versions)
         open_raw(connection, source, history, versions, sample)
-        run_models(workshop, connection, source, only_rows=True)
+        run_models(context, connection, source, only_rows=True)
         found = unusable_loads(connection, source)
         reasons = set(column(connection, f"select distinct reason from {STAGED}.rejects"))
     # A scheduled update often brings only rows whose definitions are older, and must not cost the whole history.

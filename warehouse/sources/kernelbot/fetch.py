@@ -4,10 +4,11 @@ import hashlib
 from pathlib import PurePosixPath
 
 from warehouse.errors import BadInputError
-from warehouse.fetch.files import UpstreamFile, list_files
+from warehouse.fetch.files import UpstreamFile
+from warehouse.fetch.listing import list_files
 from warehouse.raw.loads import CODE_LINKS
+from warehouse.sources.job import Fetch
 from warehouse.sources.kernelbot.layouts import BOARDS, layout_of
-from warehouse.sources.source import Fetch
 
 
 def fetch(job: Fetch) -> None:

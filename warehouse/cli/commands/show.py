@@ -8,11 +8,13 @@ from typing import Annotated, Any
 import typer
 
 from warehouse.answers.lookup import FORMS, code_of, look_up
-from warehouse.answers.rights import UNRECORDED, label
 from warehouse.answers.show import describe, manifests
 from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
-from warehouse.cli.output import print_dicts, print_fields, print_table, printable, say
-from warehouse.database import Row, connect
+from warehouse.cli.output import print_code, print_dicts, print_fields, print_labelled, say
+from warehouse.database import Row
+from warehouse.escaping import printable
+from warehouse.reading import connect
+from warehouse.rights import UNRECORDED, label
 from warehouse.units import readable_ns, readable_time, readable_value
 
 
@@ -56,18 +58,6 @@ def show(
     else:
         print_fields("No run", [(row["attempt_key"], row["status"]) for row in described])
     _print_provenance(described)
-
-
-def print_code(text: str) -> None:
-    """Exactly as it is into a file or pipe; on a terminal, without its control characters."""
-    sys.stdout.write(printable(text.replace("\r\n", "\n"), keep="\n\t") if sys.stdout.isatty() else text)
-
-
-def print_labelled(names: Sequence[str], rows: Sequence[Sequence[Any]], labels: Sequence[str]) -> None:
-    """A table, with a last column only if the source's terms do not cover some row."""
-    if any(labels):
-        names, rows = [*names, "rights"], [[*row, text] for row, text in zip(rows, labels, strict=True)]
-    print_table(names, rows)
 
 
 def _print_code(files: dict[str, str], form: Format) -> None:

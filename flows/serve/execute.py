@@ -4,7 +4,7 @@ import logging
 import sys
 from uuid import UUID
 
-from flows.processes import die_with_parent
+from flows.serve.processes import die_with_parent
 from warehouse.journal import SNAPSHOT
 
 

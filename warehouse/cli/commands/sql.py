@@ -11,9 +11,10 @@ import typer
 from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
 from warehouse.cli.output import print_rows, say
 from warehouse.cli.read_only import ReadOnly, is_query, read_only
-from warehouse.database import Connection, connect
+from warehouse.database import Connection
 from warehouse.errors import WarehouseError
 from warehouse.home import Home
+from warehouse.reading import connect
 from warehouse.stopping import reraise_stop
 
 SHORTCUTS = {

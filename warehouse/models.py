@@ -13,7 +13,7 @@ from typing import Any
 from warehouse.database import Connection, column, literal
 from warehouse.errors import WarehouseError
 
-PACKAGE = Path(__file__).resolve().parents[1]
+PACKAGE = Path(__file__).resolve().parent
 SQL = PACKAGE / "sql" if (PACKAGE / "sql").is_dir() else PACKAGE.parent / "sql"
 DIRECTIVES = (
     "grain",

@@ -1,4 +1,4 @@
-"""Commands that write and check snapshots."""
+"""`kwh export`."""
 
 from typing import Annotated
 
@@ -6,7 +6,6 @@ import typer
 
 from warehouse.cli.app import SHARING, app, examples, home_of
 from warehouse.cli.output import TerminalProgress
-from warehouse.errors import WarehouseError
 
 
 @app.command(
@@ -39,23 +38,3 @@ def export(
         home_of(context), destination, sources=sources, redistributable_only=redistributable_only, with_code=with_code,
         progress=TerminalProgress(),
     ))  # fmt: skip
-
-
-@app.command(
-    rich_help_panel=SHARING, epilog=examples("kwh verify data/snapshots/latest", "kwh verify s3://bucket/kernels")
-)
-def verify(
-    snapshot: Annotated[
-        str,
-        typer.Argument(
-            metavar="SNAPSHOT", help="A snapshot, or a place whose latest one is meant.", show_default=False
-        ),
-    ],
-) -> None:
-    """Check every file of a snapshot against its checksum."""
-    from warehouse.snapshots.read import verify as check
-
-    location, problems = check(snapshot, TerminalProgress())
-    if problems:
-        raise WarehouseError("\n".join(f"{location}: {problem}" for problem in problems))
-    print(f"{location} is whole.")

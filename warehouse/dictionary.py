@@ -1,16 +1,16 @@
-"""The data dictionary, from the SQL headers: python -m warehouse.transform.dictionary > docs/data-dictionary.md"""
+"""The data dictionary, from the SQL headers: python -m warehouse.dictionary > docs/data-dictionary.md"""
 
 import tempfile
 
-from warehouse.database import connect
 from warehouse.demo import run_demo
 from warehouse.home import Home
-from warehouse.transform.models import read_models
+from warehouse.models import read_models
+from warehouse.reading import connect
 
 INTRODUCTION = """\
 # Data dictionary
 
-Generated from the headers in `sql/marts` by `python -m warehouse.transform.dictionary`. Start from [results](#results).
+Generated from the headers in `sql/marts` by `python -m warehouse.dictionary`. Start from [results](#results).
 All times are UTC.
 """
 

@@ -13,7 +13,7 @@ from warehouse.home import Home
 from warehouse.raw.loads import is_ahead, landed_sources
 from warehouse.settings import Settings
 from warehouse.sources import SOURCES, source_names
-from warehouse.transform.recipe import is_up_to_date
+from warehouse.transform.build_record import is_up_to_date
 
 DAY = timedelta(days=1)
 LONGEST_INTERVAL_SECONDS = 366 * 24 * 3600

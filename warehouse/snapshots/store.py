@@ -19,13 +19,13 @@ SNAPSHOT_NAME = re.compile(r"\d{4}-\d\d-\d\dT\d{6}Z(-scheduled)?")
 
 
 @dataclass(frozen=True)
-class Place:
+class StorePath:
     files: Any
     """An fsspec file system."""
     path: str
 
     @classmethod
-    def at(cls, location: str | Path) -> "Place":
+    def at(cls, location: str | Path) -> "StorePath":
         if "://" not in str(location):
             return cls(fsspec.filesystem("file"), Path(location).expanduser().absolute().as_posix())
         try:
@@ -37,8 +37,8 @@ class Place:
             raise UsageError(f"{redacted(str(location))}: {first_line(error)}") from None
         return cls(files, path.rstrip("/"))
 
-    def __truediv__(self, name: str) -> "Place":
-        return Place(self.files, f"{self.path}/{name}")
+    def __truediv__(self, name: str) -> "StorePath":
+        return StorePath(self.files, f"{self.path}/{name}")
 
     def __str__(self) -> str:
         return self.path if self.is_local else str(self.files.unstrip_protocol(self.path))
@@ -59,11 +59,11 @@ class Place:
         except (FileNotFoundError, NotADirectoryError):
             return []
 
-    def snapshot(self) -> "Place":
-        """This place if it is a snapshot, or the one that its `latest` pointer names."""
+    def snapshot(self) -> "StorePath":
+        """This path if it is a snapshot, or the one that its `latest` pointer names."""
         parent, _, name = self.path.rpartition("/")
         if name in (LATEST, PACKAGE) and self.is_file():
-            return Place(self.files, parent).snapshot()
+            return StorePath(self.files, parent).snapshot()
         if (self / PACKAGE).is_file():
             return self
         if (self / LATEST).is_file():

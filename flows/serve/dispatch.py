@@ -17,21 +17,21 @@ from prefect.client.schemas.responses import FlowRunResponse, SetStateStatus
 from prefect.exceptions import ObjectNotFound
 from prefect.states import Cancelled, Crashed, Pending
 
-from flows.connection import Connection
-from flows.deployments import close, is_routine
-from flows.processes import Child, child
-from flows.timetable import Job
+from flows.serve.deployments import close, is_routine
+from flows.serve.processes import Child, child
+from flows.serve.session import ServerSession
+from flows.serve.timetable import Job
 
 POLL_SECONDS = 2
 CALLED_OFF = (None, StateType.CANCELLING, StateType.CANCELLED)
 
 
-def dispatch(connection: Connection, deployed: Mapping[UUID, Job]) -> NoReturn:
+def dispatch(session: ServerSession, deployed: Mapping[UUID, Job]) -> NoReturn:
     while True:
-        line = connection.patiently(lambda: _waiting(connection.client, deployed))
+        line = session.with_retries(lambda: _waiting(session.client, deployed))
         if line:
-            _run(connection, deployed, line[0])
-        connection.stop.pause(0 if line else POLL_SECONDS)
+            _run(session, deployed, line[0])
+        session.stop.pause(0 if line else POLL_SECONDS)
 
 
 def surplus(line: Iterable[FlowRunResponse]) -> list[FlowRunResponse]:
@@ -50,28 +50,28 @@ def _waiting(client: SyncPrefectClient, deployed: Mapping[UUID, Job]) -> list[Fl
     return line
 
 
-def _run(connection: Connection, deployed: Mapping[UUID, Job], run: FlowRunResponse) -> None:
-    client, job = connection.client, next(job for key, job in deployed.items() if key == run.deployment_id)
-    if not connection.patiently(lambda: _claim(client, run.id)):
-        connection.stop.pause(POLL_SECONDS)
+def _run(session: ServerSession, deployed: Mapping[UUID, Job], run: FlowRunResponse) -> None:
+    client, job = session.client, next(job for key, job in deployed.items() if key == run.deployment_id)
+    if not session.with_retries(lambda: _claim(client, run.id)):
+        session.stop.pause(POLL_SECONDS)
         return
     try:
-        with child("flows.execute", job.name, str(run.id)) as process:
-            ending = _watch(connection, deployed, run.id, process)
+        with child("flows.serve.execute", job.name, str(run.id)) as process:
+            ending = _watch(session, deployed, run.id, process)
     except KeyboardInterrupt:
         with contextlib.suppress(Exception):  # Otherwise the next start does it.
             _settle(client, run.id, Crashed(message="kwh serve was stopped during this run."))
         raise
-    connection.patiently(lambda: _settle(client, run.id, ending))
+    session.with_retries(lambda: _settle(client, run.id, ending))
 
 
-def _watch(connection: Connection, deployed: Mapping[UUID, Job], run_id: UUID, process: Child) -> State[Any]:
+def _watch(session: ServerSession, deployed: Mapping[UUID, Job], run_id: UUID, process: Child) -> State[Any]:
     """Keep the line short until the run ends or is called off. Gives its state, should it not report one itself."""
     while process.poll() is None:
-        if connection.patiently(lambda: _state_of(connection.client, run_id)) in CALLED_OFF:
+        if session.with_retries(lambda: _state_of(session.client, run_id)) in CALLED_OFF:
             return Cancelled()
-        connection.patiently(lambda: _waiting(connection.client, deployed))
-        connection.stop.pause(POLL_SECONDS, unless_ended=process)
+        session.with_retries(lambda: _waiting(session.client, deployed))
+        session.stop.pause(POLL_SECONDS, unless_ended=process)
     return Crashed(message=f"Its process ended with status {process.returncode}.")
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import tenacity
 from sqlalchemy import URL
 
-from flows.processes import Child, child, die_with_parent
+from flows.serve.processes import Child, child, die_with_parent
 from warehouse.errors import WarehouseError
 from warehouse.fetch.http import redacted
 
@@ -62,7 +62,7 @@ def prefect_server(state: Path, port: int) -> Iterator[Server]:
         origin = f"http://{LOOPBACK}:{listener.getsockname()[1]}"
         _configure(state, origin)
         # Handing over the open socket leaves no moment in which another program could take the port.
-        with child("flows.server", str(listener.fileno()), log=log, files=[listener.fileno()]) as process:
+        with child("flows.serve.server", str(listener.fileno()), log=log, files=[listener.fileno()]) as process:
             listener.close()
             yield Server(f"{origin}/api", process, log_path)
 

@@ -1,4 +1,4 @@
-"""Which home a flow run works in, and its turn there."""
+"""Which home a flow run works in, and its lock on it."""
 
 import os
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from warehouse.home import Home
 
 
 @contextmanager
-def turn_in(path: str | Path | None) -> Iterator[Path]:
+def locked_home(path: str | Path | None) -> Iterator[Path]:
     """Hold the home for a whole run. Prefect's own limits cover one deployment, and outlive a killed holder."""
     if deployment.id and not Path(path or os.environ.get("KWH_HOME", "")).expanduser().is_absolute():
         # A worker starts each run in a temporary folder, where ./data would vanish with everything landed.

@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
-from flows.processes import Stop
-from flows.server import Server, prefect_server
-from flows.timetable import Job, timetable
+from flows.serve.processes import Stop
+from flows.serve.server import Server, prefect_server
+from flows.serve.timetable import Job, timetable
 from warehouse.errors import WarehouseError
 from warehouse.fetch.http import redacted
 from warehouse.home import Home
-from warehouse.settings import load_settings
+from warehouse.sources.registry import load_settings
 
 START_SECONDS = 300
 
@@ -41,20 +41,20 @@ def _run_schedules(
     # Imported only now, since Prefect reads the server's address on import.
     from prefect.settings import get_current_settings
 
-    from flows import deployments
-    from flows.connection import connected
-    from flows.dispatch import dispatch
+    from flows.serve import deployments
+    from flows.serve.dispatch import dispatch
+    from flows.serve.session import connected
 
-    with connected(server, stop) as connection:
-        client = connection.client
-        connection.patiently(client.hello, START_SECONDS if server.process else 0)
+    with connected(server, stop) as session:
+        client = session.client
+        session.with_retries(client.hello, START_SECONDS if server.process else 0)
         label = None if server.process else deployments.label_of(state)
-        deployed = connection.patiently(lambda: deployments.register(client, home, jobs, label, datetime.now(UTC)))
+        deployed = session.with_retries(lambda: deployments.register(client, home, jobs, label, datetime.now(UTC)))
         try:
             for job in jobs:
                 say(str(job))
             print(f"Prefect UI: {redacted(get_current_settings().ui_url or server.api_url)}", flush=True)
-            dispatch(connection, deployed)
+            dispatch(session, deployed)
         finally:
             with contextlib.suppress(Exception):  # The server may be gone.
                 deployments.pause(client, deployed)

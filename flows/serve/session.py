@@ -12,12 +12,12 @@ from prefect.client.orchestration import SyncPrefectClient
 from prefect.exceptions import PrefectHTTPStatusError
 from prefect.settings import get_current_settings, temporary_settings
 
-from flows.processes import Stop
-from flows.server import Server
+from flows.serve.processes import Stop
+from flows.serve.server import Server
 from warehouse.errors import WarehouseError, first_line
 
 REQUEST_SECONDS = 15
-PATIENCE_SECONDS = 60
+RETRY_SECONDS = 60
 
 T = TypeVar("T")
 
@@ -39,12 +39,12 @@ class Client(SyncPrefectClient):
 
 
 @dataclass(frozen=True)
-class Connection:
+class ServerSession:
     client: SyncPrefectClient
     server: Server
     stop: Stop
 
-    def patiently(self, call: Callable[[], T], seconds: float = PATIENCE_SECONDS) -> T:
+    def with_retries(self, call: Callable[[], T], seconds: float = RETRY_SECONDS) -> T:
         """Repeat a call while the server is starting, busy or restarting."""
         deadline = time.monotonic() + seconds
         while True:
@@ -61,7 +61,7 @@ class Connection:
 
 
 @contextmanager
-def connected(server: Server, stop: Stop) -> Iterator[Connection]:
+def connected(server: Server, stop: Stop) -> Iterator[ServerSession]:
     api = get_current_settings().api
     key, auth = (secret.get_secret_value() if secret else None for secret in (api.key, api.auth_string))
     # Prefect's own retries would take a minute to notice that the server has died.
@@ -69,4 +69,4 @@ def connected(server: Server, stop: Stop) -> Iterator[Connection]:
         temporary_settings({"client.max_retries": 0, "api.request_timeout": REQUEST_SECONDS}),
         Client(server.api_url, api_key=key, auth_string=auth) as client,
     ):
-        yield Connection(client, server, stop)
+        yield ServerSession(client, server, stop)

@@ -18,8 +18,8 @@ from prefect.client.schemas.schedules import CronSchedule, IntervalSchedule
 from prefect.states import Crashed, Scheduled
 
 from flows.refresh import refresh
+from flows.serve.timetable import Job, due_at_start, is_due, last_checked
 from flows.snapshot import snapshot
-from flows.timetable import Job, due_at_start, is_due, last_checked
 from warehouse import disk, journal
 from warehouse.errors import WarehouseError
 from warehouse.home import Home

@@ -1,0 +1,84 @@
+"""`kwh compare`."""
+
+import difflib
+from typing import Annotated
+
+import typer
+
+from warehouse.answers import compare as compare_answer
+from warehouse.answers.lookup import code_of, look_up
+from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
+from warehouse.cli.output import print_code, print_dicts, print_fields, print_json, print_table
+from warehouse.database import Row
+from warehouse.escaping import printable
+from warehouse.reading import connect
+from warehouse.units import readable_value
+
+
+@app.command(
+    rich_help_panel=ASKING,
+    epilog=examples("kwh compare sol:36577 sol:35829", "kwh compare kernelbot:3700 kernelbot:18667 --diff"),
+)
+def compare(
+    context: typer.Context,
+    a: Annotated[str, typer.Argument(metavar="A", help="An id, as for `kwh show`.", show_default=False)],
+    b: Annotated[str, typer.Argument(metavar="B", help="Another.", show_default=False)],
+    diff: Annotated[bool, typer.Option("--diff", help="Compare the landed code too.")] = False,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """How two results compare in each cohort that they share, and whether the gap is beyond the noise."""
+    home = home_of(context)
+    with connect(home.path) as connection:
+        subjects = [look_up(connection, name) for name in (a, b)]
+        difference = _diff(a, b, *(code_of(connection, home, subject) for subject in subjects)) if diff else None
+        answer = compare_answer.compare(connection, *subjects)
+    if form is Format.JSON:
+        print_json(answer | ({"diff": difference} if diff else {}))
+    elif form is Format.CSV:
+        print_dicts(answer.get("cohorts", [answer]), form)
+    else:
+        _print_comparison(answer)
+        if diff:
+            print_code(f"\n{difference}" if difference else "\nThe code is identical.\n")
+
+
+def _diff(a: str, b: str, ours: dict[str, str], theirs: dict[str, str]) -> str:
+    pairs = [(*ours, *theirs)] if len(ours) == len(theirs) == 1 else [(name, name) for name in sorted({*ours, *theirs})]
+    return "".join(
+        f"{line}\n"
+        for left, right in pairs
+        for line in difflib.unified_diff(
+            ours.get(left, "").splitlines(),
+            theirs.get(right, "").splitlines(),
+            f"{a}/{left}",
+            f"{b}/{right}",
+            lineterm="",
+        )
+    )
+
+
+def _print_comparison(answer: Row) -> None:
+    if not answer["comparable"]:
+        print(printable(f"{answer['a']} and {answer['b']} are not comparable: they share no cohort."))
+        print_fields("What differs", answer["differences"].items())
+        return
+    verdicts = {"within_noise": "within the noise", "beyond_noise": "beyond the noise", "unknown": "noise unknown"}
+    pairs, ratio = answer["cohorts"], answer["ratio"]
+    better, worse = (answer["a"], answer["b"]) if ratio >= 1 else (answer["b"], answer["a"])
+    quality = "as lean" if pairs[0]["unit"] == "MiB" else "as fast"
+    scope = f", by the geometric mean of {len(pairs)} cohorts" if len(pairs) > 1 else ""
+    verdict = verdicts.get(answer["verdict"], "see each cohort for the noise")
+    print(printable(f"{better} is {max(ratio, 1 / ratio):.3f}× {quality} as {worse}{scope}: {verdict}."), end="\n\n")
+
+    def side(pair: Row, name: str) -> str:
+        reason = pair[f"{name}_ineligible_reason"]
+        return readable_value(pair[f"{name}_value"], pair["unit"]) + (f" ({reason})" if reason else "")
+
+    print_table(
+        ["workload", "gpu", "A", "B", "B / A", "noise", "verdict"],
+        [
+            [p["workload"], p["gpu"], side(p, "a"), side(p, "b"), f"{p['ratio']:.3f}",
+             "" if p["noise"] is None else f"{p['noise']:.1%}", verdicts[p["verdict"]]]
+            for p in pairs
+        ],
+    )  # fmt: skip

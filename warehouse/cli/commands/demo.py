@@ -1,0 +1,29 @@
+"""`kwh demo`."""
+
+import os
+import shlex
+
+import typer
+
+from warehouse.cli.app import LOADING, Call, app, examples
+from warehouse.cli.outcomes import print_outcomes
+from warehouse.cli.output import TerminalProgress
+from warehouse.home import Home
+
+
+@app.command(rich_help_panel=LOADING, epilog=examples("kwh demo", "kwh --home /tmp/try demo"))
+def demo(context: typer.Context) -> None:
+    """Run the whole pipeline offline on a built-in sample, in ./kwh-demo unless a home is given."""
+    from warehouse.answers.leaderboard import leaderboard
+    from warehouse.cli.standings import print_standings
+    from warehouse.demo import BOARD, QUERY, run_demo
+    from warehouse.reading import connect
+
+    call: Call = context.obj
+    home = call.home if call.is_home_given else Home.at("kwh-demo")
+    print_outcomes(run_demo(home, TerminalProgress()))
+    print("\nThe sample has five real submissions. Every other row is made up, and its name says so.")
+    with connect(home.path) as connection:
+        print_standings(leaderboard(connection, BOARD))
+    kwh = f"kwh --home {shlex.quote(os.path.relpath(home.path) if not call.is_home_given else str(home.path))}"
+    print(f'\nTry:\n  {kwh} sql "{QUERY}"\n  {kwh} show kernelbot:3700\n  {kwh} report')

@@ -1,0 +1,72 @@
+"""`kwh leaderboard`."""
+
+from datetime import UTC, datetime
+from typing import Annotated
+
+import typer
+
+from warehouse.answers import leaderboard as leaderboard_answer
+from warehouse.answers.changes import parse_time
+from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
+from warehouse.cli.output import print_dicts, print_labelled, say
+from warehouse.cli.standings import print_standings
+from warehouse.database import Row
+from warehouse.reading import connect
+from warehouse.units import readable_time
+
+
+@app.command(
+    rich_help_panel=ASKING,
+    epilog=examples(
+        "kwh leaderboard", "kwh leaderboard trimul --division H100", "kwh leaderboard nvfp4_gemv --at 2025-11-20"
+    ),
+)
+def leaderboard(
+    context: typer.Context,
+    board: Annotated[
+        str | None, typer.Argument(metavar="BOARD", help="Without one, the boards are listed.", show_default=False)
+    ] = None,
+    at: Annotated[str | None, typer.Option(metavar="DATE", help="As of this UTC date or time.")] = None,
+    division: Annotated[str | None, typer.Option(help='Only this one, such as H100 or "B200 v1.1".')] = None,
+    limit: Annotated[int | None, typer.Option(min=1, help="Only this many places of each division.")] = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """A board's standings: each author's best, by the upstream's own rule."""
+    moment = parse_time(at, datetime.now(UTC)) if at else None
+    caveats: list[Row] = []
+    with connect(home_of(context).path) as connection:
+        if board is None:
+            found = leaderboard_answer.boards(connection)
+        else:
+            found = leaderboard_answer.leaderboard(connection, board, moment, division)
+            found = [row for row in found if limit is None or row["rank"] <= limit]
+            caveats = leaderboard_answer.caveats(connection)
+    if form is not Format.TABLE:
+        print_dicts(found, form)
+        for explanation in leaderboard_answer.caveats_on(caveats, found) if caveats else []:
+            say(f"Warning: {explanation}")
+    elif board is None:
+        print_labelled(
+            ["source", "board", "divisions", "authors", "attempts", "deadline"],
+            [
+                [
+                    r["source"],
+                    r["board"],
+                    ", ".join(r["divisions"]),
+                    r["authors"],
+                    r["attempts"],
+                    readable_time(r["deadline"]),
+                ]
+                for r in found
+            ],
+            [_board_label(row) for row in found],
+        )
+    elif found:
+        print_standings(found, caveats)
+    else:
+        say(f"{board} has no eligible result{f' by {readable_time(moment)} UTC' if moment else ''}.")
+
+
+def _board_label(board: Row) -> str:
+    labels = [f"{board['private_attempts']:,} private"] * bool(board["private_attempts"])
+    return ", ".join(labels + ["terms not known"] * board["is_unlicensed"])

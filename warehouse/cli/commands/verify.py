@@ -1,0 +1,29 @@
+"""`kwh verify`."""
+
+from typing import Annotated
+
+import typer
+
+from warehouse.cli.app import SHARING, app, examples
+from warehouse.cli.output import TerminalProgress
+from warehouse.errors import WarehouseError
+
+
+@app.command(
+    rich_help_panel=SHARING, epilog=examples("kwh verify data/snapshots/latest", "kwh verify s3://bucket/kernels")
+)
+def verify(
+    snapshot: Annotated[
+        str,
+        typer.Argument(
+            metavar="SNAPSHOT", help="A snapshot, or a place whose latest one is meant.", show_default=False
+        ),
+    ],
+) -> None:
+    """Check every file of a snapshot against its checksum."""
+    from warehouse.snapshots.read import verify as check
+
+    location, problems = check(snapshot, TerminalProgress())
+    if problems:
+        raise WarehouseError("\n".join(f"{location}: {problem}" for problem in problems))
+    print(f"{location} is whole.")

@@ -1,0 +1,78 @@
+"""What a source's `fetch` is given: its address, a client, and the load that it fills."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+from warehouse.errors import BadInputError
+from warehouse.fetch.files import FinishedFiles, UpstreamFile
+from warehouse.fetch.http import Document, Http, RefusedError, is_url
+from warehouse.fetch.listing import files_under, list_files
+from warehouse.progress import Progress
+from warehouse.readers.text import members, parse_json
+from warehouse.sources.fields import reading
+
+if TYPE_CHECKING:
+    from warehouse.raw.landing import Landing
+
+
+@dataclass(frozen=True)
+class Fetch:
+    """One ingest of one source."""
+
+    address: str
+    with_code: bool
+    http: Http
+    landing: "Landing"
+    progress: Progress
+
+    def api(self, path: str, query: str = "") -> tuple[Document, dict[str, Any]]:
+        """A reply and its `data`."""
+        if not is_url(self.address):
+            raise BadInputError("The address must be the API's base URL, starting with http:// or https://.")
+        reply = self.http.api(self.address, path, query)
+        with reading(reply.address):
+            data = members(parse_json(reply.body)).get("data")
+            if not isinstance(data, dict):
+                raise BadInputError('it has no "data" object.')
+        return reply, data
+
+    def changed_files(
+        self,
+        wanted: Callable[[PurePosixPath], bool],
+        web_names: Sequence[str] = (),
+        *,
+        choose: Callable[[list[UpstreamFile]], list[UpstreamFile]] = list,
+        on_missing: Callable[[str], None] = lambda name: None,
+    ) -> Iterator[tuple[str, Document]]:
+        """Each file at the address that may have changed.
+
+        `choose` picks among the wanted files of a listing. A web folder has none, so there `web_names` are tried, and
+        `on_missing` is told of each that is absent.
+        """
+        is_web_folder = is_url(self.address) and not PurePosixPath(urlsplit(self.address).path).suffix[1:].isalpha()
+        if not (web_names and is_web_folder):
+            for file in self.progress.track("Reading files", choose(list_files(self.http, self.address, wanted))):
+                yield from self._if_changed(file)
+            return
+        missing = 0
+        for file in files_under(self.address, web_names):
+            try:
+                yield from self._if_changed(file)
+            except RefusedError as error:
+                missing += 1
+                if error.status != 404 or missing == len(web_names):
+                    raise
+                on_missing(file.name)
+
+    def _if_changed(self, file: UpstreamFile) -> Iterator[tuple[str, Document]]:
+        finished, known_etag = FinishedFiles(self.landing.resumable), self.landing.etag(file.name)
+        if known_etag != file.etag and (document := finished.get(file)):
+            yield file.name, document
+        elif document := file.read(self.http, known_etag):
+            yield file.name, document
+            finished.put(file, document)  # Only once the source has accepted it, or a bad reply would stick.
+        else:
+            self.landing.keep(file.name)
