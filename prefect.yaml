@@ -1,5 +1,6 @@
 # The flows on a Prefect work pool named kwh, whose workers have this package installed and KWH_HOME set to the
 # same folder. See docs/schedules.md. `kwh serve` does not read this file.
+# Generated from the installed sources: python -m flows.work_pool > prefect.yaml
 name: kernel-warehouse
 
 # Nothing to fetch: the entrypoints are modules of the installed package.
@@ -18,56 +19,56 @@ definitions:
     collision_strategy: CANCEL_NEW
 
 deployments:
-  - name: sol
+  - name: "sol"
     entrypoint: flows.refresh.refresh
-    parameters: {sources: [sol]}
+    parameters: {sources: ["sol"]}
     schedules: [{cron: "10 3 * * *", timezone: UTC}]
     concurrency_limit: *one_at_a_time
     work_pool: *pool
 
-  - name: kernelbot
+  - name: "kernelbot"
     entrypoint: flows.refresh.refresh
-    parameters: {sources: [kernelbot]}
+    parameters: {sources: ["kernelbot"]}
     schedules: [{cron: "20 3 * * *", timezone: UTC}]
     concurrency_limit: *one_at_a_time
     work_pool: *pool
 
-  - name: gpumode
+  - name: "gpumode"
     entrypoint: flows.refresh.refresh
-    parameters: {sources: [gpumode]}
+    parameters: {sources: ["gpumode"]}
     schedules: [{cron: "30 */6 * * *", timezone: UTC}]
     concurrency_limit: *one_at_a_time
     work_pool: *pool
 
-  - name: flashinfer
+  - name: "flashinfer"
     entrypoint: flows.refresh.refresh
-    parameters: {sources: [flashinfer]}
+    parameters: {sources: ["flashinfer"]}
     schedules: [{cron: "40 3 * * *", timezone: UTC}]
     concurrency_limit: *one_at_a_time
     work_pool: *pool
 
-  - name: liger
+  - name: "liger"
     entrypoint: flows.refresh.refresh
-    parameters: {sources: [liger]}
+    parameters: {sources: ["liger"]}
     schedules: [{cron: "50 3 * * *", timezone: UTC}]
     concurrency_limit: *one_at_a_time
     work_pool: *pool
 
-  - name: mlperf
+  - name: "mlperf"
     entrypoint: flows.refresh.refresh
-    parameters: {sources: [mlperf]}
+    parameters: {sources: ["mlperf"]}
     schedules: [{cron: "0 4 * * 1", timezone: UTC}]
     concurrency_limit: *one_at_a_time
     work_pool: *pool
 
-  - name: kernelindex
+  - name: "kernelindex"
     entrypoint: flows.refresh.refresh
-    parameters: {sources: [kernelindex]}
+    parameters: {sources: ["kernelindex"]}
     schedules: [{cron: "10 4 * * 1", timezone: UTC}]
     concurrency_limit: *one_at_a_time
     work_pool: *pool
 
-  - name: snapshot
+  - name: "snapshot"
     entrypoint: flows.snapshot.snapshot
     schedules: [{cron: "0 6 * * *", timezone: UTC}]
     concurrency_limit: *one_at_a_time

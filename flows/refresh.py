@@ -33,4 +33,4 @@ def refresh(sources: list[str] | None = None, home: str | Path | None = None, wi
     with locked_home(home) as path:
         steps = [ingest(path, name, with_code, return_state=True) for name in names]
         steps.append(build(path, return_state=True))
-    return conclude("-".join(["refresh", *(names if len(names) < len(SOURCES) else [])]), steps)
+    return conclude("-".join(["refresh", *(names if len(names) < len(SOURCES) else [])]).replace("_", "-"), steps)

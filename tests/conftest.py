@@ -7,7 +7,7 @@ import pytest
 from tests.kwh import Kwh
 from tests.upstream import Upstream
 from warehouse.demo import run_demo
-from warehouse.transform import fingerprints, models
+from warehouse.transform import models
 
 # Port 1 on loopback refuses at once, so a source that a test forgot to point somewhere never reaches its real host.
 NOWHERE = "http://127.0.0.1:1"
@@ -50,11 +50,8 @@ def kwh(tmp_path):
 def sql(tmp_path, monkeypatch):
     """A copy of sql/ that the build uses instead."""
     copy = shutil.copytree(models.SQL, tmp_path / "sql")
-    for module in (models, fingerprints):
-        monkeypatch.setattr(module, "SQL", copy)
-    fingerprints.code_fingerprint.cache_clear()
-    yield copy
-    fingerprints.code_fingerprint.cache_clear()
+    monkeypatch.setattr(models, "SQL", copy)
+    return copy
 
 
 @pytest.fixture(scope="session")

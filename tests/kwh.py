@@ -1,15 +1,18 @@
 """A home folder, driven as a user drives it."""
 
+import io
 import json
 import os
 import subprocess
 import sys
+from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from unittest import mock
 
 import warehouse
-from warehouse import pipeline
+from warehouse import cli, pipeline
 from warehouse.database import column, rows
 from warehouse.home import Home
 from warehouse.status import statuses
@@ -48,6 +51,15 @@ class Kwh:
         return [*COMMAND, "--home", str(self.path), *map(str, arguments)]
 
     def run(self, *arguments, env=None, stdin=""):
+        """The command, in this process unless it needs another environment."""
+        if env:
+            return self.spawn(*arguments, env=env, stdin=stdin)
+        out, err = io.StringIO(), io.StringIO()
+        with redirect_stdout(out), redirect_stderr(err), mock.patch("sys.stdin", io.StringIO(stdin)):
+            code = cli.run(["--home", str(self.path), *map(str, arguments)])
+        return Finished(code, out.getvalue(), err.getvalue())
+
+    def spawn(self, *arguments, env=None, stdin=""):
         """The real command, in a process of its own."""
         environment = {**os.environ, **(env or {})}
         done = subprocess.run(

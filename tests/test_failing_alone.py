@@ -10,7 +10,6 @@ import pytest
 from tests.given import flat, liger_row, parquet, sheet, site_board, site_entry, submission
 from tests.kwh import Kwh
 from warehouse import pipeline
-from warehouse.transform import fingerprints
 from warehouse.transform.fallback import longest_working
 from warehouse.transform.session import StorageError
 
@@ -68,7 +67,6 @@ def test_the_command_that_a_failure_names_clears_it(two, sql, upstream):
 def test_a_source_that_no_longer_builds_at_all_is_never_dropped_unasked(two, sql, upstream):
     two.build()
     (sql / "staging/sol/gaps.sql").write_text("select error('boom') as source, '' as board")
-    fingerprints.code_fingerprint.cache_clear()
     upstream.gpumode_boards[540] = site_board(*map(site_entry, (1, 2, 3)))
     assert not pipeline.build(two.land("gpumode").home, fresh=True).ok
     assert two.column(RUNS) == ["kernelbot1", "kernelbot2", "kernelbot3", "sol1", "sol2"]

@@ -19,12 +19,12 @@ from tests.upstream import Upstream
 from warehouse.cli.app import app
 from warehouse.errors import WarehouseError
 from warehouse.models import create_macro, published_macros, read_models
+from warehouse.older import ADDED_COLUMNS, ADDED_TABLES
 from warehouse.progress import SILENT
 from warehouse.report import write_report
 from warehouse.report.read import read_report
 from warehouse.rights import PRIVATE, UNLICENSED, UNRECORDED
 from warehouse.snapshots.export import export, scheduled_snapshot
-from warehouse.snapshots.older import ADDED_COLUMNS, ADDED_TABLES
 from warehouse.snapshots.tables import without_local_paths
 from warehouse.sources.registry import load_settings
 from warehouse.status import statuses

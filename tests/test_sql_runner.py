@@ -18,7 +18,7 @@ from warehouse.database import scratch_connection
 from warehouse.dictionary import data_dictionary
 from warehouse.errors import WarehouseError
 from warehouse.sources import SOURCES
-from warehouse.transform import fingerprints, models
+from warehouse.transform import models
 
 OLDEST_CLIENT = Path(sys.prefix) / "oldest-client"
 COUNT_EACH_ANSWER = """
@@ -99,7 +99,6 @@ def test_changed_sql_is_never_answered_from_the_cache_and_a_load_that_breaks_it_
     model.write_text(
         model.read_text().replace("replace (", "replace (if(submission_id = '2', error('boom'), 'edited') as mode,")
     )
-    fingerprints.code_fingerprint.cache_clear()
     upstream.add(submission(2))
     outcome = pipeline.build(kwh.land("sol").land("gpumode").home, only_if_changed=True)
     assert (outcome.state, "sol/attempts failed" in outcome.message) == ("failed", True)

@@ -46,9 +46,12 @@ ALIASES = {
     "warehouse.fetch.files": Alias("warehouse.fetch.listing"),
     "warehouse.report.contents": Alias(renamed="Place=Standing"),
     "warehouse.settings": Alias("warehouse.sources.registry"),
+    "warehouse.snapshots.older": Alias("warehouse.older"),
     "warehouse.snapshots.place": Alias("warehouse.snapshots.store", "Place=StorePath"),
+    "warehouse.sources.kernelbot.download": Alias("warehouse.fetch.parquet", "TABLE_BATCH_ROWS=COPIED_ROWS"),
     "warehouse.sources.source": Alias("warehouse.sources.fields"),
     "warehouse.transform.dictionary": Alias("warehouse.dictionary"),
+    "warehouse.transform.marts": Alias(renamed="PARTITIONS=BUILT"),
     "warehouse.transform.models": Alias("warehouse.models"),
     "warehouse.transform.recipe": Alias(
         "warehouse.transform.fingerprints warehouse.transform.build_record",

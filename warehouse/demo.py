@@ -29,6 +29,8 @@ def run_demo(home: Home, progress: Progress = SILENT) -> Iterator[Outcome]:
         home.demo_marker.write_text("This folder holds the made-up sample of `kwh demo`. It is safe to delete.\n")
         for folder in (home.raw, home.path / "sample"):
             shutil.rmtree(folder, ignore_errors=True)
+        for warning in SOURCES.broken.values():
+            progress.note(warning)
         for source in SOURCES.values():
             yield _land_sample(home, source)
     yield pipeline.build(home, accept_loss=True, progress=progress)

@@ -1,10 +1,13 @@
 """The data dictionary, from the SQL headers: python -m warehouse.dictionary > docs/data-dictionary.md"""
 
 import tempfile
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
+from warehouse.database import Connection
 from warehouse.demo import run_demo
 from warehouse.home import Home
-from warehouse.models import read_models
+from warehouse.models import Model, dependencies, read_models
 from warehouse.reading import connect
 
 INTRODUCTION = """\
@@ -13,13 +16,18 @@ INTRODUCTION = """\
 Generated from the headers in `sql/marts` by `python -m warehouse.dictionary`. Start from [results](#results).
 All times are UTC.
 """
+LINEAGE = """\
+What each published table is made from. The models of `sql/intermediate` are passed through, and an arrow is left out
+where a longer path says the same."""
 
 
 def data_dictionary(home: Home) -> str:
     """A built warehouse gives the columns' order and types."""
-    published = [model for model in read_models("marts").values() if model.materialize not in ("scratch", "internal")]
-    lines = [INTRODUCTION, " · ".join(f"[{model.name}](#{model.name})" for model in published)]
+    published, lines = list(read_models("marts").values()), [INTRODUCTION]
+    for topic, models in _by_topic(published).items():
+        lines.append(f"- **{topic.capitalize()}:** " + " · ".join(f"[{m.name}](#{m.name})" for m in models))
     with connect(home.path) as connection:
+        lines += ["", "## Lineage", "", LINEAGE, "", "```mermaid", *_lineage(connection, published), "```"]
         for model in published:
             lines += ["", f"## {model.name}", "", model.description, ""]
             if model.materialize == "macro":
@@ -32,6 +40,27 @@ def data_dictionary(home: Home) -> str:
                 short = str(kind).lower().replace("timestamp with time zone", "timestamptz")
                 lines.append(f"| `{name}` | {short} | {meaning.replace('<', '&lt;')} |")
     return "\n".join(lines) + "\n"
+
+
+def _by_topic(models: Iterable[Model]) -> dict[str, list[Model]]:
+    topics = defaultdict(list)
+    for model in sorted(models, key=lambda model: model.path):
+        topics[model.path.parent.name].append(model)
+    return topics
+
+
+def _lineage(connection: Connection, published: Sequence[Model]) -> list[str]:
+    shown = {model.name for model in published}
+    parents: dict[str, set[str]] = {}
+    ancestors: dict[str, set[str]] = {}
+    for name, read in dependencies(connection, read_models("intermediate", "marts")).items():
+        parents[name] = {parent for other in read for parent in ([other] if other in shown else parents[other])}
+        ancestors[name] = read.union(*(ancestors[other] for other in read))
+    lines = ["flowchart LR"]
+    for name in sorted(shown):
+        nearest = parents[name].difference(*(ancestors[parent] for parent in parents[name]))
+        lines.append(f"    {' & '.join(sorted(nearest)) or 'staging[(staging)]'} --> {name}")
+    return lines
 
 
 if __name__ == "__main__":

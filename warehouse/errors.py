@@ -13,6 +13,10 @@ class BadInputError(WarehouseError):
     """What an upstream or a file holds cannot be read safely."""
 
 
+class ContractError(WarehouseError):
+    """A model's header or columns are wrong, whatever the data. The message names its file."""
+
+
 class HeldError(WarehouseError):
     """A load lost so many rows that a person should look before it is applied."""
 

@@ -24,7 +24,7 @@ from warehouse.raw.retraction import retracted_ids, set_retracted
 from warehouse.settings import Settings
 from warehouse.sources import SOURCES, source_names
 from warehouse.sources.job import Fetch
-from warehouse.sources.registry import load_settings
+from warehouse.sources.registry import load_settings, plug_in_warnings
 from warehouse.sources.source import Source
 from warehouse.stopping import reraise_stop
 from warehouse.transform.build_record import is_up_to_date
@@ -132,13 +132,16 @@ def build(
     settings = load_settings(home)
     with home.writing(progress.note):
         started = datetime.now(UTC)
+        warnings = list(plug_in_warnings(home, settings).values())
         if not landed_sources(home) and not home.database.exists():
             message = f"nothing has been landed in {home.path}. Run `kwh refresh` or `kwh ingest SOURCE`."
-            return Outcome(journal.BUILD, "skipped" if only_if_changed else "failed", started, message)
+            return Outcome(
+                journal.BUILD, "skipped" if only_if_changed else "failed", started, message, problems=warnings
+            )
         # After a failure everything is verified and built, which shows whether its cause is gone.
         is_routine = only_if_changed and all(last.ok for last in journal.outcomes(home, journal.BUILD)[-1:])
         if is_routine and is_up_to_date(home):
-            return Outcome(journal.BUILD, "unchanged", started, "the warehouse is up to date.")
+            return Outcome(journal.BUILD, "unchanged", started, "the warehouse is up to date.", problems=warnings)
 
         from warehouse.transform.build import build_warehouse
 
@@ -154,7 +157,7 @@ def build(
             outcome = Outcome(
                 journal.BUILD, "failed" if built.failures else "built", started,
                 " ".join(built.failures) or _contents(home),
-                problems=built.warnings, failed_sources=built.failed_sources,
+                problems=warnings + built.warnings, failed_sources=built.failed_sources,
             )  # fmt: skip
         return journal.record(home, outcome)
 
@@ -224,11 +227,14 @@ def _contents(home: Home) -> str:
     from warehouse.database import open_warehouse
 
     with open_warehouse(home) as connection:
-        runs, serving, rejected, out_of_scope = connection.execute(
+        runs, serving, timings, rejected, out_of_scope = connection.execute(
             "select (select count(*) from fact_runs), (select count(*) from fact_serving_runs), "
+            "(select sum(timings) from timing_coverage), "
             "count(*) filter (reason <> 'OUT_OF_SCOPE'), count(*) filter (reason = 'OUT_OF_SCOPE') from rejected_rows"
         ).fetchall()[0]
     parts = [f"{runs:,} runs", *([f"{serving:,} serving runs"] if serving else [])]
+    if timings:
+        parts.append(f"{timings:,} timings")
     if out_of_scope:
         parts.append(f"{out_of_scope:,} rows out of scope")
     if rejected:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from warehouse import older
 from warehouse.database import Connection, Row, column, literal, rows
 from warehouse.home import Home
 
@@ -39,17 +40,18 @@ def records_rights(connection: Connection) -> bool:
 def uncovered_attempts(connection: Connection) -> str:
     """A subquery of attempt_key, source, board, is_private and is_unlicensed, for the attempts that are either."""
     if records_rights(connection):
-        private, licensed = "is_private", "dim_boards where is_redistributable"
+        private = "is_private"
+        unlicensed = """source || ':' || board in (
+            select source || ':' || board from dim_boards join dim_sources using (source)
+            where dim_sources.is_redistributable and not dim_boards.is_redistributable
+        )"""
     else:
         loads = ", ".join(map(literal, _private_loads(connection) or []))
         private = f"list_contains([{loads}]::varchar[], origin || '/' || load_id)"
-        licensed = f"fact_attempts where origin = 'kernelbot' and not {private}"
+        unlicensed = older.is_unlicensed(private)
     return f"""(
         select attempt_key, source, board, {private} as is_private, not {private} as is_unlicensed
-        from fact_attempts
-        where {private} or (origin = 'gpumode' and source || ':' || board not in (
-            select source || ':' || board from {licensed}
-        ))
+        from fact_attempts where {private} or ({unlicensed})
     )"""
 
 
@@ -112,4 +114,5 @@ def uncovered(connection: Connection, sources: Sequence[str] | None = None) -> U
         f"where is_unlicensed and {picked} order by 1",
         parameters,
     )
-    return Uncovered(sum(counts[:2]), any(counts), boards)
+    private_timings = f"select coalesce(sum(timings), 0) from timing_coverage where is_private and {picked}"
+    return Uncovered(sum(counts[:2]) + column(connection, private_timings, parameters)[0], any(counts), boards)

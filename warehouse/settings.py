@@ -35,9 +35,11 @@ class Settings:
     request_interval: float = 0.15
     request_timeout: float = 60.0
     retries: int = 5
+    unknown_sources: tuple[str, ...] = ()
+    """Those that the file has a table for and that are not installed."""
 
 
-def _is_cron(value: Any) -> bool:
+def is_cron(value: Any) -> bool:
     if value is False or value == "off":
         return True
     try:
@@ -49,7 +51,7 @@ def _is_cron(value: Any) -> bool:
 Rule = tuple[Callable[[Any], bool], str]
 FLAG: Rule = (lambda value: isinstance(value, bool), "true or false")
 TEXT: Rule = (lambda value: isinstance(value, str) and bool(value.strip()), "a text in quotes")
-CRON: Rule = (_is_cron, 'five cron fields such as "0 3 * * *", or false')
+CRON: Rule = (is_cron, 'five cron fields such as "0 3 * * *", or false')
 POSITIVE: Rule = (lambda value: type(value) is int and value > 0, "a whole number above 0")
 
 GENERAL: dict[str, Rule] = {
@@ -63,14 +65,23 @@ SOURCE: dict[str, Rule] = {"url": TEXT, "cron": CRON, "with_code": FLAG}
 SNAPSHOT: dict[str, Rule] = {"cron": CRON, "keep": POSITIVE, "destination": TEXT, "redistributable_only": FLAG}
 
 
-def read_settings(home: Home, defaults: Mapping[str, SourceSettings]) -> Settings:
-    """`defaults` has an entry for each source."""
+def read_settings(home: Home, defaults: Mapping[str, SourceSettings], plug_ins: Collection[str] = ()) -> Settings:
+    """`defaults` has an entry for each source. `plug_ins` are names that are no misspelling, although it lacks them."""
     file = _read(home)
     where = f"{home.settings_file}: "
     sources, snapshot = file.pop("sources", {}), file.pop("snapshot", {})
     _check(file, {**GENERAL, "with_code": FLAG}, where, also_known=("sources", "snapshot"), sources=defaults)
     _check(snapshot, SNAPSHOT, f"{where}snapshot.")
-    _check(sources, dict.fromkeys(defaults, (lambda value: isinstance(value, dict), "a table")), f"{where}sources.")
+    unknown = tuple(
+        name
+        for name in (sources if isinstance(sources, dict) else ())
+        if name not in defaults and (name in plug_ins or not difflib.get_close_matches(name, defaults, 1, 0.8))
+    )
+    _check(
+        sources,
+        dict.fromkeys([*defaults, *unknown], (lambda value: isinstance(value, dict), "a table")),
+        f"{where}sources.",
+    )
     with_code = file.pop("with_code", False)
     by_source = {}
     for name, source in defaults.items():
@@ -80,7 +91,12 @@ def read_settings(home: Home, defaults: Mapping[str, SourceSettings]) -> Setting
         by_source[name] = SourceSettings(address, _cron(own.get("cron", source.cron)), own.get("with_code", with_code))
     snapshot["cron"] = _cron(snapshot.get("cron", Settings.snapshot_cron))
     snapshot["destination"] = _from_home(home, snapshot.get("destination"))
-    return Settings(by_source, **{**file, **_environment()}, **{f"snapshot_{key}": snapshot[key] for key in snapshot})
+    return Settings(
+        by_source,
+        unknown_sources=unknown,
+        **{**file, **_environment()},
+        **{f"snapshot_{key}": snapshot[key] for key in snapshot},
+    )
 
 
 def _read(home: Home) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from warehouse.home import Home
 from warehouse.raw.history import standing_loads
 from warehouse.raw.loads import is_ahead, read_loads
 from warehouse.raw.retraction import retracted_ids
-from warehouse.sources.registry import load_settings
+from warehouse.sources.registry import load_settings, plug_in_warnings
 from warehouse.transform.loss import refuse_lost_raw
 from warehouse.units import readable_age
 
@@ -24,7 +24,7 @@ GRACE = timedelta(hours=1)
 class Status:
     source: str
     state: str
-    """ok, stale, failed, held, unbuilt (landed, but not in the warehouse yet) or never."""
+    """ok, stale, failed, held, unbuilt (landed, but not in the warehouse yet), missing (its plug-in) or never."""
     ok: bool
     checked_at: datetime | None = None
     age_seconds: int | None = None
@@ -42,6 +42,7 @@ class Status:
     cache_bytes: int | None = None
     warehouse_bytes: int | None = None
     """The whole file, which the sources share."""
+    timings: int | None = None
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ class _Built:
     rejected: int
     out_of_scope: int
     boards_with_gaps: int
+    timings: int
 
 
 def statuses(home: Home, now: datetime) -> list[Status]:
@@ -64,6 +66,9 @@ def statuses(home: Home, now: datetime) -> list[Status]:
         _status(home, name, own.cron, now, built.get(name), failures.get(name))
         for name, own in settings.sources.items()
     ]
+    for name, warning in plug_in_warnings(home, settings).items():
+        if name not in settings.sources:
+            found.append(Status(name, "missing", True, problems=(warning,)))
     for last in (build, snapshot if settings.snapshot_cron else None):
         if last and not last.ok:
             found.append(Status(last.source, "failed", False, last.started_at, problems=(last.message,)))
@@ -130,6 +135,7 @@ def _status(
         raw_bytes=disk.size_of(home.raw / source),
         cache_bytes=sum(map(disk.size_of, home.cache.glob(f"*/{source}-*"))),
         warehouse_bytes=disk.size_of(home.database),
+        timings=built.timings if built else None,
     )
 
 
@@ -141,7 +147,9 @@ def _built(home: Home) -> dict[str, _Built]:
     if not home.database.exists():
         return {}
     with open_warehouse(home) as connection:
-        has_gaps = "history_gaps" in column(connection, "show tables")  # Not if an older release built it.
+        tables = column(connection, "show tables")  # An older release built fewer.
+        has_gaps, counted = "history_gaps" in tables, "select source, sum(timings) from timing_coverage group by source"
+        timings = dict(connection.execute(counted).fetchall()) if "timing_coverage" in tables else {}
         counts = connection.execute(
             f"""
             with runs as (
@@ -167,4 +175,7 @@ def _built(home: Home) -> dict[str, _Built]:
             from loads left join runs using (source) left join rejects using (source) left join gaps using (source)
             """
         ).fetchall()
-    return {source: _Built(*values) for source, *values in counts}
+    return {
+        source: _Built(ids, runs, rejected, unused, gaps, timings.get(source, 0))
+        for source, ids, runs, rejected, unused, gaps in counts
+    }

@@ -12,14 +12,17 @@ from flows.serve.timetable import Job, timetable
 from warehouse.errors import WarehouseError
 from warehouse.fetch.http import redacted
 from warehouse.home import Home
-from warehouse.sources.registry import load_settings
+from warehouse.sources.registry import load_settings, plug_in_warnings
 
 START_SECONDS = 300
 
 
 def serve(home: Home, sources: list[str] | None, every: int | None, port: int, say: Callable[[str], None]) -> None:
     """Returns after SIGTERM or Ctrl-C. Call it in the main thread, before anything has imported Prefect."""
-    jobs = timetable(load_settings(home), sources, every)
+    settings = load_settings(home)
+    jobs = timetable(settings, sources, every)
+    for warning in plug_in_warnings(home, settings).values():
+        say(warning)
     home.refuse_if_demo()
     if os.name != "posix":
         raise WarehouseError("`kwh serve` needs Linux or macOS. Elsewhere, use a Prefect work pool.")

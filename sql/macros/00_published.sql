@@ -68,6 +68,27 @@ create temp macro scored_run_manifest(
     '"workloadDigest":"', workload_digest, '"}}'
 );
 
+create temp macro cohort_key_of(cohort_prefix, workload_digest) as
+    concat('sha256:', sha256(concat(cohort_prefix, workload_digest, '"}')));
+
+-- The manifest of a timing's workload, of which there are millions. `axes` is canonical already, and the dtypes are
+-- plain names.
+create temp macro timing_workload_manifest(operation_digest, axes, input_dtype, weight_dtype, output_dtype, scaling) as
+    concat(
+        '{"apiVersion":"kernelindex.dev/v1alpha1","kind":"WorkloadCase","spec":{"axes":', axes,
+        ',"correctness":{"comparator":"none"},"dtypes":{',
+        concat_ws(',',
+            '"input":"' || input_dtype || '"', '"output":"' || output_dtype || '"', '"scaling":"' || scaling || '"',
+            '"weight":"' || weight_dtype || '"'),
+        '},"operationSpecDigest":"', operation_digest, '","tensors":{}}}'
+    );
+
+-- An object of axes as `k=64 m=1024`.
+create temp macro readable_axes(axes) as array_to_string(list_transform(
+    coalesce(map_entries(try_cast(axes::json as map(varchar, varchar))), []),
+    lambda _axis: concat(_axis.key, '=', _axis.value)
+), ' ');
+
 create temp macro in_ns(value, unit) as
     value * case unit when 'ns' then 1 when 'us' then 1e3 when 'ms' then 1e6 when 's' then 1e9 end;
 

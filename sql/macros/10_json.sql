@@ -24,7 +24,7 @@ create temp macro canonical_json(j) as
     list_transform([json_normalize(j::json)::varchar], lambda _sorted: lower_escapes(
         case
             when not regexp_matches(
-                _sorted, '(^|[:,\[])-?(\d+\.0([,}\]]|$)|[\d.]+e\d+([,}\]]|$)|\d{16,}([,}\]]|$)|0([,}\]]|$))'
+                _sorted, '(^|[:,\[])(-?(\d+\.0|[\d.]+e\d+|\d{16,})|-0)([,}\]]|$)'
             )
                 then _sorted
             else array_to_string(list_transform(

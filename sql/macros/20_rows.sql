@@ -4,6 +4,7 @@
 create temp macro as_id(text) as nullif(regexp_extract(text, '^0*(\d{1,30})(\.0)?$', 1), '');
 create temp macro as_name(text) as case when trim(text) <> '' then text end;
 create temp macro as_flag(text) as try_cast(text as boolean);
+create temp macro as_real(text) as try_cast(text as double);  -- NaN and infinity too
 create temp macro as_number(text) as case when abs(try_cast(text as double)) < 1e300 then try_cast(text as double) end;
 create temp macro as_amount(text) as
     case when try_cast(text as double) between 0 and 1e15 then try_cast(text as double) end;
@@ -13,16 +14,15 @@ create temp macro as_integer(text) as
     case when regexp_full_match(text, '-?\d{1,15}(\.0)?') then try_cast(text as bigint) end;
 create temp macro unless_nan(text) as case when lower(text) not in ('nan', '-nan', '') then text end;
 
-create temp macro as_time(text) as
-    case
-        when try_cast(text as timestamptz) between timestamptz '1990-01-01' and timestamptz '9000-01-01'
-            then try_cast(text as timestamptz)
-    end;
+-- In a list, so that the slow cast is made once.
+create temp macro as_time(text) as list_filter(
+    [try_cast(text as timestamptz)], lambda _time: _time between timestamptz '1990-01-01' and timestamptz '9000-01-01'
+)[1];
 
 create temp macro to_milliseconds(t) as make_timestamptz(epoch_us(t) // 1000 * 1000);
 create temp macro ns_from_ms(ms) as round(ms * 1e6);
 
--- A model named *_rows has record_id, version_id, last_version_id and a rejection, which is null for a sound row.
+-- A model whose header has `rejects` selects a rejection for each record, which is null for a sound one.
 create temp macro rejected(reason, detail) as {'reason': reason, 'detail': detail};
 
 create temp macro if_malformed(field, given, typed) as

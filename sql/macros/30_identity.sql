@@ -7,21 +7,6 @@ create temp macro digest_of(canonical) as concat('sha256:', sha256(canonical));
 create temp macro manifest_of(kind, spec) as
     canonical_json(json_strip_nulls(json_object('apiVersion', 'kernelindex.dev/v1alpha1', 'kind', kind, 'spec', spec)));
 
-create temp macro snake_case(text) as trim(regexp_replace(lower(text), '[^a-z0-9]+', '_', 'g'), '_');
-create temp macro kebab_case(text) as replace(snake_case(text), '_', '-');
-
-create temp macro argument_name(text) as
-    if(regexp_matches(lower(text), '^[a-z]'), '', 'x_') || regexp_replace(lower(text), '[^a-z0-9_]', '_', 'g');
-
-create temp macro dtype_name(text) as coalesce(
-    map {
-        'bfloat16': 'bf16', 'float16': 'fp16', 'half': 'fp16', 'float32': 'fp32', 'float': 'fp32', 'float64': 'fp64',
-        'double': 'fp64', 'float8_e4m3fn': 'fp8_e4m3', 'float8_e4m3': 'fp8_e4m3', 'float8_e5m2': 'fp8_e5m2',
-        'float4_e2m1': 'fp4_e2m1'
-    }[lower(text)],
-    argument_name(text)
-);
-
 create temp macro dimension_of(text) as coalesce(to_json(as_integer(text)), to_json(lower(text)));
 
 create temp macro arguments_of(arguments) as list_transform(members(arguments), lambda _argument:
@@ -96,26 +81,36 @@ create temp macro with_constants(axes, declared) as json_merge_patch(
         members(declared), lambda _constant: (_constant.key, _constant.value -> 'value')))), '{}'))
 );
 
--- Takes operation_digest, the three other manifests and metric_label; adds their digests and the comparison key.
+create temp macro correctness_key_of(workload_manifest) as
+    digest_of(canonical_json(json_object('correctness', workload_manifest::json -> '$.spec.correctness')));
+
+-- What is hashed for a comparison key, up to the workload's digest. cohort_key_of finishes it.
+create temp macro cohort_prefix_of(correctness_key, environment_digest, metric_label, operation_digest, protocol_digest)
+as concat(
+    '{"correctness":"', correctness_key, '","environment":"', environment_digest,
+    '","metric":', json_text(coalesce(metric_label, 'none')), ',"operation":"', operation_digest,
+    '","protocol":"', protocol_digest, '","v":1,"workload":"'
+);
+
+-- Takes operation_digest, workload_manifest, protocol_manifest, environment_manifest and metric_label, which is
+-- `metric:statistic:unit`. Adds the three digests, correctness_key, comparison_key, metric and unit.
 create temp macro with_cohort(rows) as table
     select
         *,
         digest_of(workload_manifest) as workload_digest,
         digest_of(protocol_manifest) as protocol_digest,
         digest_of(environment_manifest) as environment_digest,
-        digest_of(
-            canonical_json(json_object('correctness', workload_manifest::json -> '$.spec.correctness'))
-        ) as correctness_key,
-        digest_of(concat(
-            '{"correctness":"', correctness_key, '","environment":"', environment_digest,
-            '","metric":', json_text(coalesce(metric_label, 'none')), ',"operation":"', operation_digest,
-            '","protocol":"', protocol_digest, '","v":1,"workload":"', workload_digest, '"}'
-        )) as comparison_key,
+        correctness_key_of(workload_manifest) as correctness_key,
+        cohort_key_of(
+            cohort_prefix_of(correctness_key, environment_digest, metric_label, operation_digest, protocol_digest),
+            workload_digest
+        ) as comparison_key,
         split_part(metric_label, ':', 1) as metric,
         split_part(metric_label, ':', 3) as unit
     from query_table(rows);
 
--- Takes a cohort's digests, implementation_manifest, status, observed_at and the rest of the run's spec.
+-- Takes workload_digest, protocol_digest, environment_digest, implementation_manifest, status, observed_at and run_spec,
+-- a struct with the rest of the run's spec. Adds implementation_digest, run_manifest and run_digest.
 create temp macro with_run_digest(rows) as table
     with _implemented as (select *, digest_of(implementation_manifest) as implementation_digest from query_table(rows)),
     _described as (
@@ -130,40 +125,3 @@ create temp macro with_run_digest(rows) as table
 
 create temp macro mean_timing(ns) as
     case when ns is not null then {'latencyNs': {'mean': ns}, 'primaryStatistic': 'mean'} end;
-
-create temp macro serving_cohort_key(spec, workload_spec) as digest_of(canonical_json(json_object(
-    'modelDigest', json_extract(spec, 'modelDigest'),
-    'tokenizer', null,
-    'workloadDigest', json_extract(spec, 'workloadDigest'),
-    'qualityPolicy', json_extract(spec, 'qualityPolicy'),
-    'protocolKey', concat_ws('/',
-        spec ->> '$.harness.name', spec ->> '$.harness.version', 'unspecified',
-        if(as_flag(workload_spec ->> 'streaming'), 'streaming', 'non_streaming'), workload_spec ->> 'loadGeneration'),
-    'topologyKey', concat_ws('/',
-        coalesce(spec ->> '$.topology.acceleratorVendor', 'unknown'), spec ->> '$.topology.acceleratorModel',
-        concat(spec ->> '$.topology.acceleratorsPerNode', 'x', spec ->> '$.topology.nodeCount'), 'unspecified'),
-    'metricSetKey', array_to_string(sorted_set(list_transform(
-        elements(json_extract(spec, 'measurements')),
-        lambda _m: concat(_m ->> 'metric', '·', _m ->> 'statistic'))), ',')
-)));
-
-create temp macro serving_run_key(spec) as concat_ws('/',
-    'mlperf:' || (spec ->> '$.sourceNative.externalId'), spec ->> '$.sourceNative.benchmark',
-    spec ->> '$.sourceNative.scenario');
-
--- The canonical text of a manifest that someone else wrote, without its metadata.
-create temp macro hashed_part(manifest) as canonical_json(
-    json_object(
-        'apiVersion', json_extract(manifest, 'apiVersion'),
-        'kind', json_extract(manifest, 'kind'),
-        'spec', json_extract(manifest, 'spec')
-    ));
-
-create temp macro if_differs(field, stated, computed) as
-    case
-        when stated is distinct from computed
-            then rejected(
-                'DIGEST_MISMATCH',
-                concat(field, ' is ', coalesce(left(stated, 80), 'missing'), ' but works out to ', computed)
-            )
-    end;

@@ -10,7 +10,7 @@ create temp macro gpu_vendor(product) as
         when regexp_matches(product, '(?i)\b(huawei|ascend)') then 'huawei'
     end;
 
--- Adds the row of known_gpus that `gpu` names, as `known`; the first pattern that fits wins.
+-- Takes gpu, and the table known_gpus. Adds its row for that GPU as `known`; the first pattern that fits wins.
 create temp macro with_known_gpu(rows, gpus) as table
     with _matches as (
         select gpu, arg_min(_gpus, _gpus.priority) as known

@@ -13,9 +13,12 @@ SHOWN_DIFFERENCES = 4
 
 
 def compare(connection: Connection, a: Subject, b: Subject) -> Row:
-    """`ratio` is B's value over A's, so above 1 means that A is better."""
+    """`ratio` is above 1 where A is better: B's value over A's, or the reverse where higher is better."""
     ours, theirs = _best_by_cohort(a), _best_by_cohort(b)
     shared = [key for key in ours if key in theirs]
+    if unknown := [ours[key]["metric"] for key in shared if ours[key]["higher_is_better"] is None]:
+        differences = {"metric": f"it is not known whether more or less {unknown[0]} is better"}
+        return {"a": a.name, "b": b.name, "comparable": False, "verdict": "not comparable", "differences": differences}
     if not shared:
         if ours and theirs:
             differences = _differences(connection, *min(product(ours.values(), theirs.values()), key=_digests_apart))
@@ -68,9 +71,12 @@ def _pair(connection: Connection, one: Row, other: Row, repeat_noise: float | No
         for name in ("run_key", "value", "ineligible_reason")
     }
     return (
-        {name: one[name] for name in ("comparison_key", "workload", "gpu", "unit")}
+        {name: one[name] for name in ("comparison_key", "workload", "gpu", "unit", "higher_is_better")}
         | sides
-        | {"ratio": other["value"] / one["value"], **judged}
+        | {
+            "ratio": (one["value"] / other["value"] if one["higher_is_better"] else other["value"] / one["value"]),
+            **judged,
+        }
     )
 
 

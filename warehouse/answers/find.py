@@ -4,23 +4,16 @@ import json
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from warehouse.answers.leaderboard import suggestion
 from warehouse.answers.lookup import rows_by
 from warehouse.database import Connection, Row, column, rows
 from warehouse.errors import WarehouseError
+from warehouse.models import sql_path
 from warehouse.rights import uncovered_attempts, with_rights
 
-DTYPE_NAMES = {
-    "float16": "fp16",
-    "half": "fp16",
-    "bfloat16": "bf16",
-    "float32": "fp32",
-    "float": "fp32",
-    "float8": "fp8",
-}
 LICENSED = """
     ($licence is null or contains(lower(case
         when attempt_key in (select attempt_key from {uncovered} where is_private) then null
@@ -51,6 +44,7 @@ class Found:
 
 
 def find(connection: Connection, search: Search) -> Found:
+    search = replace(search, dtype=search.dtype and dtype_name(connection, search.dtype))
     cases = [case for case in _cases(connection, search) if _fits(case, search)]
     if not cases:
         raise WarehouseError(f'No "{search.operation}" result passes these filters. Try fewer of them.')
@@ -102,6 +96,14 @@ def find(connection: Connection, search: Search) -> Found:
     )
 
 
+def dtype_name(connection: Connection, text: str) -> str:
+    """As the warehouse spells it. float8 stands for any of its kinds."""
+    connection.execute(
+        sql_path("macros", "15_names.sql").read_text("utf-8").replace("create temp", "create or replace temp")
+    )
+    return str(column(connection, "select replace(dtype_name(?), 'float8', 'fp8')", [text])[0])
+
+
 def _licensed(connection: Connection, search: Search) -> str:
     """A condition on runs. A private one has no licence."""
     return "true" if search.licence is None else LICENSED.format(uncovered=uncovered_attempts(connection))
@@ -148,8 +150,7 @@ def _fits(case: Row, search: Search) -> bool:
     gpu = re.search(
         rf"\b{re.escape(search.gpu or '')}(?!\d)", f"{case['gpu']} {case['gpu_architecture']}", re.IGNORECASE
     )
-    dtype = (search.dtype or "").lower()
-    has_dtype = not dtype or any(DTYPE_NAMES.get(dtype, dtype) in name for name in case["dtypes"])
+    has_dtype = not search.dtype or any(search.dtype in name for name in case["dtypes"])
     return bool(gpu) and has_dtype and (search.source or case["source"]) == case["source"]
 
 

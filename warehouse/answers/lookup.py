@@ -10,7 +10,7 @@ from warehouse.errors import WarehouseError
 from warehouse.home import Home
 
 DIGEST = re.compile(r"(?:sha256:)?([0-9a-f]{4,64})…?")
-FORMS = "a run or implementation digest (or its first characters), a run_key, or a submission as in kernelbot:3700"
+FORMS = "a run or implementation digest (or its first characters), a run_key, or a submission as SOURCE:ID"
 DIMENSIONS = ("operation", "workload", "protocol", "environment", "implementation")
 
 
@@ -18,7 +18,7 @@ DIMENSIONS = ("operation", "workload", "protocol", "environment", "implementatio
 class Subject:
     name: str
     runs: list[Row]
-    """Rows of `results`, fastest first."""
+    """Rows of `results` with their metric's `higher_is_better`, the best first."""
     attempts: list[Row]
 
 
@@ -40,7 +40,13 @@ def look_up(connection: Connection, name: str) -> Subject:
             raise WarehouseError(f'Nothing is known as "{name}". Give {FORMS}.')
         found = _run_keys(connection, "attempt_key", attempt_keys)
     runs = rows_by(connection, "results", "run_key", [run for run, _ in found])
-    runs.sort(key=lambda run: (run["value"] is None, run["value"] or 0, run["run_key"]))
+    cohorts = rows_by(connection, "dim_cohorts", "comparison_key", [run["comparison_key"] for run in runs])
+    # Older releases ranked everything lowest first.
+    directions = {cohort["comparison_key"]: cohort.get("higher_is_better", False) for cohort in cohorts}
+    runs = [run | {"higher_is_better": directions[run["comparison_key"]]} for run in runs]
+    runs.sort(
+        key=lambda r: (r["value"] is None, (r["value"] or 0) * (-1 if r["higher_is_better"] else 1), r["run_key"])
+    )
     attempts = sorted(rows_by(connection, "fact_attempts", "attempt_key", attempt_keys), key=lambda a: a["attempt_key"])
     return Subject(name, runs, attempts)
 
@@ -88,14 +94,16 @@ def dimensions(connection: Connection, runs: Sequence[Row]) -> dict[str, Row]:
 def code_of(connection: Connection, home: Home, subject: Subject) -> dict[str, str]:
     """Each file's text by its name."""
     from warehouse.raw.code import landed_code
+    from warehouse.sources import SOURCES
 
     files = {(a["file_name"] or "code", a["code_sha256"]) for a in subject.attempts if a["code_sha256"]}
     digests = [run["implementation_digest"] for run in subject.runs]
     for implementation in rows_by(connection, "dim_implementations", "implementation_digest", digests):
         files |= {(file["path"], file["code_sha256"]) for file in implementation["other_files"] or []}
     if not files:
-        is_kernelbot = subject.attempts[0]["origin"] == "kernelbot"
-        advice = "Run `kwh refresh kernelbot --with-code`." if is_kernelbot else "Its origin publishes none."
+        origin = subject.attempts[0]["origin"]
+        is_optional = origin in SOURCES and SOURCES[origin].has_optional_code
+        advice = f"Run `kwh refresh {origin} --with-code`." if is_optional else "Its origin publishes none."
         raise WarehouseError(f"No code of {subject.name} has been landed. {advice}")
     texts = dict(landed_code(home, {sha256 for _, sha256 in files}))
     return {name: texts[sha256].decode("utf-8", "replace") for name, sha256 in sorted(files)}

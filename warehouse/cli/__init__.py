@@ -1,8 +1,10 @@
 """The `kwh` command. Each command imports what it needs when it runs, so that a query starts quickly."""
 
+import gc
 import io
 import os
 import sys
+from collections.abc import Sequence
 from importlib import import_module
 
 import duckdb
@@ -16,8 +18,8 @@ __all__ = ["app", "main"]
 
 # In the order of --help.
 COMMANDS = (
-    "demo", "refresh", "ingest", "build", "retract", "status", "serve", "leaderboard", "find", "compare", "changes",
-    "show", "sql", "export", "verify", "report",
+    "demo", "refresh", "ingest", "build", "retract", "status", "serve", "check", "leaderboard", "find", "compare",
+    "changes", "show", "sql", "export", "verify", "report",
 )  # fmt: skip
 for _command in COMMANDS:
     import_module(f"warehouse.cli.commands.{_command}")
@@ -25,23 +27,32 @@ for _command in COMMANDS:
 
 def main() -> None:
     stop_on_signals()
+    gc.set_threshold(50_000)  # A load makes millions of small objects, and hardly a cycle.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # A narrower locale cannot hold µs, or most authors' names.
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command line in this process, and return its exit status."""
     try:
-        _run()
+        _call(arguments)
+    except SystemExit as ended:
+        return int(ended.code or 0)
     except KeyboardInterrupt:
-        sys.exit(INTERRUPTED)
+        return INTERRUPTED
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(1)
+        return 1
     except (WarehouseError, OSError, duckdb.Error) as error:
         say(explained(error))
-        sys.exit(2 if isinstance(error, UsageError) else 1)
+        return 2 if isinstance(error, UsageError) else 1
+    return 0
 
 
-def _run() -> None:
+def _call(arguments: Sequence[str]) -> None:
     try:
-        app(prog_name="kwh")
+        app(list(arguments), prog_name="kwh")
     except Exception as error:
         reraise_stop(error)
         raise

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
+from warehouse import older
 from warehouse.answers import leaderboard as leaderboard_answer
 from warehouse.cli.output import print_labelled
 from warehouse.database import Row
@@ -16,12 +17,12 @@ def print_standings(standings: Sequence[Row], caveats: Sequence[Row] = ()) -> No
         standings, lambda row: (row["source"], row["board"], row["division"])
     ):
         entries = list(group)
-        scored = ["SOL score"] if entries[0]["sol_score"] is not None else []
+        scored = [str(title) for title in [older.ranked_by(entries[0])] if title != "time"]
         print("\n" + printable(f"{board} on {division}"))
         print_labelled(
             ["rank", "author", *scored, "time", "submission", "submitted (UTC)"],
             [
-                [r["rank"], r["author"], *(f"{r['sol_score'] or 0:.6f}" for _ in scored), readable_ns(r["latency_ns"]),
+                [r["rank"], r["author"], *(_score(r) for _ in scored), readable_ns(r["latency_ns"]),
                  f"{source}:{r['submission_id']}", readable_time(r["submitted_at"])]
                 for r in entries
             ],
@@ -29,3 +30,8 @@ def print_standings(standings: Sequence[Row], caveats: Sequence[Row] = ()) -> No
         )  # fmt: skip
         for explanation in leaderboard_answer.caveats_on(caveats, entries):
             print(printable(f"Warning: {explanation}"))
+
+
+def _score(standing: Row) -> str:
+    score = standing.get("standing_score", standing["sol_score"]) or 0
+    return f"{score:.6f}" if abs(score) < 10 else f"{score:,.1f}"

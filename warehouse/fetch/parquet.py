@@ -17,6 +17,7 @@ from warehouse.fetch.regroup import bounded_batches
 from warehouse.progress import Progress
 
 GAP_WORTH_A_REQUEST = 4096
+COPIED_ROWS = 4096
 
 
 class ParquetReader:
@@ -45,6 +46,16 @@ class ParquetReader:
         self._fetch(columns)
         with tempfile.TemporaryFile(dir=self.scratch) as spool, self._reading() as advance:
             yield from bounded_batches(self._open, columns, most_rows, spool, advance, holds_numbers)
+
+    def copy_columns(
+        self, columns: Collection[str], target: Path, holds_numbers: Callable[[str], object] = lambda path: False
+    ) -> None:
+        schema = pa.schema(entry for entry in self.schema if entry.name in columns)
+        options = {"compression": "zstd", "use_dictionary": False, "write_statistics": False}
+        with pq.ParquetWriter(target, schema, **options) as writer:
+            for batch in self.bounded_batches(schema.names, COPIED_ROWS, holds_numbers):
+                batch.validate(full=True)  # Invalid UTF-8 would otherwise stop every later build.
+                writer.write_batch(batch)
 
     def _reading(self) -> AbstractContextManager[Callable[[int], None]]:
         return self.progress.task(f"Reading {self.file.name}", self.metadata.num_rows)

@@ -118,14 +118,16 @@ class Landing:
         name: str,
         kind: str,
         documents: Sequence[Document],
-        row_keys: Sequence[str],
+        row_keys: Any,
         *,
+        rows: int | None = None,
         fingerprint: str | None = None,
         is_complete: bool = True,
         window_from: int | None = None,
     ) -> None:
         """`row_keys` has one entry for each row: what must still be there for the row not to count as lost.
 
+        It is a sequence of texts or an Arrow array, or None to have the guard go by the number of `rows`.
         `window_from` is the oldest key of a listing that shows only its newest rows, below which none is lost.
         """
         if window_from is not None:
@@ -140,14 +142,18 @@ class Landing:
             self._stored_bodies.add(sha256)
             row = (name, part, document.address, datetime.now(UTC), document.status, sha256, body)
             self._documents.add([[value] for value in row])
-        entry = Input(name, "changed", kind, fingerprint, documents[0].etag, len(row_keys), is_complete)
-        self._add(entry, pa.array(map(well_formed, row_keys), pa.string()))
+        if isinstance(row_keys, Sequence):
+            row_keys = pa.array(map(well_formed, row_keys), pa.string())
+        rows = len(row_keys) if rows is None else rows
+        self._add(Input(name, "changed", kind, fingerprint, documents[0].etag, rows, is_complete), row_keys)
 
-    def add_table(self, name: str, kind: str, fingerprint: str, etag: str | None, table: Path, row_keys: Any) -> None:
+    def add_table(
+        self, name: str, kind: str, fingerprint: str, etag: str | None, table: Path, row_keys: Any, rows: int = 0
+    ) -> None:
         """Take over a Parquet file, unless raw already has one made from the same upstream bytes."""
         twins = (v.input.table for v in self.versions if (v.input.kind, v.input.fingerprint) == (kind, fingerprint))
         stored = next(twins, None) or self.adopt(table, "table")
-        rows = 0 if row_keys is None else len(row_keys)
+        rows = rows if row_keys is None else len(row_keys)
         self._add(Input(name, "changed", kind, fingerprint, etag, rows, table=stored), row_keys)
 
     def adopt(self, path: Path, prefix: str) -> str:

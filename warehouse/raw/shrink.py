@@ -46,7 +46,7 @@ def _is_much(rows: int, lost: int) -> bool:
 
 
 def _losses(load: Load, earlier: Sequence[Version], windows: Mapping[str, int]) -> dict[str, tuple[int, int]]:
-    """For each input, how many rows it had and how many of them it lost."""
+    """For each input, how many rows it had and how many of them it lost: by key, or without keys by their number."""
     import polars as pl
 
     before = _keys([(version.holder, version.input.name) for version in earlier])
@@ -64,7 +64,13 @@ def _losses(load: Load, earlier: Sequence[Version], windows: Mapping[str, int]) 
         .sort("input")
         .collect()
     )
-    return {name: (rows, lost) for name, rows, lost in losses.iter_rows()}
+    by_key = {name: (rows, lost) for name, rows, lost in losses.iter_rows()}
+    now, keyed = (
+        {entry.name: entry.rows for entry in load.inputs},
+        set(after.select("input").unique().collect()["input"]),
+    )
+    by_count = {v.input.name: (v.input.rows, max(v.input.rows - now[v.input.name], 0)) for v in earlier}
+    return {name: by_key[name] if name in by_key and name in keyed else by_count[name] for name in sorted(by_count)}
 
 
 def _keys(inputs: Sequence[tuple[Load, str]]) -> "pl.LazyFrame":
@@ -73,7 +79,11 @@ def _keys(inputs: Sequence[tuple[Load, str]]) -> "pl.LazyFrame":
     holders, names = {load.load_id: load for load, _ in inputs}, defaultdict(list)
     for load, name in inputs:
         names[load.load_id].append(name)
-    return pl.concat(
+    stored = [
         pl.scan_parquet(load.verified(ROW_KEYS), glob=False).filter(pl.col("input").is_in(names[load_id]))
         for load_id, load in holders.items()
-    ).unique()
+        if ROW_KEYS in load.files
+    ]
+    keys = pl.concat([pl.LazyFrame(schema={"input": pl.String, "key": pl.String}), *stored])
+    # A key is often JSON, which releases have spaced differently.
+    return keys.with_columns(pl.col("key").str.replace_all(r"([,:]) ", "$1")).unique()

@@ -5,7 +5,7 @@ import csv
 import io
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from warehouse import limits
 from warehouse.errors import BadInputError
@@ -23,6 +23,7 @@ class Sheet:
     """Cells by column, under the line that the row starts on."""
     problems: dict[int, str]
     """Why a row cannot be trusted."""
+    header: list[str] = field(default_factory=list)
 
 
 def read_sheet(body: bytes, required: Collection[str], optional: Collection[str] = ()) -> Sheet:
@@ -30,14 +31,14 @@ def read_sheet(body: bytes, required: Collection[str], optional: Collection[str]
         raise BadInputError("it is a workbook or an archive, not CSV. Save it as CSV.")
     lines = list(io.StringIO(decode(body).rstrip("\x1a"), newline=""))
     known = {_folded(name): name for name in [*required, *optional]}
-    start, delimiter, header = _find_header(lines, known)
+    start, delimiter, header = find_header(lines, known.values())
     if missing := [name for name in required if name not in header]:
         raise BadInputError(f"it has no column {', '.join(map(_quoted, missing))}.")
     if repeated := [name for name in known.values() if header.count(name) > 1]:
         raise BadInputError(f"it has the column {_quoted(repeated[0])} twice. Remove one.")
 
     csv.field_size_limit(limits.LINE_BYTES)
-    sheet = Sheet(delimiter, {}, {})
+    sheet = Sheet(delimiter, {}, {}, header)
     for number, cells in _rows(lines, start + 1, delimiter, len(header)):
         if not any(cells) or [known.get(_folded(cell), cell) for cell in cells] == header:
             continue
@@ -61,7 +62,9 @@ def _rows(lines: list[str], index: int, delimiter: str, width: int) -> Iterator[
         index += used
 
 
-def _find_header(lines: list[str], known: dict[str, str]) -> tuple[int, str, list[str]]:
+def find_header(lines: list[str], names: Collection[str]) -> tuple[int, str, list[str]]:
+    """The index of the line with most of these names, its delimiter, and its cells with those names respelt."""
+    known = {_folded(name): name for name in names}
     candidates = [
         (number, delimiter, [known.get(_folded(cell), cell) for cell in _cells(line, delimiter)])
         for number, line in enumerate(lines[:HEADER_WITHIN_LINES])

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import Any, NamedTuple
 
+import orjson
+
 from warehouse import limits
 from warehouse.errors import BadInputError
 
@@ -20,6 +22,7 @@ STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 BRACKET = re.compile(r"[\[\]{}]")
 SPACE = re.compile(r"[\s\ufeff]*")
 NEXT_RECORD = re.compile(r"\n(?=[\[{])")
+NOT_OPENING = bytes(set(range(256)) - set(b"[{"))
 LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _ENCODER = json.JSONEncoder(ensure_ascii=False)
 
@@ -86,6 +89,14 @@ def as_text(value: Any) -> str:
     return well_formed(_ENCODER.encode(value))
 
 
+def compact_text(value: Any) -> str:
+    """The same without spaces where it can be, which is ten times faster."""
+    try:
+        return orjson.dumps(value).decode()
+    except orjson.JSONEncodeError:
+        return as_text(value)
+
+
 def well_formed(text: str) -> str:
     return text if text.isascii() else LONE_SURROGATE.sub("\ufffd", text)
 
@@ -115,6 +126,23 @@ def json_values(kind: str, body: bytes) -> Iterator[Record]:
             else:
                 yield Record(f"line {line}", as_text(value))
         start = _after_space(text, end)
+
+
+def plain_lines(body: bytes) -> list[dict[str, Any]] | None:
+    """The objects of a file that has one of strict JSON on each line, which `cut_lines` can cut. Else None."""
+    lines = [line for line in body.splitlines() if line]
+    try:
+        objects = list(map(orjson.loads, lines))
+    except orjson.JSONDecodeError:
+        return None
+    for line in lines:
+        if len(line.translate(None, NOT_OPENING)) > limits.NESTING:
+            check_nesting(line.decode())
+    return objects if all(line.startswith(b"{") for line in lines) else None
+
+
+def cut_lines(body: bytes) -> Iterator[Record]:
+    return (Record(f"line {number}", line.decode()) for number, line in enumerate(body.splitlines(), 1) if line)
 
 
 def _end_of_broken(text: str, start: int) -> int:

@@ -28,7 +28,7 @@ def write_report(
 
 
 def _warn(report: Report, progress: Progress) -> None:
-    restricted = [s.name for s in report.sources if s.runs and not s.is_redistributable and not report.is_demo]
+    restricted = [s.name for s in report.sources if s.results and not s.is_redistributable and not report.is_demo]
     held = [f"{name}, whose terms do not allow passing it on" for name in restricted]
     if report.uncovered is None:
         progress.note(f"The snapshot may hold private rows. {UNRECORDED}")

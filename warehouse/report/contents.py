@@ -19,6 +19,7 @@ class Standing:
     author_count: int
     """Everyone in the standings, shown or not."""
     is_private: bool | None = False
+    standing_score: float | None = None
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,7 @@ class Board:
     is_private: bool | None = False
     private_attempts: int = 0
     is_unlicensed: bool = False
+    ranked_by: str | None = None
 
     @property
     def flag_count(self) -> int:
@@ -127,6 +129,16 @@ class Source:
     out_of_scope_rows: int = 0
     """They are not among `rejected_rows`."""
     private_runs: int = 0
+    timings: int = 0
+    private_timings: int = 0
+
+    @property
+    def results(self) -> int:
+        return self.runs + self.timings
+
+    @property
+    def private_results(self) -> int:
+        return self.private_runs + self.private_timings
 
 
 @dataclass(frozen=True)

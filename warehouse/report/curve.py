@@ -29,7 +29,8 @@ class Curve:
 def record_curve(records: Sequence[Record], unit: str, deadline: datetime | None) -> Curve:
     """The records come oldest first. The last one's step runs on to the cohort's newest run."""
     start, end = records[0].set_at, records[-1].last_run_at
-    times, values = time_axis(start, end), value_axis(records[-1].value, records[0].value, unit)
+    ends = records[0].value, records[-1].value
+    times, values = time_axis(start, end), value_axis(min(ends), max(ends), unit)
 
     def x(seconds: float) -> float:
         return round(Curve.left + times.share(seconds) * (Curve.right - Curve.left), 1)

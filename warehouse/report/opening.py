@@ -45,7 +45,8 @@ def _refuse_unless_redistributable(snapshot: Connection) -> None:
         """
         select 'rows of ' || source from dim_sources
         where not is_redistributable
-            and source in (select source from fact_attempts union select source from fact_serving_runs)
+            and source in (select source from fact_attempts union select source from fact_serving_runs
+                union select source from timing_coverage)
         order by source
         """,
     )

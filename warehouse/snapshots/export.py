@@ -60,7 +60,7 @@ def export(
             folder.mkdir()
             tables = _write_tables(connection, folder, picked, redistributable_only, progress)
             if with_code:
-                files = selection(read_models("marts"), "source_files", picked)
+                files = selection(read_models("intermediate", "marts"), "source_files", picked)
                 tables.append(write_code(home, set(column(connection, f"select code_sha256 {files}")), folder))
             terms, loads = _credits(connection, picked)
             outside = uncovered(connection, picked)
@@ -117,7 +117,7 @@ def _refuse_older(connection: Connection) -> None:
 def _write_tables(
     connection: Connection, folder: Path, picked: Sequence[str] | None, hide_paths: bool, progress: Progress
 ) -> list[Table]:
-    models, tables = read_models("marts"), []
+    models, tables = read_models("intermediate", "marts"), []
     for model in progress.track("Writing tables", list(filter(is_exported, models.values()))):
         selected = selection(models, model.name, picked)
         selected = without_local_paths(model.name, selected) if hide_paths else selected
@@ -132,6 +132,7 @@ def _credits(connection: Connection, picked: Sequence[str] | None) -> tuple[list
         f"select unnest([source, origin]) {selection(models, table, picked)}"
         for table in ("fact_attempts", "fact_serving_runs")
     )
+    used += f" union select source {selection(models, 'timing_coverage', picked)}"
     loads = f"select distinct source, load_id, loaded_at, is_private from load_report where source in ({used})"
     return (
         rows(connection, f"from dim_sources where source in ({used}) order by source"),
@@ -150,7 +151,7 @@ def _warn(terms: Sequence[Row], outside: Uncovered, progress: Progress) -> None:
 def _picked(connection: Connection, sources: Sequence[str], redistributable_only: bool) -> list[str] | None:
     """None means every source."""
     known = {row["source"]: row for row in rows(connection, "from dim_sources order by source")}
-    measurers = [name for name, row in known.items() if row["kernelindex_name"] or not row["url"]]
+    measurers = [name for name, row in known.items() if row["is_measurer"]]
     for name in sources:
         if name not in measurers:
             raise UsageError(f'--source takes who measured a result ({", ".join(measurers)}), and "{name}" is not one.')

@@ -8,9 +8,9 @@ import duckdb
 
 from warehouse.database import Connection, identifier, parquet_paths, scratch_connection
 from warehouse.models import create_macro, dependencies, published_macros, read_models
+from warehouse.older import ADDED_COLUMNS, ADDED_TABLES
 from warehouse.progress import SILENT, Progress
 from warehouse.snapshots import PACKAGE, PACKAGE_CHECKSUM
-from warehouse.snapshots.older import ADDED_COLUMNS, ADDED_TABLES
 from warehouse.snapshots.package import checksum_line
 from warehouse.snapshots.store import StorePath
 

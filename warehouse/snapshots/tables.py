@@ -54,14 +54,16 @@ def is_exported(model: Model) -> bool:
 
 
 def selection(models: Mapping[str, Model], name: str, sources: Sequence[str] | None) -> str:
-    """A table's rows of these sources. One without `source` follows the table that its header names, by its key."""
-    if sources is None:
-        return f"from {name}"
-    parent = models[name].directives.get("snapshot", "").partition("follows ")[2]
-    if not parent:
-        return f"from {name} where source in ({', '.join(map(literal, sources))})"
-    key = models[name].grain[0]
-    return f"from {name} where {key} in (select {key} {selection(models, parent, sources)})"
+    """A table's rows of these sources. One without `source` follows the tables that its header names, by its key."""
+    model = models[name]
+    rule = model.directives.get("snapshot", "")
+    if sources is None or rule == "whole":
+        return f"from {model.relation}"
+    if not rule.startswith("follows "):
+        return f"from {model.relation} where source in ({', '.join(map(literal, sources))})"
+    key, parents = model.grain[0], rule.removeprefix("follows ").split(", ")
+    used = " union all ".join(f"select {key} {selection(models, parent, sources)}" for parent in parents)
+    return f"from {model.relation} where {key} in ({used})"
 
 
 def without_local_paths(name: str, selected: str) -> str:
@@ -98,7 +100,7 @@ def _pandas_hints(columns: Sequence[Column]) -> str:
 
 
 def write_code(home: Home, wanted: set[str], folder: Path) -> Table:
-    """Only KernelBot's and FlashInfer's code is in raw's code files; SOL's reference code never is."""
+    """Only submitted code is in raw's code files. A problem's reference code never is."""
     path, schema = folder / "source_code.parquet", pa.schema({"code_sha256": pa.string(), "code": pa.binary()})
     pending: dict[str, bytes] = {}
     size = count = 0

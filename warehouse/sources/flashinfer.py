@@ -1,19 +1,30 @@
 """FlashInfer-Bench: definitions, solutions and traces, as JSON files at any depth."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 from pathlib import PurePosixPath
 from typing import Any
 
 from warehouse.errors import BadInputError
 from warehouse.fetch.files import UpstreamFile
-from warehouse.readers.text import as_text, elements, json_values, members, parse_record
+from warehouse.readers.text import (
+    Record,
+    compact_text,
+    cut_lines,
+    elements,
+    json_values,
+    members,
+    parse_record,
+    plain_lines,
+)
 from warehouse.sources import made_up
-from warehouse.sources.fields import fields_of, reading
+from warehouse.sources.fields import reading
 from warehouse.sources.job import Fetch
 from warehouse.sources.source import Source, Terms
 
 TRACE_FIELDS = ("definition", "solution", "workload", "evaluation")
+LINES = "lines"
+"""The kind of a file that the ingest found to be plain JSON Lines, so that a build need not parse it to cut it."""
 
 
 def fetch(job: Fetch) -> None:
@@ -27,19 +38,24 @@ def fetch(job: Fetch) -> None:
     for name, document in job.changed_files(_is_record_file, choose=listed):
         unread.discard(name)
         with reading(name):
-            rows = [parse_record(record) for record in json_values("", document.body)]
+            plain = plain_lines(document.body)
+            rows = plain or [parse_record(record) for record in json_values("", document.body)]
             if rows and not any(rows) and (name in job.landing.previous or name.lower().endswith(".jsonl")):
                 raise BadInputError("none of it is valid JSON.")
         has_records = has_records or any(map(_is_record, rows))
-        job.landing.note_fields("trace", fields_of(row for row in rows if "evaluation" in row), TRACE_FIELDS)
-        job.landing.add_documents(name, "records", [document], [_identity(row) for row in rows])
-        for row in rows:
+        job.landing.note_fields("trace", set().union(*(row for row in rows if "evaluation" in row)), TRACE_FIELDS)
+        job.landing.add_documents(name, LINES if plain else "records", [document], [_identity(row) for row in rows])
+        for row in (row for row in rows if "sources" in row):
             for file in map(members, elements(row.get("sources"))):
                 if isinstance(file.get("content"), str):
                     job.landing.code.add(file["content"].encode())
     # A file that was not read again is unchanged since a load that passed this test.
     if not (job.landing.is_configured or has_records or unread):
         raise BadInputError("Nothing in it is a definition, solution, workload or trace. Is it the right file?")
+
+
+def split(kind: str, body: bytes) -> Iterator[Record]:
+    return cut_lines(body) if kind == LINES else json_values(kind, body)
 
 
 def _is_record(row: Mapping[str, Any]) -> bool:
@@ -55,7 +71,7 @@ def _is_record_file(path: PurePosixPath) -> bool:
 def _identity(row: Mapping[str, Any]) -> str:
     workload, evaluation = members(row.get("workload")), members(row.get("evaluation"))
     names = [row.get(field) for field in ("name", "definition", "solution")]
-    return as_text([*names, workload.get("uuid") or workload.get("axes"), evaluation.get("timestamp")])
+    return compact_text([*names, workload.get("uuid") or workload.get("axes"), evaluation.get("timestamp")])
 
 
 def sample() -> Mapping[str, bytes]:
@@ -98,6 +114,6 @@ SOURCE = Source(
     ),
     fetch=fetch,
     sample=sample,
-    split=json_values,
+    split=split,
     kernelindex_name="flashinfer-bench",
 )

@@ -130,6 +130,7 @@ SOURCE = Source(
     fetch=fetch,
     sample=sample,
     split=split,
+    uses=(kernelbot.SOURCE,),
     describing_kinds=("board_list",),
     precedence=Precedence.BOARD,
     is_api=True,

@@ -1,6 +1,6 @@
 """What a source's `fetch` is given: its address, a client, and the load that it fills."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Any
@@ -13,6 +13,7 @@ from warehouse.fetch.listing import files_under, list_files
 from warehouse.progress import Progress
 from warehouse.readers.text import members, parse_json
 from warehouse.sources.fields import reading
+from warehouse.sources.table import Table
 
 if TYPE_CHECKING:
     from warehouse.raw.landing import Landing
@@ -67,6 +68,20 @@ class Fetch:
                     raise
                 on_missing(file.name)
 
+    def land_tables(self, tables: Mapping[str, Table], web_names: Sequence[str] = ()) -> None:
+        """Land each CSV or Parquet file at the address as the first kind whose columns it has."""
+        from warehouse.sources.table_landing import land_document, land_parquet
+
+        def all_but_parquet(files: list[UpstreamFile]) -> list[UpstreamFile]:
+            # Only a file whose size is known can be read by range.
+            ranged = [file for file in files if file.size is not None and file.name.lower().endswith(".parquet")]
+            for file in ranged:
+                land_parquet(self.landing, file, self.http, self.progress, tables)
+            return [file for file in files if file not in ranged]
+
+        for name, document in self.changed_files(_is_table, web_names, choose=all_but_parquet):
+            land_document(self.landing, name, document, tables)
+
     def _if_changed(self, file: UpstreamFile) -> Iterator[tuple[str, Document]]:
         finished, known_etag = FinishedFiles(self.landing.resumable), self.landing.etag(file.name)
         if known_etag != file.etag and (document := finished.get(file)):
@@ -76,3 +91,7 @@ class Fetch:
             finished.put(file, document)  # Only once the source has accepted it, or a bad reply would stick.
         else:
             self.landing.keep(file.name)
+
+
+def _is_table(path: PurePosixPath) -> bool:
+    return path.suffix.lower() in (".csv", ".tsv", ".parquet")

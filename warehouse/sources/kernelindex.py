@@ -12,7 +12,7 @@ from warehouse.fetch.files import UpstreamFile, local_file
 from warehouse.fetch.http import Document, is_url
 from warehouse.fetch.listing import list_files
 from warehouse.readers.text import Record, json_values, members, parse_record
-from warehouse.sources import made_up
+from warehouse.sources import kernelbot, made_up, mlperf
 from warehouse.sources.fields import content_hash, reading
 from warehouse.sources.job import Fetch
 from warehouse.sources.source import Precedence, Source, Terms
@@ -145,5 +145,6 @@ SOURCE = Source(
     fetch=fetch,
     sample=sample,
     split=split,
+    uses=(kernelbot.SOURCE, mlperf.SOURCE),
     precedence=Precedence.INDEX,
 )

@@ -3,29 +3,48 @@
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
+from typing import Any
 
-from warehouse.readers.text import Record, as_text, parse_record
+from warehouse.readers import PLACE, PROBLEM
+from warehouse.readers.text import Record, as_text
 from warehouse.sources import made_up
-from warehouse.sources.fields import fields_of, reading
 from warehouse.sources.job import Fetch
 from warehouse.sources.source import Source, Terms
+from warehouse.sources.table import Table
 
 FILES = ("all_benchmark_data.csv", "all_benchmark_data_cutile.csv", "all_benchmark_data_cutedsl.csv")
 SUBJECT = ("kernel_name", "kernel_provider", "kernel_operation_mode", "metric_name", "x_name", "x_value", "gpu_name")
 QUANTILES = ("y_value_50", "y_value_20", "y_value_80")
 REQUIRED = (*SUBJECT, *QUANTILES, "metric_unit", "extra_benchmark_config_str", "timestamp", "liger_version")
 OPTIONAL = ("x_label",)
+ISO_TIME = "iso_timestamp"
+
+
+def parse(body: bytes) -> Any:
+    """The cells, with numbers and dates respelt the one way that staging reads."""
+    from warehouse.readers.csv_table import read_table
+
+    sheet = read_table(body, REQUIRED, OPTIONAL).with_plain_numbers(QUANTILES, ["x_value"])
+    sheet = sheet.mapped("x_value", lambda text: re.sub(r"^(\d+)\.0*$", r"\1", text))
+    return sheet.mapped("timestamp", sheet.iso_times("timestamp").get, into=ISO_TIME).rows
+
+
+# `parse` checks the header, and staging the cells. The key lacks the time: a row that was measured again is not lost.
+TABLES = {
+    "sheet": Table(
+        columns={},
+        optional=dict.fromkeys([*REQUIRED, *OPTIONAL, ISO_TIME], str),
+        key=(*SUBJECT, "extra_benchmark_config_str"),
+        parse=parse,
+    )
+}
 
 
 def fetch(job: Fetch) -> None:
+    from warehouse.sources.table_landing import land_document
+
     for name, document in job.changed_files(_is_sheet, FILES):
-        with reading(name):
-            rows = [parse_record(record) for record in split("", document.body)]
-        cells = [row["cells"] for row in rows]
-        job.landing.note_fields("row", fields_of(cells), REQUIRED + OPTIONAL)
-        # Without the time: a row that upstream measured again and overwrote is not a lost one.
-        keys = [as_text([row.get(field) for field in (*SUBJECT, "extra_benchmark_config_str")]) for row in cells]
-        job.landing.add_documents(name, "sheet", [document], keys)
+        land_document(job.landing, name, document, TABLES)
 
 
 def _is_sheet(path: PurePosixPath) -> bool:
@@ -33,20 +52,10 @@ def _is_sheet(path: PurePosixPath) -> bool:
 
 
 def split(kind: str, body: bytes) -> Iterator[Record]:
-    """Each row's cells, with numbers and dates respelt the one way that staging reads."""
-    from warehouse.readers.spellings import decimal_mark, iso_times, plain_number
-    from warehouse.readers.spreadsheet import read_sheet
-
-    sheet = read_sheet(body, REQUIRED, OPTIONAL)
-    sound = {line: row for line, row in sheet.rows.items() if line not in sheet.problems}
-    mark = decimal_mark([(line, row[name]) for line, row in sound.items() for name in QUANTILES], sheet.delimiter)
-    times = iso_times([(line, row["timestamp"]) for line, row in sound.items()])
-    for line, row in sheet.rows.items():
-        if line in sound:
-            row.update({name: plain_number(row[name], mark) for name in QUANTILES})
-            row["x_value"] = re.sub(r"^(\d+)\.0*$", r"\1", plain_number(row["x_value"], mark))
-        record = {"cells": row, "time": times.get(row.get("timestamp", "")), "problem": sheet.problems.get(line)}
-        yield Record(f"line {line}", as_text(record))
+    """What `parse` gives, row by row. Builds do not use it."""
+    for cells in parse(body).to_pylist():
+        place, time, problem = cells.pop(PLACE), cells.pop(ISO_TIME), cells.pop(PROBLEM)
+        yield Record(place, as_text({"cells": cells, "time": time, "problem": problem}))
 
 
 def sample() -> Mapping[str, bytes]:
@@ -75,6 +84,6 @@ SOURCE = Source(
     ),
     fetch=fetch,
     sample=sample,
-    split=split,
+    tables=TABLES,
     kernelindex_name="liger-kernel",
 )

@@ -1,25 +1,61 @@
-"""Every source that is installed."""
+"""Every source that is installed: the built-in ones, and the plug-ins that other packages register."""
 
+import re
+from collections import UserDict
 from collections.abc import Iterable
+from functools import cached_property
+from importlib import import_module
+from importlib.metadata import EntryPoint, entry_points
 
-from warehouse.errors import UsageError
+from warehouse import journal
+from warehouse.errors import UsageError, first_line
 from warehouse.home import Home
-from warehouse.settings import Settings, SourceSettings, read_settings
-from warehouse.sources import flashinfer, gpumode, kernelbot, kernelindex, liger, mlperf, sol
+from warehouse.raw.loads import landed_sources
+from warehouse.settings import Settings, SourceSettings, is_cron, read_settings
 from warehouse.sources.source import Source
 
-SOURCES: dict[str, Source] = {
-    module.SOURCE.name: module.SOURCE
-    for module in (
-        sol,
-        kernelbot,
-        gpumode,
-        flashinfer,
-        liger,
-        mlperf,
-        kernelindex,
-    )
-}
+BUILT_IN = ("sol", "kernelbot", "gpumode", "flashinfer", "liger", "mlperf", "kernelindex")
+"""Each is a module here with a `SOURCE`, and a folder in sql/staging."""
+ENTRY_POINTS = "kwh.sources"
+
+
+class Registry(UserDict[str, Source]):
+    """Filled on first use, since a plug-in imports this package while it is itself being imported."""
+
+    def __init__(self) -> None:
+        self._broken: dict[str, str] = {}
+
+    @cached_property
+    def data(self) -> dict[str, Source]:  # type: ignore[override]
+        sources = {name: import_module(f"warehouse.sources.{name}").SOURCE for name in BUILT_IN}
+        for entry in sorted(entry_points(group=ENTRY_POINTS), key=lambda entry: (entry.name, entry.value)):
+            try:
+                sources[entry.name] = _load(entry, taken=[*sources, journal.BUILD, journal.SNAPSHOT])
+            except (Exception, SystemExit) as error:
+                cause = f"{type(error).__name__}: {first_line(error)}".rstrip(".")
+                self._broken[entry.name] = f"The plug-in {entry.name} ({entry.value}) cannot be loaded: {cause}."
+        return sources
+
+    @property
+    def broken(self) -> dict[str, str]:
+        """Why each plug-in that cannot be loaded cannot."""
+        return self._broken if self.data else {}
+
+
+SOURCES = Registry()
+
+
+def _load(entry: EntryPoint, taken: list[str]) -> Source:
+    if entry.name in taken or not re.fullmatch(r"[a-z][a-z0-9_]*", entry.name):
+        raise ValueError("its name must be a new one, of lower-case letters, digits and underscores")
+    source = entry.load()
+    if not isinstance(source, Source) or source.name != entry.name:
+        raise ValueError(f'its entry point must be a Source with the name "{entry.name}"')
+    if source.sql is None or not source.sql.is_dir():
+        raise ValueError(f"its `sql` must be the folder of its models, and {source.sql} is not a folder")
+    if not is_cron(source.cron):
+        raise ValueError(f'its cron "{source.cron}" is not five cron fields')
+    return source
 
 
 def source_names(wanted: Iterable[str] | None) -> list[str]:
@@ -27,10 +63,24 @@ def source_names(wanted: Iterable[str] | None) -> list[str]:
     names = list(dict.fromkeys(wanted or SOURCES))
     for name in names:
         if name not in SOURCES:
-            raise UsageError(f'"{name}" is not a source. Choose from: {", ".join(SOURCES)}.')
+            raise UsageError(
+                SOURCES.broken.get(name) or f'"{name}" is not a source. Choose from: {", ".join(SOURCES)}.'
+            )
     return names
 
 
 def load_settings(home: Home) -> Settings:
     """The home's settings, over each source's own address and cron."""
-    return read_settings(home, {name: SourceSettings(s.address, s.cron, False) for name, s in SOURCES.items()})
+    defaults = {name: SourceSettings(source.address, source.cron, False) for name, source in SOURCES.items()}
+    return read_settings(home, defaults, plug_ins=[*SOURCES.broken, *landed_sources(home)])
+
+
+def plug_in_warnings(home: Home, settings: Settings) -> dict[str, str]:
+    """A sentence for each plug-in that cannot be loaded, or that the home uses and that is not installed."""
+    landed = [name for name in landed_sources(home) if name not in SOURCES]
+    warnings = {
+        name: f"No source is called {name}: its plug-in is not installed, or it needs a newer kernel-warehouse."
+        for name in [*landed, *settings.unknown_sources]
+    } | SOURCES.broken
+    kept = " It is not refreshed. Raw keeps its loads, and the warehouse its rows while the cache has them."
+    return {name: text + kept * (name in landed) for name, text in sorted(warnings.items())}

@@ -43,7 +43,8 @@ class Source:
     split: Callable[[str, bytes], Iterable[Record]] = whole_reply
     """Cuts a landed document of a kind into the records that staging reads as `raw_records`."""
     tables: Mapping[str, Callable[[Connection, Path | None], str]] = field(default_factory=dict)
-    """For each kind of landed table, the SELECT of a file's `position` and columns. Given None, it selects no rows."""
+    """For each kind of table, which staging reads as `raw_<kind>`: a `Table`, or a function that gives the SELECT of a
+    Parquet file's `position` and columns, and with None selects no rows."""
     precedence: Precedence = Precedence.MEASURER
     kernelindex_name: str | None = None
     """What manifests call the source, if it measures results itself."""
@@ -52,6 +53,13 @@ class Source:
     """Its terms limit how often the public address is fetched."""
     describing_kinds: Sequence[str] = ()
     """The kinds of input that hold no results, such as a list of boards."""
+
+    sql: Path | None = None
+    """The folder of its staging models. A built-in source's is sql/staging/<name>."""
+    uses: Sequence["Source"] = ()
+    """The sources whose macros and reference data its models may use besides their own."""
+    has_optional_code: bool = False
+    """Its submitted code is landed only with --with-code."""
 
     def is_limited_at(self, address: str) -> bool:
         """Whether the daily limit holds there: at the public address however it is spelt, and not at a mirror."""

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from warehouse import disk
 from warehouse.database import attach, rows, scratch_connection
-from warehouse.errors import WarehouseError, explained
+from warehouse.errors import ContractError, WarehouseError, explained
 from warehouse.home import Home
 from warehouse.progress import Progress
 from warehouse.raw.history import History, standing_loads
@@ -64,8 +64,9 @@ def build_warehouse(
     context = BuildContext(home.scratch, Cache(home.cache, is_fresh=fresh), settings, progress)
     parts = [_read(home, name, verify_code) for name in landed_sources(home)]
     for part in parts:
-        _stage(context, part, last, _no_check)
-        if part.cause and last and not accept_loss:
+        if part.name in SOURCES:
+            _stage(context, part, last, _no_check)
+        if (part.cause or part.name not in SOURCES) and last and not accept_loss:
             _keep_last_staging(context, part, last, retracted_ids(home, part.name))
 
     start = home.database if last and not fresh and _is_sound(home, last) else None
@@ -84,14 +85,14 @@ def build_warehouse(
             raise WarehouseError(f"{part.cause}{step}")
     _swap(home, draft, parts, bool(failures))
     code = [analysis_key(load, name) for part in parts for load in part.history.landed for name in load.code_files]
-    context.cache.keep_only({*code, *(index_key(p.name) for p in parts), *(key_of(p.file) for p in parts if p.file)})
+    indexes = [index_key(SOURCES[part.name]) for part in parts if part.name in SOURCES]
+    context.cache.keep_only({*code, *indexes, *(key_of(part.file) for part in parts if part.file)})
     return Built(warnings, list(failures.values()), context.cpu_seconds, failures)
 
 
 def _read(home: Home, name: str, verify: bool) -> _Part:
     if name not in SOURCES:
-        unknown = f"{home.raw / name} is from a source that this version lacks. Upgrade, or move it away."
-        return _Part(name, History([], []), unknown)
+        return _Part(name, History([], []))
     (loads, damage), retracted = readable_loads(home, name), retracted_ids(home, name)
     for number, load in enumerate(loads if verify else []):
         try:
@@ -119,7 +120,7 @@ def _stage(context: BuildContext, part: _Part, last: BuildRecord | None, check: 
     working = longest_working(len(standing), attempt, len(last.loads.get(part.name, [])) if last else 0)
     part.history, part.file = part.history.first(working.count), working.result
     part.load_ids = [load.load_id for load in part.history.standing]
-    if isinstance(working.error, DamagedRawError):
+    if isinstance(working.error, DamagedRawError | ContractError):
         part.cause = str(working.error)
     elif working.error:
         load_id = standing[working.count].load_id
@@ -132,7 +133,7 @@ def _stage(context: BuildContext, part: _Part, last: BuildRecord | None, check: 
 def _keep_last_staging(context: BuildContext, part: _Part, last: BuildRecord, retracted: set[str]) -> None:
     """Where raw no longer gives all that the last build had, what that build staged is the last good state."""
     load_ids = last.loads.get(part.name, [])
-    is_better = len(load_ids) > len(part.load_ids) and retracted.isdisjoint(load_ids) and part.name in SOURCES
+    is_better = len(load_ids) > len(part.load_ids) and retracted.isdisjoint(load_ids)
     if not is_better or last.shapes != shapes_fingerprint():
         return
     if file := context.cache.find("staging", last.staged[part.name], even_if_fresh=True):
@@ -168,6 +169,8 @@ def _find_culprits(context: BuildContext, parts: list[_Part], last: BuildRecord 
     def join(name: str, file: Path) -> None:
         _assemble_files(context, {**joined, name: file}, None)
 
+    for name in staged_parts.keys() - joined.keys() - SOURCES.keys():
+        staged_parts.pop(name)[0].file = None  # Without its plug-in, no fewer of its loads can be tried.
     for name in sorted(staged_parts.keys() - joined.keys(), key=lambda name: (SOURCES[name].precedence, name)):
         part = staged_parts[name][0]
         _stage(context, part, last, partial(join, name))

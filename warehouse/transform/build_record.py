@@ -7,7 +7,8 @@ from warehouse import disk
 from warehouse.home import Home
 from warehouse.raw.loads import landed_sources, load_ids
 from warehouse.raw.retraction import retracted_ids
-from warehouse.transform.fingerprints import build_fingerprint, fingerprint
+from warehouse.sources import SOURCES
+from warehouse.transform.fingerprints import build_fingerprint, fingerprint, staging_fingerprint
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class BuildRecord:
     """The file's signature. One that anything else has written to is not trusted as a starting point."""
     checksum: str
     raw: str | None
-    """What raw held. None if a source failed, so that the next refresh tries again."""
+    """As `raw_state` gave it. None if a source failed, so that the next refresh tries again."""
     shapes: str
     staged: dict[str, str]
     """Each source's key in the cache."""
@@ -45,4 +46,14 @@ def is_up_to_date(home: Home) -> bool:
 
 
 def raw_state(home: Home) -> str:
-    return fingerprint(str([(s, load_ids(home, s), sorted(retracted_ids(home, s))) for s in landed_sources(home)]))
+    """Changes with the loads, with the code that stages them, and with the sources that are installed."""
+    landed = [
+        (
+            name,
+            load_ids(home, name),
+            sorted(retracted_ids(home, name)),
+            name in SOURCES and staging_fingerprint(SOURCES[name]),
+        )
+        for name in landed_sources(home)
+    ]
+    return fingerprint(str(landed), str([(source.name, source.terms) for source in SOURCES.values()]))

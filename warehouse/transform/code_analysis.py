@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from warehouse.database import attach, parquet_paths
-from warehouse.models import SQL, read_model
+from warehouse.models import read_model, sql_path
 from warehouse.raw.loads import Load
 from warehouse.transform.fingerprints import analysis_fingerprint, fingerprint
 from warehouse.transform.session import BuildContext
 
-MODEL = SQL / "code" / "techniques.sql"
+MODEL = sql_path("code", "techniques.sql")
 
 
 def analysis_key(load: Load, name: str) -> str:

@@ -1,49 +1,77 @@
 """Fingerprints of the code that a piece of the build was made by."""
 
 import hashlib
+import inspect
 import json
+import sys
 from functools import cache
+from pathlib import Path
 
 import duckdb
 
 from warehouse import disk
-from warehouse.models import PACKAGE, SQL, read_models
+from warehouse.models import PACKAGE, sql_path
+from warehouse.sources.source import Source
+from warehouse.transform.source_sql import macro_folders, own_models, reference_folders, sql_folder
+
+SHARED_PYTHON = ("raw", "readers", "transform", "models.py", "sources/source.py", "sources/table.py")
+"""What stands between raw and a model for every source."""
 
 
 def fingerprint(*parts: str) -> str:
     return hashlib.sha256(json.dumps([duckdb.__version__, *parts]).encode()).hexdigest()[:24]
 
 
-@cache
-def code_fingerprint(*sql_parts: str) -> str:
-    """Covers these parts of sql/, and all the Python that stands between raw and a model."""
-    roots = [*(SQL / part for part in sql_parts), *(PACKAGE / p for p in ("raw", "readers", "sources", "transform"))]
-    files = [path for root in roots for path in ([root] if root.is_file() else sorted(root.rglob("*.*")))]
-    return fingerprint(*(path.name + disk.sha256_of(path) for path in files if "__pycache__" not in path.parts))
+def code_fingerprint(*parts: str | Path) -> str:
+    """Covers the shared Python and these files or folders, which are in sql/ unless they are absolute."""
+    return fingerprint(*map(_files_fingerprint, [*(sql_path(str(part)) for part in parts), *_shared_python()]))
 
 
-def staging_fingerprint(source: str) -> str:
-    return code_fingerprint(
-        "macros", "reference", "code", "shapes.sql", "raw.sql", "records.sql", "unusable_loads.sql", f"staging/{source}"
-    )
+def staging_fingerprint(source: Source) -> str:
+    shared = ("macros", "code", "shapes", "raw", "timings", "checks/staging")
+    own = (sql_folder(source), *macro_folders(source), *reference_folders(source), *_own_python(source))
+    return fingerprint(code_fingerprint(*shared, *own), repr((source.terms, source.precedence)))
 
 
-def index_fingerprint(source: str) -> str:
-    own = read_models(f"staging/{source}").values()
-    return fingerprint(
-        code_fingerprint("macros", "records.sql"), *(model.sql for model in own if model.materialize == "indexed")
-    )
+def index_fingerprint(source: Source) -> str:
+    code = code_fingerprint("macros", "raw/record_index.sql", *macro_folders(source), *_own_python(source))
+    return fingerprint(code, *(model.sql for model in own_models(source).values() if model.materialize == "indexed"))
 
 
-@cache
 def analysis_fingerprint() -> str:
     """Without the Python, since analysing gigabytes again at every upgrade would be slow."""
-    return fingerprint(disk.sha256_of(SQL / "code" / "techniques.sql"))
+    return fingerprint(_files_fingerprint(sql_path("code")))
 
 
 def shapes_fingerprint() -> str:
-    return fingerprint(disk.sha256_of(SQL / "shapes.sql"))
+    return _files_fingerprint(sql_path("shapes"))
 
 
 def build_fingerprint() -> str:
-    return code_fingerprint(".")
+    """All that comes after staging."""
+    return code_fingerprint("macros", "reference", "shapes", "raw", "intermediate", "marts", "checks", "columns.toml")
+
+
+def _shared_python() -> list[Path]:
+    return [PACKAGE / part for part in SHARED_PYTHON]
+
+
+def _own_python(source: Source) -> list[Path]:
+    """The built-in module or the plug-in's package that its functions come from."""
+    if source.sql is None:
+        return sorted(path for path in (PACKAGE / "sources").glob("*") if path.stem == source.name)
+    modules = (inspect.getmodule(getattr(f, "func", f)) for f in (source.fetch, source.sample, source.split))
+    packages = {module.__name__.partition(".")[0] for module in modules if module} - {PACKAGE.name}
+    files = [Path(file) for name in packages if (file := getattr(sys.modules[name], "__file__", None))]
+    return sorted(file.parent if file.name == "__init__.py" else file for file in files)
+
+
+def _files_fingerprint(root: Path) -> str:
+    files = [root] if root.is_file() else sorted(root.rglob("*.*"))
+    listed = [path for path in files if "__pycache__" not in path.parts and path.is_file()]
+    return fingerprint(*(path.name + _checksum(path, disk.signature(path)) for path in listed))
+
+
+@cache
+def _checksum(path: Path, signature: str) -> str:
+    return disk.sha256_of(path)

@@ -1,130 +1,130 @@
 """The staged sources to the published tables, checked, in a new database file."""
 
 from collections.abc import Mapping
-from dataclasses import astuple, fields
 from pathlib import Path
 
 from warehouse.database import Connection, attach, column, identifier, literal
-from warehouse.models import Model, create_macro, dependencies, published_macros, read_models
+from warehouse.models import INTERNAL, Model, create_macro, dependencies, published_macros, read_models, sql_path
 from warehouse.sources import SOURCES
-from warehouse.sources.source import Terms
 from warehouse.transform.cache import key_of
-from warehouse.transform.session import STORAGE, BuildContext, ModelError, create_table, repeated_key
-from warehouse.transform.staging_models import create_shapes
+from warehouse.transform.fingerprints import build_fingerprint
+from warehouse.transform.headers import CHECKS, INTERMEDIATE, MARTS, check_headers
+from warehouse.transform.partitions import BUILT, refresh_partitions
+from warehouse.transform.session import (
+    DRAFT,
+    STORAGE,
+    BuildContext,
+    ModelError,
+    append_rows,
+    join_order,
+    repeated_key,
+    set_folder,
+)
+from warehouse.transform.shapes import columns_of, create_shapes
+from warehouse.transform.staging import declared
 
-INTERNAL = "build"
-"""The schema of tables that only views and later builds read."""
-PARTITIONS = f"{INTERNAL}.partitions"
-"""For each origin, the version of its rows in the partitioned tables."""
+MADE_BY = f"{INTERNAL}.made_by"
+"""The fingerprint of the code that built the file."""
 
 
 def assemble(context: BuildContext, draft: Path, staged: Mapping[str, Path]) -> list[str]:
     """Build into `draft`, which is absent or a copy of the last warehouse. Returns the checks' warnings."""
-    marts = read_models("marts")
+    check_headers(read_models("intermediate").values(), INTERMEDIATE)
+    check_headers(read_models("marts").values(), MARTS)
+    models = read_models("intermediate", "marts")
     with context.connect() as connection:
         with context.step("marts/open"):
             _open_inputs(connection, staged)
-            attach(connection, draft, "warehouse", STORAGE)
+            attach(connection, draft, "warehouse", f"{STORAGE}, {DRAFT}")
             # Vacuuming would rewrite a large origin's rows whenever a small one beside them changes. A row group is
             # still dropped once all its rows are, and each lasts only until its own origins have changed.
             connection.execute("use warehouse; set max_vacuum_tasks = 0")
-            _keep_only_partitioned(connection, marts)
-            connection.execute(published_macros())
-            references = read_models("reference")
-            for name in dependencies(connection, references):
-                connection.execute(f"create temp view {name} as\n{references[name].sql}")
-            order = list(dependencies(connection, marts))
+            _keep_only_partitioned(connection, models)
+            connection.execute(f"begin; {published_macros()}; commit")
+            order = list(dependencies(connection, models))
         for name in context.progress.track("Building tables", order):
-            with context.step(f"marts/{name}"):
-                _create(connection, marts[name])
+            with context.step(f"marts/{name}", models[name].path), join_order(connection, models[name]):
+                written = _create(connection, models[name])
             with context.step(f"checks/grain of {name}"):
-                _check_grain(connection, marts[name])
+                _check_grain(connection, models[name], written)
         warnings = _run_checks(context, connection)
         with context.step("marts/save"):
-            connection.execute(f"create or replace table {PARTITIONS} as from partition_versions")
+            connection.execute(f"create or replace table {MADE_BY} as select {literal(build_fingerprint())} as code")
             connection.execute("checkpoint warehouse; use memory; detach warehouse")
     return warnings
 
 
 def _open_inputs(connection: Connection, staged: Mapping[str, Path]) -> None:
-    shapes = create_shapes(connection, "memory")
+    """Creates what sql/README.md lists for the marts."""
+    shapes, precedences = create_shapes(connection, "memory"), {}
+    append_rows(connection, "memory.source", [declared(s) for s in SOURCES.values() if s.name not in staged])
     for origin, path in staged.items():
-        attach(connection, path, f"staged_{origin}", "read_only")
-    for shape in shapes:
+        attach(connection, path, f"origin_{origin}", "read_only")
+        (precedences[origin],) = column(connection, f"select precedence from origin_{origin}.source")
+    sources = ["from memory.source", *(f"from origin_{origin}.source" for origin in staged)]
+    views = [f"create temp view registered_sources as {' union all '.join(sources)}"]
+    for shape in set(shapes) - {"source"}:
         parts = [f"select null::varchar as origin, null::integer as precedence, * from memory.{shape}"]
-        parts += [f"select {literal(o)}, {SOURCES[o].precedence}, * from staged_{o}.{shape}" for o in staged]
-        connection.execute(f"create temp view staged_{shape} as {' union all '.join(parts)}")
+        parts += [f"select {literal(o)}, {precedences[o]}, * from origin_{o}.{shape}" for o in staged]
+        views.append(f"create temp view staged_{shape} as {' union all '.join(parts)}")
+    connection.execute(";".join(views))
 
-    terms = {field.name: "boolean" if field.type is bool else "varchar" for field in fields(Terms)}
-    registry = [(s.name, s.kernelindex_name, *astuple(s.terms)) for s in SOURCES.values()]
-    create_table(connection, "registered_sources", {"source": "text", "kernelindex_name": "text", **terms}, registry)
-    versions = [(origin, key_of(path)) for origin, path in staged.items()]
-    create_table(connection, "staging_versions", {"origin": "varchar", "version": "varchar"}, versions)
-
-
-def _keep_only_partitioned(connection: Connection, marts: Mapping[str, Model]) -> None:
-    connection.execute(
-        f"create schema if not exists {INTERNAL}; create table if not exists {PARTITIONS} (origin text, version text)"
-    )
-    for model in marts.values():
-        if model.materialize == "table" and "partition" not in model.directives:
-            connection.execute(f"drop table if exists {model.name}")
-        elif model.materialize == "internal":
-            connection.execute(f"drop table if exists {INTERNAL}.{model.name}")
-    connection.execute("checkpoint warehouse")  # Frees their blocks for the new tables.
+    connection.execute(sql_path("raw", "staging_versions.sql").read_text(encoding="utf-8"))
+    append_rows(connection, "staging_versions", [(origin, key_of(path)) for origin, path in staged.items()])
+    set_folder(connection, sql_path("reference"))
+    references = read_models("reference")
+    for name in dependencies(connection, references):
+        connection.execute(f"create temp view {name} as\n{references[name].sql}")
 
 
-def _create(connection: Connection, model: Model) -> None:
-    name, kind = model.name, model.materialize
-    if kind == "scratch":
-        connection.execute(f"create temp table {name} as\n{model.sql}")
-    elif kind == "internal":
-        connection.execute(f"create table {INTERNAL}.{name} as\n{model.sql}")
-    elif kind == "macro":
+def _keep_only_partitioned(connection: Connection, models: Mapping[str, Model]) -> None:
+    statements = [
+        f"create schema if not exists {INTERNAL}",
+        f"create table if not exists {BUILT} (model text, part text, version text)",
+    ]
+    statements += [
+        f"drop table if exists {model.relation}"
+        for model in models.values()
+        if model.materialize in ("table", "internal") and "partition" not in model.directives
+    ]
+    # The checkpoint frees their blocks for the new tables.
+    connection.execute(f"begin; {'; '.join(statements)}; commit; checkpoint warehouse")
+
+
+def _create(connection: Connection, model: Model) -> str:
+    """Returns a condition on the rows that were written."""
+    name, kind, written = model.relation, model.materialize, "true"
+    if kind == "macro":
         create_macro(connection, model)
+        return written
+    if "partition" in model.directives:
+        written = refresh_partitions(connection, model)
     else:
-        if "partition" in model.directives:
-            _refresh_partitions(connection, model)
-        else:
-            connection.execute(f"create or replace {kind} {name} as\n{model.sql}")
+        what = "temp table" if kind == "scratch" else "view" if kind.endswith("view") else "table"
+        connection.execute(f"create or replace {what} {name} as\n{model.sql}")
+    if kind in ("table", "view"):
         comments = [f"comment on {kind} {name} is {literal(model.description)}"]
-        for column_name, text in model.describe(connection.table(name).columns).items():
+        for column_name, text in model.describe(columns_of(connection, name)).items():
             comments.append(f"comment on column {name}.{identifier(column_name)} is {literal(text)}")
         connection.execute(f"begin; {'; '.join(comments)}; commit")
+    elif model.columns:
+        model.check_names(columns_of(connection, name))
+    return written
 
 
-def _changed_origins(connection: Connection) -> str:
-    origins = column(
-        connection,
-        f"select origin from partition_versions full join {PARTITIONS} as built using (origin) "
-        "where partition_versions.version is distinct from built.version",
-    )
-    return f"origin in ({', '.join(map(literal, origins))})" if origins else "false"
-
-
-def _refresh_partitions(connection: Connection, model: Model) -> None:
-    """Rewrite only the rows of origins that changed, so that a small source never costs a large one's time."""
-    changed = _changed_origins(connection)
-    connection.execute(f"create table if not exists {model.name} as from (\n{model.sql}\n) limit 0")
-    if column(connection, f"delete from {model.name} where {changed}")[0]:
-        connection.execute("checkpoint warehouse")
-    connection.execute(f"insert into {model.name} from (\n{model.sql}\n) where {changed}")
-
-
-def _check_grain(connection: Connection, model: Model) -> None:
-    if model.materialize != "table" or not model.grain:
+def _check_grain(connection: Connection, model: Model, written: str) -> None:
+    if model.materialize.endswith(("view", "macro")) or not model.grain or written == "false":
         return
-    is_partitioned = "partition" in model.directives
-    rows = f"(from {model.name} where {_changed_origins(connection)})" if is_partitioned else model.name
-    if example := repeated_key(connection, rows, model.grain):
+    if example := repeated_key(connection, f"(from {model.relation} where {written})", model.grain):
         grain = ", ".join(map(identifier, model.grain))
-        raise ModelError(f"Check failed: {model.name} has several rows for ({grain}) = {example}.")
+        raise ModelError(f"Check failed: {model.name} has several rows for ({grain}) = {example} (in {model.path}).")
 
 
 def _run_checks(context: BuildContext, connection: Connection) -> list[str]:
-    warnings = []
-    for name, check in read_models("checks").items():
-        with context.step(f"checks/{name}"):
+    checks, warnings = read_models("checks/marts"), []
+    check_headers(checks.values(), CHECKS)
+    for name, check in checks.items():
+        with context.step(f"checks/{name}", check.path):
             offenders = connection.execute(f"{check.sql}\nlimit 3").fetchall()
         if offenders and "fail" in check.directives:
             raise ModelError(f"Check failed: {check.directives['fail']} Broken by {offenders}.")

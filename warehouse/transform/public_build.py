@@ -51,6 +51,9 @@ def public_home(home: Home, settings: Settings, work: Path, progress: Progress) 
     context = BuildContext(public.scratch, Cache(public.cache, borrows_from=home.cache), settings, progress)
     files = {}
     for name, held in built_loads(home).items():
+        if name not in SOURCES:
+            progress.note(f"{name} is left out, since its plug-in is needed to tell its public rows.")
+            continue
         landed, _ = readable_loads(home, name)
         standing = standing_loads(landed, retracted_ids(home, name))[: len(held)]
         if [load.load_id for load in standing] != held:

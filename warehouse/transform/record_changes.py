@@ -4,6 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+INDEX = "records"
+"""What the record index is attached as."""
+
 
 class Head(NamedTuple):
     """A row of an input's newest version."""
@@ -22,7 +25,7 @@ Seen = tuple[int, str | None, int | None]
 
 @dataclass
 class Changes:
-    """Rows for the tables of sql/records.sql."""
+    """Rows for the tables of sql/raw/record_index.sql."""
 
     endings: list[tuple[Any, ...]] = field(default_factory=list)
     moves: list[tuple[Any, ...]] = field(default_factory=list)

@@ -13,16 +13,23 @@ import duckdb
 import pyarrow as pa
 
 from warehouse.database import Connection, column, identifier, literal, scratch_connection
-from warehouse.errors import WarehouseError, first_line
-from warehouse.models import SQL, Model
+from warehouse.errors import ContractError, WarehouseError, first_line
+from warehouse.models import Model, sql_path
 from warehouse.progress import Progress
 from warehouse.settings import Settings
+from warehouse.sources.source import Source
 from warehouse.stopping import reraise_stop
 from warehouse.transform.cache import Cache
+from warehouse.transform.source_sql import macro_folders
 
 # Older clients cannot open DuckDB 2's own format.
 STORAGE = "storage_version 'v1.4.0'"
+DRAFT = "recovery_mode 'no_wal_writes', row_group_size 30720"
+"""A draft that is cut short is thrown away, so a write-ahead log would only write everything twice. Rows are held
+uncompressed until their group is full, so small groups save memory."""
 DISK_REFUSALS = [os.strerror(code) for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES)]
+MISTAKES = (duckdb.ParserException, duckdb.BinderException, duckdb.CatalogException)
+"""Errors in the SQL itself, which no other data would avoid."""
 
 
 class ModelError(WarehouseError):
@@ -42,6 +49,8 @@ class BuildContext:
     settings: Settings
     progress: Progress
     cpu_seconds: dict[str, float] = field(default_factory=dict)
+    keeps_models: bool = False
+    """Leave each staging model's rows in the staged file, for people to look at."""
 
     def draft(self, name: str) -> Path:
         """A place for a new database file, cleared of what an earlier try left."""
@@ -50,18 +59,24 @@ class BuildContext:
         return self.scratch / f"{name}.duckdb"
 
     @contextmanager
-    def connect(self) -> Iterator[Connection]:
+    def connect(self, source: Source | None = None) -> Iterator[Connection]:
+        """With the shared macros, and those that `source` may use."""
+        pa.default_memory_pool().release_unused()  # What reading raw left behind.
         with scratch_connection() as connection:
             limit_resources(connection, self.settings, self.scratch / "spill")
-            connection.execute("set preserve_insertion_order = false; set enable_external_file_cache = false")
-            connection.execute(f"set variable reference = {literal(SQL / 'reference')}")
-            for path in sorted((SQL / "macros").glob("*.sql")):
-                connection.execute(path.read_text(encoding="utf-8"))
+            connection.execute(
+                "set preserve_insertion_order = false; set enable_external_file_cache = false; "
+                "set write_buffer_row_group_count = 1"
+            )
+            for folder in [sql_path("macros"), *(macro_folders(source) if source else [])]:
+                for path in sorted(folder.glob("*.sql")):
+                    with self.step("macros", path):
+                        connection.execute(path.read_text(encoding="utf-8-sig"))
             yield connection
 
     @contextmanager
-    def step(self, name: str) -> Iterator[None]:
-        """Time a step, and name it if it fails."""
+    def step(self, name: str, file: Path | None = None) -> Iterator[None]:
+        """Time a step, and name it and its file if it fails."""
         started = time.process_time()
         try:
             yield
@@ -70,8 +85,10 @@ class BuildContext:
             raise ModelError(f"{name} ran out of memory at {self.settings.memory_limit}. {advice}") from None
         except duckdb.Error as error:
             reraise_stop(error)
+            if file and isinstance(error, MISTAKES):
+                raise ContractError(f"{file}: {' '.join(str(error).partition('LINE')[0].split())[:400]}") from error
             kind = StorageError if any(words in str(error) for words in DISK_REFUSALS) else ModelError
-            raise kind(f"{name} failed: {first_line(error)}") from error
+            raise kind(f"{name} failed: {first_line(error)}" + (f" (in {file})" if file else "")) from error
         finally:
             self.cpu_seconds[name] = self.cpu_seconds.get(name, 0) + time.process_time() - started
 
@@ -79,10 +96,16 @@ class BuildContext:
 @contextmanager
 def join_order(connection: Connection, model: Model) -> Iterator[None]:
     """With `joins: as written`, the first table streams past hash tables of the others, whatever DuckDB estimates."""
-    disabled = "join_order, build_side_probe_side" if "joins" in model.directives else ""
-    connection.execute(f"set disabled_optimizers = {literal(disabled)}")
+    if "joins" in model.directives:
+        connection.execute("set disabled_optimizers = 'join_order, build_side_probe_side'")
     yield
-    connection.execute("reset disabled_optimizers")
+    if "joins" in model.directives:
+        connection.execute("reset disabled_optimizers")
+
+
+def set_folder(connection: Connection, folder: Path) -> None:
+    """A model finds the files beside it under `getvariable('folder')`."""
+    connection.execute(f"set variable folder = {literal(folder)}")
 
 
 def limit_resources(connection: Connection, settings: Settings, spill: Path) -> None:

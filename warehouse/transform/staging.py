@@ -2,21 +2,21 @@
 
 import shutil
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 from pathlib import Path
 
 from warehouse.database import Connection, Row, attach, rows
-from warehouse.models import SQL
+from warehouse.models import sql_path
 from warehouse.raw.history import History, public_lanes, versions_of
 from warehouse.sources.source import Source
 from warehouse.transform.code_analysis import analysed
 from warehouse.transform.fingerprints import fingerprint, staging_fingerprint
 from warehouse.transform.raw_tables import open_raw
-from warehouse.transform.record_index import INDEX, updated_index
-from warehouse.transform.session import BuildContext, ModelError, append_rows, repeated_key
-from warehouse.transform.staging_models import STAGED, reused_shapes, run_models
-
-KEYS = {"runs": ["run_key"], "attempts": ["attempt_key"]}
+from warehouse.transform.record_changes import INDEX
+from warehouse.transform.record_index import updated_index
+from warehouse.transform.session import DRAFT, BuildContext, append_rows
+from warehouse.transform.shapes import STAGED
+from warehouse.transform.staging_models import reused_shapes, run_models
 
 
 def staged(context: BuildContext, source: Source, history: History) -> Path:
@@ -34,7 +34,7 @@ def staged(context: BuildContext, source: Source, history: History) -> Path:
 
 def _lineage(source: Source) -> str:
     """What the keys of stagings by the same code start with."""
-    return f"{source.name}-{staging_fingerprint(source.name)[:12]}"
+    return f"{source.name}-{staging_fingerprint(source)[:12]}"
 
 
 def _stage(context: BuildContext, source: Source, history: History, unusable: Sequence[Row]) -> tuple[Path, list[Row]]:
@@ -52,19 +52,19 @@ def _stage(context: BuildContext, source: Source, history: History, unusable: Se
     index, draft = updated_index(context, source, history.landed, every_version), context.draft(source.name)
     if reused_shapes(source) and (earlier := context.cache.find("staging", f"{_lineage(source)}-*")):
         shutil.copyfile(earlier, draft)
-    with context.connect() as connection:
+    with context.connect(source) as connection:
         with context.step(f"{source.name}/raw"):
             attach(connection, index, INDEX, "read_only")
-            attach(connection, draft, STAGED)
-            open_raw(connection, source, history, versions)
-        run_models(context, connection, source)
+            attach(connection, draft, STAGED, DRAFT)
+            if context.keeps_models:
+                connection.execute(f"create schema {STAGED}.models")
+            raw = open_raw(connection, source, history, versions)
+        run_models(context, raw)
         with context.step(f"{source.name}/checks"):
-            for shape, key in KEYS.items():
-                if example := repeated_key(connection, f"{STAGED}.{shape}", key):
-                    raise ModelError(f"{source.name} stages several {shape} with the {key[0]} {example[0]}")
             found = list(unusable) or unusable_loads(connection, source)
             append_rows(connection, f"{STAGED}.unusable_loads", [tuple(load.values()) for load in found])
         with context.step(f"{source.name}/loads"):
+            append_rows(connection, f"{STAGED}.source", [declared(source)])
             _add_loads(connection, history)
         _add_code(context, connection, history)
         with context.step(f"{source.name}/save"):
@@ -72,15 +72,20 @@ def _stage(context: BuildContext, source: Source, history: History, unusable: Se
     return draft, found
 
 
+def declared(source: Source) -> tuple[object, ...]:
+    """Its row of sql/shapes/runner/source.sql."""
+    return source.name, int(source.precedence), source.kernelindex_name, *astuple(source.terms)
+
+
 def unusable_loads(connection: Connection, source: Source) -> list[Row]:
-    query = (SQL / "unusable_loads.sql").read_text(encoding="utf-8")
+    query = sql_path("raw", "unusable_loads.sql").read_text(encoding="utf-8")
     return rows(connection, query, {"describing_kinds": list(source.describing_kinds)})
 
 
 def _add_loads(connection: Connection, history: History) -> None:
     public, omitted, used = public_lanes(history.landed), history.omitted_inputs, history.used
     loads = [
-        (load.load_id, load.loaded_at, load.address, load.lane not in public,
+        (load.load_id, load.loaded_at, load.address, load.lane, load.lane not in public,
          [name for name in load.unchanged if name not in omitted])
         for load in used
     ]  # fmt: skip

@@ -1,111 +1,143 @@
 """Running a source's staging models, and filling the shapes from them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
-from warehouse.database import Connection, column
-from warehouse.models import SQL, Model, dependencies, read_models
+from warehouse.database import Connection, column, identifier
+from warehouse.errors import ContractError
+from warehouse.models import Model, dependencies, names_read, read_model, read_models, sql_path
 from warehouse.sources.source import Source
-from warehouse.transform.record_index import INDEX
-from warehouse.transform.session import BuildContext, join_order
+from warehouse.transform import timings
+from warehouse.transform.accounting import account_for
+from warehouse.transform.headers import CHECKS, STAGING, check_headers
+from warehouse.transform.raw_tables import RawTables
+from warehouse.transform.record_changes import INDEX
+from warehouse.transform.session import BuildContext, ModelError, join_order, repeated_key, set_folder
+from warehouse.transform.shapes import (
+    RECORD_COLUMNS,
+    STAGED,
+    TIMINGS,
+    check_columns,
+    columns_of,
+    create_shapes,
+    fillable_shapes,
+)
+from warehouse.transform.source_sql import all_models, own_models, sql_folder
 
-STAGED = "staged"
-
-
-def create_shapes(connection: Connection, catalog: str) -> list[str]:
-    """The empty tables that every source's staging ends in."""
-    shapes = (SQL / "shapes.sql").read_text(encoding="utf-8")
-    connection.execute(shapes.replace("create table ", f"create table if not exists {catalog}."))
-    return _tables_in(connection, catalog)
+SHARED_REFERENCES = ("known_metrics", "known_units")
+"""What the checks and the shared SQL read, whether or not a model does."""
 
 
 def reused_shapes(source: Source) -> set[str]:
     """The shapes in which incremental models leave rows for the next staging."""
-    models = read_models(f"staging/{source.name}").values()
-    return {shape for model in models if "incremental" in model.directives for shape in model.listed("fills")}
+    models = own_models(source).values()
+    filled = {shape for model in models if "incremental" in model.directives for shape in model.listed("fills")}
+    return filled - {TIMINGS} | set(timings.REUSED if TIMINGS in filled else ())
+
+
+def run_models(context: BuildContext, raw: RawTables, only_rows: bool = False) -> None:
+    """Fill the shapes in the database attached as STAGED. `only_rows` stops once each row is kept or rejected."""
+    connection, source, shapes = raw.connection, raw.source, fillable_shapes()
+    own, models = own_models(source), all_models(source)
+    with context.step(f"{source.name}/raw"):
+        reads = dependencies(connection, models)
+        _check_own(source, own, shapes, set().union(*reads.values()))
+        _clear_earlier_staging(connection, source)
+        create_shapes(connection, STAGED)
+        _create_shared_views(connection, models)
+    wanted = [name for name, model in own.items() if not only_rows or "rejects" in model.directives]
+    plan = _plan(reads, models, wanted)
+    for name in list(plan) if only_rows else context.progress.track(f"Staging {source.name}", list(plan)):
+        model, read = models[name], plan.pop(name)
+        still_read = set().union(*plan.values())
+        with context.step(f"{source.name}/{name}", model.path), join_order(connection, model):
+            set_folder(connection, model.path.parent)
+            if TIMINGS in model.listed("fills"):
+                timings.fill(context, raw, model, only_rows)
+            else:
+                raw.show(raw.kinds_among(names_read(connection, model)))
+                _run(connection, model, {} if only_rows else shapes, name in still_read)
+            if context.keeps_models and name in own:
+                connection.execute(f"create table {STAGED}.models.{name} as from temp.{name}")
+            for finished in (read | {name}) - still_read:
+                if column(connection, "select 1 from duckdb_tables() where temporary and table_name = ?", [finished]):
+                    connection.execute(f"drop table temp.{finished}")
+    if not only_rows:
+        with context.step(f"{source.name}/checks"):
+            if any(TIMINGS in model.listed("fills") for model in own.values()):
+                timings.drop_outdated(connection)
+            _check_filled(connection, own.values(), shapes)
+
+
+def _check_own(source: Source, own: Mapping[str, Model], shapes: Collection[str], read: Collection[str]) -> None:
+    if not own:
+        raise ContractError(f"{sql_folder(source)} has no model. A source needs at least one .sql file there.")
+    check_headers(own.values(), STAGING)
+    for name, model in own.items():
+        fills = model.listed("fills")
+        if unknown := [shape for shape in fills if shape not in shapes]:
+            raise model.error(f'it fills "{unknown[0]}", which is not a shape. Choose from: {", ".join(shapes)}.')
+        if not (fills or name in read or "rejects" in model.directives):
+            unknown = [f' ("{word}" is not a directive)' for word in model.columns]
+            raise model.error(
+                f"its header has neither `fills` nor `rejects`{''.join(unknown[:1])}, and no model reads it."
+            )
+        if TIMINGS in fills and (len(fills) > 1 or name in read):
+            raise model.error("a model that fills timings can fill nothing else, and no other model can read it.")
 
 
 def _clear_earlier_staging(connection: Connection, source: Source) -> None:
     reused = reused_shapes(source)
-    for shape in _tables_in(connection, STAGED):
-        connection.execute(
-            f"delete from {STAGED}.{shape} where made_from is null"
-            if shape in reused
-            else f"drop table {STAGED}.{shape}"
-        )
+    for shape in column(connection, "select table_name from duckdb_tables() where database_name = ?", [STAGED]):
+        if shape not in reused:
+            connection.execute(f"drop table {STAGED}.{shape}")
+        elif "made_from" in columns_of(connection, f"{STAGED}.{shape}"):
+            connection.execute(f"delete from {STAGED}.{shape} where made_from is null")
 
 
-def _tables_in(connection: Connection, catalog: str) -> list[str]:
-    return column(connection, "select table_name from duckdb_tables() where database_name = ?", [catalog])
+def _create_shared_views(connection: Connection, models: Mapping[str, Model]) -> None:
+    for model in [*(models[name] for name in SHARED_REFERENCES), read_model(sql_path("raw", "source_metrics.sql"))]:
+        connection.execute(f"create temp view {model.name} as\n{model.sql}")
 
 
-def run_models(context: BuildContext, connection: Connection, source: Source, only_rows: bool = False) -> None:
-    """Fill the shapes in the database attached as STAGED. `only_rows` stops once each row is kept or rejected."""
-    with context.step(f"{source.name}/raw"):
-        _clear_earlier_staging(connection, source)
-        shapes = create_shapes(connection, STAGED)
-    own = read_models(f"staging/{source.name}")
-    models = {**read_models("reference"), **own}
-    plan = _needed(dependencies(connection, models), [name for name in own if name.endswith("_rows") or not only_rows])
-    for name in list(plan) if only_rows else context.progress.track(f"Staging {source.name}", list(plan)):
-        read = plan.pop(name)
-        still_read = set().union(*plan.values())
-        with context.step(f"{source.name}/{name}"), join_order(connection, models[name]):
-            _run(connection, models[name], is_shape=name in shapes, is_read=name in still_read)
-            for finished in (read | {name}) - still_read:
-                if models[finished].materialize != "indexed":
-                    connection.execute(f"drop table if exists temp.{finished}")
-
-
-def _needed(reads: dict[str, set[str]], own: Collection[str]) -> dict[str, set[str]]:
-    """The source's own models, and only those reference tables that they come to read."""
-    needed = set(own)
-    for name in reversed(reads):
+def _plan(reads: Mapping[str, set[str]], models: Mapping[str, Model], wanted: Collection[str]) -> dict[str, set[str]]:
+    """The wanted models and what they come to read. Timings go last, since they need the source's metrics."""
+    needed = set(wanted)
+    for name in reversed(list(reads)):
         if name in needed:
             needed |= reads[name]
-    return {name: read for name, read in reads.items() if name in needed}
+    planned = [name for name in reads if name in needed and name not in SHARED_REFERENCES]
+    return {name: reads[name] for name in sorted(planned, key=lambda name: TIMINGS in models[name].listed("fills"))}
 
 
-def _run(connection: Connection, model: Model, is_shape: bool, is_read: bool) -> None:
-    name = model.name
+def _run(connection: Connection, model: Model, shapes: Mapping[str, Model], is_read: bool) -> None:
+    name, fills = model.name, [shape for shape in model.listed("fills") if shape in shapes]
     if model.materialize == "indexed":
-        connection.execute(
-            f"create temp view {name} as select *, (record_id >> 32)::integer as version_id from {INDEX}.{name}"
-        )
-        return
-    if is_shape and not is_read:
-        # Straight into the file: this may be a million rows.
-        connection.execute(f"create temp view {name}_select as\n{model.sql}")
-        _fill(connection, name, f"{name}_select", "")
-        return
-    if "incremental" in model.directives:
-        only_new = _leave_out_rows_already_made(connection, model)
-        connection.execute(f"create temp table {name} as {only_new} from (\n{model.sql}\n)")
+        select = f"select *, (record_id >> 32)::integer as version_id from {INDEX}.{name}"
+    elif "incremental" in model.directives:
+        select = f"{_leave_out_rows_already_made(connection, model)} from (\n{model.sql}\n)"
     else:
-        connection.execute(f"create temp table {name} as\n{model.sql}")
-    for shape in [name] if is_shape else model.listed("fills"):
-        _fill(connection, shape, name, "" if is_shape or shape in ("runs", "attempts") else "distinct")
-    if name.endswith("_rows"):
-        part = "part" if "part" in connection.table(f"temp.{name}").columns else "null as part"
+        select = model.sql
+    # What is needed only once goes straight into its shape: it may be a million rows.
+    is_needed_once = len(fills) == 1 and not (is_read or model.directives.keys() & {"rejects", "grain"})
+    connection.execute(
+        f"create temp {'view' if is_needed_once or model.materialize == 'indexed' else 'table'} {name} as\n{select}"
+    )
+    selected = columns_of(connection, f"temp.{name}")
+    model.check_names(selected)
+    if model.grain and (example := repeated_key(connection, f"temp.{name}", model.grain)):
+        raise ModelError(f"{model.path}: it has several rows for ({', '.join(model.grain)}) = {example}.")
+    if fills:
+        check_columns(connection, model, selected, {shape: f"{STAGED}.{shape}" for shape in fills})
+    for shape in fills:
+        shared = [identifier(name) for name in columns_of(connection, f"{STAGED}.{shape}") if name in selected]
+        distinct = "distinct" if len(fills) > 1 and not shapes[shape].grain else ""
         connection.execute(
-            f"""
-            insert into {STAGED}.row_counts from rows_by_version('{name}');
-            create or replace temp table rejected as
-            select record_id, version_id, last_version_id, rejection, {part} from {name} where rejection is not null
-            """
+            f"insert into {STAGED}.{shape} by name select {distinct} {', '.join(shared)} from temp.{name}"
         )
-        if column(connection, "select 1 from rejected limit 1"):
-            connection.execute(
-                f"""
-                insert into {STAGED}.rejects
-                select version_id, position, concat_ws(', ', input, nullif(place, ''), part), rejection.*
-                from sightings('rejected') join versions using (version_id)
-                """
-            )
-
-
-def _fill(connection: Connection, shape: str, table: str, distinct: str) -> None:
-    shared = set(connection.table(f"temp.{table}").columns) & set(connection.table(f"{STAGED}.{shape}").columns)
-    connection.execute(f"insert into {STAGED}.{shape} by name select {distinct} {', '.join(shared)} from temp.{table}")
+    if "rejects" in model.directives:
+        if missing := [name for name in RECORD_COLUMNS if name not in selected]:
+            raise model.error(f"its header has `rejects`, so it must select {', '.join(missing)}.")
+        account_for(connection, name)
 
 
 def _leave_out_rows_already_made(connection: Connection, model: Model) -> str:
@@ -120,3 +152,18 @@ def _leave_out_rows_already_made(connection: Connection, model: Model) -> str:
             f"delete from {STAGED}.{shape} where made_from is not null and made_from not in (from hashes)"
         )
     return f"with {rows} as (from hashed anti join {STAGED}.{shapes[0]} using (made_from))"
+
+
+def _check_filled(connection: Connection, own: Collection[Model], shapes: Mapping[str, Model]) -> None:
+    def files(shape: str) -> str:
+        return " or ".join(str(model.path) for model in own if shape in model.listed("fills"))
+
+    for name, shape in shapes.items():
+        if shape.grain and files(name) and (example := repeated_key(connection, f"{STAGED}.{name}", shape.grain)):
+            raise ModelError(f"{files(name)}: it stages several {name} with the {shape.grain[0]} {example[0]}.")
+    checks = read_models("checks/staging").values()
+    check_headers(checks, CHECKS)
+    for check in checks:
+        blamed = files(check.directives["about"])
+        if blamed and (offenders := connection.execute(f"{check.sql}\nlimit 3").fetchall()):
+            raise ModelError(f"{blamed}: {check.directives['fail']} Broken by {offenders}.")

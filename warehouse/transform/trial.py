@@ -10,10 +10,12 @@ from warehouse.raw.loads import Load
 from warehouse.sources.source import Source
 from warehouse.transform.fallback import raise_unless_from_data
 from warehouse.transform.raw_tables import open_raw
-from warehouse.transform.record_index import INDEX, Indexer
+from warehouse.transform.record_changes import INDEX
+from warehouse.transform.record_index import Indexer
 from warehouse.transform.session import BuildContext
+from warehouse.transform.shapes import STAGED
 from warehouse.transform.staging import unusable_loads
-from warehouse.transform.staging_models import STAGED, run_models
+from warehouse.transform.staging_models import run_models
 
 SAMPLE_ROWS = 20
 SAMPLE_INPUTS = 3
@@ -43,15 +45,14 @@ def refuse_if_unusable(
 
 def _unusable(context: BuildContext, source: Source, history: History, sample: int | None) -> Row | None:
     versions = versions_of(history.standing)
-    with context.connect() as connection:
+    with context.connect(source) as connection:
         for name in (INDEX, STAGED):
             if sample:
                 connection.execute(f"attach ':memory:' as {name}")
             else:
                 attach(connection, context.draft(f"trial-{name}"), name)
         Indexer(connection, source, history.landed, sample).add(versions)
-        open_raw(connection, source, history, versions, sample)
-        run_models(context, connection, source, only_rows=True)
+        run_models(context, open_raw(connection, source, history, versions, sample), only_rows=True)
         found = unusable_loads(connection, source)
         reasons = set(column(connection, f"select distinct reason from {STAGED}.rejects"))
     # A scheduled update often brings only rows whose definitions are older, and must not cost the whole history.

@@ -1,4 +1,5 @@
 -- The definitions and solutions on which files now disagree.
+-- fills: ambiguous_names
 with disputed as (
     select 'definition ' || operation as name, inputs from definitions where is_held and not is_curated
     union all

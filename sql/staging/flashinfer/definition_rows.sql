@@ -1,4 +1,5 @@
 -- Every version of every definition.
+-- rejects: a definition without a name, axes, inputs or outputs
 select
     record_id, version_id, last_version_id, record,
     as_name(record ->> 'name') as row_key,

@@ -1,4 +1,5 @@
 -- Records that are neither definitions, solutions nor traces. A workload is sound, and no run.
+-- rejects: what is not a JSON object, and what is out of scope
 select
     record_id, version_id, last_version_id,
     case class

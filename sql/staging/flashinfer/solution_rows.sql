@@ -1,4 +1,5 @@
 -- Every version of every solution. A name is unique only within its definition.
+-- rejects: a solution without a name or a definition
 with typed as (
     select
         record_id, version_id, last_version_id,

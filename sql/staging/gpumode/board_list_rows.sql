@@ -1,4 +1,5 @@
 -- The site's list of boards.
+-- rejects: a board without an id
 select
     record_id, version_id, last_version_id,
     as_id(record ->> 'id') as board_id,

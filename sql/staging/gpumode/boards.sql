@@ -1,4 +1,5 @@
 -- Each board's latest name and deadline. Some boards never reach the dataset, whose licence then does not cover them.
+-- fills: boards
 with replies as (
     select
         input,

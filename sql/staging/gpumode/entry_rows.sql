@@ -1,4 +1,5 @@
 -- Every entry of every board.
+-- rejects: an entry that is repeated, or lacks an id, a score or a time
 with entries as (
     select *, from_json(record -> 'entry', '{
         "submission_id": "varchar", "score": "varchar", "submission_time": "varchar", "user_name": "varchar",

@@ -1,4 +1,6 @@
 -- Each upstream row once, with its landed code. Its score, not its status, says whether it ranks.
+-- fills: attempts
+-- keeps: record_id, is_per_shape, runner, gpu, devices, has_log, manifest_sha256, manifest_size
 with latest as (from latest_rows('submission_rows')),
 
 -- Code from a private load never goes with a public row.

@@ -1,4 +1,5 @@
 -- Every version of leaderboards.parquet, which lacks some boards that have rows.
+-- rejects: a board that is malformed or repeated
 with typed as (
     select
         record_id, version_id, last_version_id,

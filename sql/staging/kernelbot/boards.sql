@@ -1,4 +1,6 @@
 -- A name for every board id. The dataset's licence covers a board once it has rows.
+-- fills: boards
+-- keeps: runners
 with listed as (
     select row_key as board_id, board, deadline_at as deadline, runners, is_private from latest_rows('board_rows')
 ),

@@ -1,5 +1,6 @@
 -- A cohort for each distinct spec under each setting. Case lists changed, so axes identify a case and not its index.
 -- fills: cohorts, operations
+-- keeps: setting, spec, support_json
 with specs as (
     select distinct setting, spec from cases join case_settings using (record_id) where problem is null
 ),
@@ -84,4 +85,8 @@ manifests as (
     from operations
 )
 
+select
+    comparison_key, source, operation_digest, workload_digest, workload_manifest, protocol_digest, protocol_manifest,
+    environment_digest, environment_manifest, metric, unit, statistic,
+    operation_manifest, operation, description, is_curated, setting, spec, support_json
 from with_cohort('manifests')

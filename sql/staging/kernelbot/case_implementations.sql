@@ -2,6 +2,8 @@
 -- A row has two if some of its cases fit its board and some do not.
 -- fills: implementations
 -- joins: as written
+-- keeps: record_id, attempt_key, submission_id, status, submitted_at, has_log, setting, is_curated, observed_at_iso,
+--   score_json, benchmark_json_start
 with used as (
     select distinct record_id, is_curated
     from cases
@@ -26,7 +28,8 @@ described as (
 )
 
 select
-    *,
+    operation_digest, implementation_manifest, file_name, code_sha256,
+    record_id, attempt_key, submission_id, status, submitted_at, has_log, setting, is_curated,
     digest_of(implementation_manifest) as implementation_digest,
     'submission-' || submission_id as implementation,
     'python' as language,

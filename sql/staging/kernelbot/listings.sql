@@ -1,4 +1,5 @@
 -- When the dataset last had rows of each board, and so all of them.
+-- fills: listings
 select source, board, max(last_seen_at) as listed_at
 from (select distinct last_version_id as version_id, leaderboard_id as board_id from submission_rows)
 join boards using (board_id)

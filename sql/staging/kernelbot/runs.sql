@@ -1,4 +1,5 @@
 -- A run for each case that has a mean.
+-- fills: runs
 -- joins: as written
 
 -- Left to itself, DuckDB hashes the cases, which spills and doubles the time at ten million.

@@ -1,4 +1,5 @@
 -- Every row of both layouts. A per-shape row's user_id is that user's lowest submission id.
+-- rejects: a row that is malformed or repeated
 with both_layouts as (
     select *, false as is_per_shape from raw_flat
     union all by name

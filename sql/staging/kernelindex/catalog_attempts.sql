@@ -20,6 +20,7 @@ select
     end as author_key,
     as_amount(metrics ->> 'leaderboard_score_s') as score_seconds,
     if(source = 'kernelbot', score_seconds * 1e9, in_ns(value, unit)) as latency_ns,
+    sol_score,
     sol_score as standing_score,
     coalesce(score_seconds, sol_score) is not null as is_contending,
     false as counts_for_failure_rate,

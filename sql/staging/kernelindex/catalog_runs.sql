@@ -1,5 +1,7 @@
 -- Each kernel run, with the truth in ordinary columns where its manifest's labels are wrong.
 -- fills: cohorts, runs
+-- keeps: board, division, submission_id, natural_key, fields, metrics, load_id, first_seen_at, last_seen_at,
+--   withdrawn_at, is_private
 with latest as (
     select
         run_lines.*, row_key, load_id, first_seen_at, last_seen_at, is_private,
@@ -12,7 +14,11 @@ with latest as (
 )
 
 select
-    latest.*,
+    comparison_key, source, operation_digest, workload_digest, workload_manifest, protocol_digest, protocol_manifest,
+    environment_digest, environment_manifest, metric, unit,
+    run_digest, run_manifest, implementation_digest, status, value, observed_at, case_index,
+    latest.board, submission_id, natural_key, fields, metrics, load_id, first_seen_at, last_seen_at, withdrawn_at,
+    is_private,
     row_key as run_key,
     -- The cases of one submission are one attempt; those that were withdrawn are another.
     if(

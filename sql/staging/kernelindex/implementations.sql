@@ -1,4 +1,6 @@
 -- Every verified implementation. The export names code by its digest and does not hold it.
+-- fills: implementations
+-- keeps: code_key, author, kernelbot_user
 with projects as (
     select id, arg_max(fields -> '$.manifest.spec', (not is_private, record_id)) as project
     from lines

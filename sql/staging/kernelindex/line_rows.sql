@@ -1,4 +1,5 @@
 -- Every line of every export. A correction takes over the key of the run that it supersedes, which stays, withdrawn.
+-- rejects: a line that is malformed or repeated, or whose digests do not work out
 with runs as (
     select
         record_id, id, natural_key, rejection, fields ->> 'supersedesId' as supersedes,

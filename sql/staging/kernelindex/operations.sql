@@ -1,4 +1,5 @@
 -- Every verified operation. A KernelBot one goes by our name for it, whichever origin brings it.
+-- fills: operations
 with curated as (
     select distinct digest_of(operation_manifest) as digest, operation from kernelbot_boards where operation is not null
 )

@@ -87,6 +87,9 @@ select
         if_differs('environmentKey', coalesce(fields ->> 'environmentKey', environment_digest), environment_digest),
         if_differs('correctnessKey', coalesce(fields ->> 'correctnessKey', correctness_key), correctness_key),
         if_differs('comparisonKey', fields ->> 'comparisonKey', comparison_key),
+        case when value is not null and not coalesce(regexp_full_match(metric_label, '[^:]+:[^:]*:[^:]+'), false)
+            then rejected('MALFORMED_FIELD', 'its first measurement lacks a metric, a statistic or a unit')
+        end,
         if_missing('status', spec ->> 'status', status),
         if_missing('observedAt', spec ->> 'observedAt', observed_at)
     ) as rejection

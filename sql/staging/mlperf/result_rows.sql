@@ -1,4 +1,5 @@
 -- Every row of every summary. Only closed, datacenter, language-model throughput is in scope.
+-- rejects: a result that is out of scope, malformed or repeated, or of an unknown round or benchmark
 with rounds(round, observed_at) as (
     values
         ('v4.1', '2024-08-28T00:00:00Z'), ('v5.0', '2025-04-02T00:00:00Z'),

@@ -1,4 +1,5 @@
 -- Each result's manifests, as KernelIndex writes them.
+-- fills: serving_runs
 with parts as (
     select
         *,
@@ -75,6 +76,8 @@ select
     digest_of(run_manifest) as run_digest,
     serving_cohort_key(run_manifest::json -> 'spec', workload_manifest::json -> 'spec') as cohort_key,
     run_manifest, model_manifest, workload_manifest, configuration_manifest, stack_manifest,
+    serving_entry_id(run_manifest::json -> 'spec') as entry_id,
+    serving_submitter(stack_manifest) as submitter,
     as_flag(record ->> 'inferred') as is_inferred,
     record ->> 'Details' as url,
     load_id, first_seen_at, last_seen_at, withdrawn_at, is_private

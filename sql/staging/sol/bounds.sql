@@ -1,4 +1,5 @@
 -- Baselines and bounds, unrounded: a bound can be far below a nanosecond. Cases go by position, since axes repeat.
+-- fills: bounds
 with cases as (
     select
         kernel_id,
@@ -16,7 +17,9 @@ baselines as (
     having bool_and(coalesce(baseline_ns, 0) > 0)
 )
 
-select * exclude (kernel_id) from cases
+select * exclude (kernel_id), 'sol_published' as bound_method from cases
 union all
-select digest_of(workload_manifest), null, baseline_ns, case when not has_dummy_bounds then suite_bound_ms * 1e6 end
+select
+    digest_of(workload_manifest), null, baseline_ns, case when not has_dummy_bounds then suite_bound_ms * 1e6 end,
+    'sol_published'
 from kernels left join baselines using (kernel_id)

@@ -1,4 +1,6 @@
 -- A cohort for each kernel, GPU and stack, and another for its runs without a latency. The sentences enter digests.
+-- fills: cohorts
+-- keeps: kernel_id, gpu_type, stack, is_timed, gpu, architecture, dtypes
 with settings as (
     select kernel_id, gpu_type, stack, latency_ms is not null as is_timed from submissions
     union
@@ -31,4 +33,8 @@ manifests as (
     from with_known_gpu('named', 'known_gpus') join kernels using (kernel_id)
 )
 
+select
+    comparison_key, source, operation_digest, workload_digest, workload_manifest, protocol_digest, protocol_manifest,
+    environment_digest, environment_manifest, metric, unit, statistic,
+    kernel_id, gpu_type, stack, is_timed, gpu, architecture, dtypes
 from with_cohort('manifests')

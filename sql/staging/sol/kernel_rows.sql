@@ -1,4 +1,5 @@
 -- Every version of every kernel's definition.
+-- rejects: a definition that lacks a part
 select
     record_id, version_id, last_version_id,
     split_part(input, '/', 2) as row_key,

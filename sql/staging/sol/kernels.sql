@@ -1,5 +1,6 @@
 -- Each kernel's operation and suite. Its `baseline` field is reference code, which must stay out of every table.
 -- fills: operations, boards
+-- keeps: kernel_id, dtypes, workload_manifest, workloads, has_dummy_bounds, suite_bound_ms
 with defined as (
     select
         row_key as kernel_id,

@@ -1,4 +1,5 @@
 -- When each kernel's submissions were read to their end, and how far back that reading reached.
+-- fills: listings
 select source, board, max(last_seen_at) as listed_at, lowest_id, oldest_at
 from windows join kernels using (kernel_id)
 where is_complete and lane in (select lane from versions where is_configured)

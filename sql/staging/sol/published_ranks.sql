@@ -1,2 +1,3 @@
 -- The ranks that the site gave.
+-- fills: published_ranks
 from raw_ranks

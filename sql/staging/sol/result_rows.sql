@@ -1,4 +1,5 @@
 -- Every listed submission and every board entry.
+-- rejects: a result that is malformed or repeated, or whose kernel is unknown
 with judged as (
     select results.* exclude (input, is_private) replace (
         coalesce(

@@ -10,7 +10,8 @@ with settings as (
 )
 
 select
-    attempt_key, submission_id, status, latency_ms, latency_ns, sol_score, speedup, cases_faster, cases_total,
+    attempt_key, submission_id, status, latency_ms, latency_ns, listed_score as sol_score, speedup, cases_faster,
+    cases_total,
     to_milliseconds(coalesce(finished_at, submitted_at)) as observed_at,
     settings.* exclude (kernel_id, gpu_type, stack, is_timed)
 from attempts join settings using (kernel_id, gpu_type, stack)

@@ -9,9 +9,9 @@ import typer
 from warehouse.answers import changes as changes_answer
 from warehouse.answers.changes import parse_time
 from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
+from warehouse.cli.opening import opened
 from warehouse.cli.output import print_dicts, print_table
 from warehouse.errors import UsageError
-from warehouse.reading import connect
 from warehouse.units import readable_time, readable_value
 
 
@@ -36,7 +36,7 @@ def changes(
     start, end = parse_time(since, now), parse_time(until, now) if until else now
     if start > end:
         raise UsageError("--since is later than --until.")
-    with connect(home_of(context).path) as connection:
+    with opened(home_of(context)) as connection:
         found = changes_answer.changes(
             connection, start, end, upstream_time, limit or (15 if form is Format.TABLE else None)
         )

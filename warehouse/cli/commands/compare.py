@@ -8,11 +8,11 @@ import typer
 from warehouse.answers import compare as compare_answer
 from warehouse.answers.lookup import code_of, look_up
 from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
+from warehouse.cli.opening import opened
 from warehouse.cli.output import print_code, print_dicts, print_fields, print_json, print_table
 from warehouse.database import Row
 from warehouse.escaping import printable
-from warehouse.reading import connect
-from warehouse.units import readable_value
+from warehouse.units import NS_PER_UNIT, readable_value
 
 
 @app.command(
@@ -28,7 +28,7 @@ def compare(
 ) -> None:
     """How two results compare in each cohort that they share, and whether the gap is beyond the noise."""
     home = home_of(context)
-    with connect(home.path) as connection:
+    with opened(home) as connection:
         subjects = [look_up(connection, name) for name in (a, b)]
         difference = _diff(a, b, *(code_of(connection, home, subject) for subject in subjects)) if diff else None
         answer = compare_answer.compare(connection, *subjects)
@@ -65,7 +65,7 @@ def _print_comparison(answer: Row) -> None:
     verdicts = {"within_noise": "within the noise", "beyond_noise": "beyond the noise", "unknown": "noise unknown"}
     pairs, ratio = answer["cohorts"], answer["ratio"]
     better, worse = (answer["a"], answer["b"]) if ratio >= 1 else (answer["b"], answer["a"])
-    quality = "as lean" if pairs[0]["unit"] == "MiB" else "as fast"
+    quality = "as lean" if pairs[0]["unit"] == "MiB" else "as fast" if pairs[0]["unit"] in NS_PER_UNIT else "as good"
     scope = f", by the geometric mean of {len(pairs)} cohorts" if len(pairs) > 1 else ""
     verdict = verdicts.get(answer["verdict"], "see each cohort for the noise")
     print(printable(f"{better} is {max(ratio, 1 / ratio):.3f}× {quality} as {worse}{scope}: {verdict}."), end="\n\n")
@@ -75,7 +75,7 @@ def _print_comparison(answer: Row) -> None:
         return readable_value(pair[f"{name}_value"], pair["unit"]) + (f" ({reason})" if reason else "")
 
     print_table(
-        ["workload", "gpu", "A", "B", "B / A", "noise", "verdict"],
+        ["workload", "gpu", "A", "B", "A / B" if pairs[0]["higher_is_better"] else "B / A", "noise", "verdict"],
         [
             [p["workload"], p["gpu"], side(p, "a"), side(p, "b"), f"{p['ratio']:.3f}",
              "" if p["noise"] is None else f"{p['noise']:.1%}", verdicts[p["verdict"]]]

@@ -8,11 +8,11 @@ import typer
 
 from warehouse.answers import find as find_answer
 from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
+from warehouse.cli.opening import opened
 from warehouse.cli.output import print_dicts, print_labelled, say
 from warehouse.database import Row
 from warehouse.errors import UsageError
 from warehouse.escaping import printable
-from warehouse.reading import connect
 from warehouse.rights import label
 from warehouse.units import readable_ns
 
@@ -46,7 +46,7 @@ def find(
         if not (name and value):
             raise UsageError(f'"{axis}" is not an axis. Write it as in m=1024.')
         wanted[name.lower()] = value
-    with connect(home_of(context).path) as connection:
+    with opened(home_of(context)) as connection:
         found = find_answer.find(
             connection, find_answer.Search(operation, wanted, gpu, dtype, source, licence, top, limit)
         )

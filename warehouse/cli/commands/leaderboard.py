@@ -8,10 +8,10 @@ import typer
 from warehouse.answers import leaderboard as leaderboard_answer
 from warehouse.answers.changes import parse_time
 from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
+from warehouse.cli.opening import opened
 from warehouse.cli.output import print_dicts, print_labelled, say
 from warehouse.cli.standings import print_standings
 from warehouse.database import Row
-from warehouse.reading import connect
 from warehouse.units import readable_time
 
 
@@ -34,7 +34,7 @@ def leaderboard(
     """A board's standings: each author's best, by the upstream's own rule."""
     moment = parse_time(at, datetime.now(UTC)) if at else None
     caveats: list[Row] = []
-    with connect(home_of(context).path) as connection:
+    with opened(home_of(context)) as connection:
         if board is None:
             found = leaderboard_answer.boards(connection)
         else:

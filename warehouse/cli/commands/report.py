@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from warehouse.cli.app import SHARING, app, examples, home_of
+from warehouse.cli.opening import explaining_older
 from warehouse.cli.output import TerminalProgress
 
 
@@ -27,11 +28,12 @@ def report(
     from warehouse.report import write_report
 
     target = out.expanduser().absolute()
-    write_report(
-        home_of(context),
-        target,
-        datetime.now(UTC),
-        redistributable_only=redistributable_only,
-        progress=TerminalProgress(),
-    )
+    with explaining_older(home_of(context)):
+        write_report(
+            home_of(context),
+            target,
+            datetime.now(UTC),
+            redistributable_only=redistributable_only,
+            progress=TerminalProgress(),
+        )
     print(target)

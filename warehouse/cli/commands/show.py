@@ -10,10 +10,10 @@ import typer
 from warehouse.answers.lookup import FORMS, code_of, look_up
 from warehouse.answers.show import describe, manifests
 from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
+from warehouse.cli.opening import opened
 from warehouse.cli.output import print_code, print_dicts, print_fields, print_labelled, say
 from warehouse.database import Row
 from warehouse.escaping import printable
-from warehouse.reading import connect
 from warehouse.rights import UNRECORDED, label
 from warehouse.units import readable_ns, readable_time, readable_value
 
@@ -31,7 +31,7 @@ def show(
 ) -> None:
     """Everything about a run, an implementation or a submission."""
     home = home_of(context)
-    with connect(home.path) as connection:
+    with opened(home) as connection:
         subject = look_up(connection, name)
         if manifest and form is Format.TABLE:
             for row in manifests(connection, subject):

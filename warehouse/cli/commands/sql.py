@@ -1,6 +1,7 @@
 """Ad-hoc, read-only SQL."""
 
 import contextlib
+import re
 import sys
 from collections.abc import Iterator
 from typing import Annotated, Any
@@ -9,11 +10,13 @@ import duckdb
 import typer
 
 from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
+from warehouse.cli.opening import advice_if_older
 from warehouse.cli.output import print_rows, say
 from warehouse.cli.read_only import ReadOnly, is_query, read_only
 from warehouse.database import Connection
 from warehouse.errors import WarehouseError
 from warehouse.home import Home
+from warehouse.models import read_models
 from warehouse.reading import connect
 from warehouse.stopping import reraise_stop
 
@@ -50,7 +53,7 @@ def sql(
 ) -> None:
     """Run read-only SQL on the warehouse."""
     home = home_of(context)
-    with connect(home.path) as connection, read_only(connection) as reader:
+    with _explaining_missing(home), connect(home.path) as connection, read_only(connection) as reader:
         if query is None and sys.stdin.isatty():
             _prompt(reader, home, form)
         elif query is None:
@@ -58,6 +61,17 @@ def sql(
                 _run(reader, statement, form)
         else:
             _run(reader, query, form)
+
+
+@contextlib.contextmanager
+def _explaining_missing(home: Home) -> Iterator[None]:
+    try:
+        yield
+    except WarehouseError as error:
+        missing = re.search(r'with name "?(\w+)"? does not exist', str(error))
+        if missing and missing[1] in read_models("marts") and (advice := advice_if_older(home)):
+            raise WarehouseError(f"{error}\n{advice}") from None
+        raise
 
 
 def _run(reader: ReadOnly, text: str, form: Format) -> None:

@@ -29,7 +29,19 @@ def status(
         print_dicts([asdict(entry) for entry in found], form)
     elif found:
         print_table(
-            ["source", "state", "checked", "changed", "loads", "runs", "rejected", "out of scope", "raw", "cache"],
+            [
+                "source",
+                "state",
+                "checked",
+                "changed",
+                "loads",
+                "runs",
+                "timings",
+                "rejected",
+                "out of scope",
+                "raw",
+                "cache",
+            ],
             [
                 [
                     e.source,
@@ -38,6 +50,7 @@ def status(
                     readable_age(e.loaded_at, now),
                     e.loads,
                     e.runs,
+                    e.timings or None,
                     e.rejected,
                     e.out_of_scope,
                     readable_size(e.raw_bytes),

@@ -1,6 +1,6 @@
 -- Every board, even one that nobody has attempted.
 select
-    source, board as name, deadline, ranking_rule, attempt_count, failure_rate, is_private,
+    source, board as name, deadline, ranking_rule, ranked_by, attempt_count, failure_rate, is_private,
     coalesce(private_attempts, 0) as private_attempts
 from dim_boards
 left join failure_rates using (source, board)

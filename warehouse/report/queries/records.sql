@@ -16,4 +16,4 @@ from records join ends using (comparison_key)
 qualify row_number() over (
     partition by comparison_key order by (kind = 'first_run' or beaten_at is null) desc, gain desc, run_key
 ) <= $records
-order by value desc
+order by set_at, beaten_at nulls last, previous_run_key is not null, value desc

@@ -27,6 +27,12 @@ relayed as (select origin as source, sum(runs) as relayed_runs from runs where o
 
 serving as (select source, count(*) as serving_runs from fact_serving_runs group by source),
 
+timed as (
+    select source, sum(timings) as timings, sum(timings) filter (is_private) as private_timings
+    from timing_coverage
+    group by source
+),
+
 inputs as (
     select
         source, max(loaded_at) as loaded_at,
@@ -52,10 +58,13 @@ select
     coalesce(rejected_rows, 0) as rejected_rows,
     coalesce(out_of_scope_rows, 0) as out_of_scope_rows,
     coalesce(private_runs, 0) as private_runs,
+    coalesce(timings, 0) as timings,
+    coalesce(private_timings, 0) as private_timings,
     oldest_at, newest_at, loaded_at
 from shown
 left join measured using (source)
 left join relayed using (source)
 left join serving using (source)
+left join timed using (source)
 left join loads using (source)
 order by runs desc nulls last, relayed_runs desc nulls last, source

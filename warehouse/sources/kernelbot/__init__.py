@@ -25,6 +25,7 @@ SOURCE = Source(
     fetch=fetch,
     sample=sample,
     tables=TABLES,
+    has_optional_code=True,
     describing_kinds=(BOARDS.name,),
     kernelindex_name="gpumode-kernelbot",
 )

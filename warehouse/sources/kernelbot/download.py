@@ -20,7 +20,6 @@ from warehouse.fetch.parquet import ParquetReader
 from warehouse.raw.code import CodeWriter, hashes_in
 from warehouse.sources.kernelbot.layouts import PER_SHAPE, Layout, layout_of
 
-TABLE_BATCH_ROWS = 4096
 CODE_BATCH_ROWS = 64
 NUMBER_FIELD = re.compile(r"run_result\.benchmark\.\d+\.(mean|std|err|best|worst|runs)")
 LINK_SCHEMA = pa.schema(
@@ -79,12 +78,7 @@ class Download:
             result_type = reader.schema.field("run_result").type
             if not (pa.types.is_struct(result_type) or pa.types.is_null(result_type)):
                 raise BadInputError(f'The column "run_result" of {reader.file.name} holds {result_type}, not a struct.')
-        schema = pa.schema(field for field in reader.schema if field.name != "code")
-        options = {"compression": "zstd", "use_dictionary": False, "write_statistics": False}
-        with pq.ParquetWriter(self.table, schema, **options) as writer:
-            for batch in reader.bounded_batches(schema.names, TABLE_BATCH_ROWS, NUMBER_FIELD.fullmatch):
-                batch.validate(full=True)  # Invalid UTF-8 would otherwise stop every later build.
-                writer.write_batch(batch)
+        reader.copy_columns([name for name in self.columns if name != "code"], self.table, NUMBER_FIELD.fullmatch)
 
     def _copy_code(self, reader: ParquetReader, layout: Layout, known: set[str]) -> None:
         links: dict[str, tuple[str, str, int]] = {}

@@ -1,0 +1,62 @@
+-- Each timing once, ranked, in integers. fact_timings spells it out.
+-- materialize: internal
+-- partition: group_id by timing_group_versions
+-- occurrence: Counts the equal timings of an upstream, from 0.
+with placed as (
+    select
+        rows.* exclude (origin, precedence, made_from),
+        hash(workload_id, setting_id, value, observed_at) as identity,
+        is_private, lane, ended_at
+    from staged_timing_rows as rows
+    join build.timing_versions as last on last.origin = rows.origin and last.version_id = last_version_id
+    where is_changed(group_id)
+),
+
+repeated as (select identity from placed group by identity having count(*) > 1),
+
+-- Equal rows are one timing if they come from several addresses or if one left and came back. They are several only
+-- where an upstream has them at the same time. The copy that counts is public, then still there, then the newest.
+merged as (
+    select
+        * replace (min(first_version_id) over same as first_version_id),
+        row_number() over (same order by standing, last_version_id, position) - 1 as occurrence
+    from (
+        select
+            *, (is_private, -coalesce(epoch(ended_at), 'infinity'), lane) as standing,
+            -- That something was known in private is not told by its public row.
+            case when is_private = min(is_private) over same then version_id end as first_version_id
+        from placed semi join repeated using (identity)
+        window same as (partition by workload_id, setting_id, value, observed_at)
+    )
+    window same as (partition by workload_id, setting_id, value, observed_at)
+    qualify standing = min(standing) over same
+),
+
+judged as (
+    select
+        group_id, workload_id, setting_id, first_version_id, last_version_id, position, place, value, margin,
+        sample_count, observed_at, labels, occurrence::integer as occurrence, cohort,
+        ineligible_reason_of(
+            status, false, ended_at is not null, value is not null, higher_is_better is not null, value * ns_per_unit
+        ) as ineligible_reason,
+        case when ineligible_reason is null then cost_of(value, higher_is_better) end as cost
+    from (
+        from merged
+        union all by name
+        select *, version_id as first_version_id, 0 as occurrence from placed anti join repeated using (identity)
+    )
+    join (
+        select setting_id, status, higher_is_better, in_ns(1, unit) as ns_per_unit, hash(cohort_prefix) as cohort
+        from build.timing_settings
+    ) using (setting_id)
+)
+
+select
+    * exclude (cohort, cost),
+    case when cost is not null then dense_rank() over (in_cohort order by cost nulls last) end::integer as rank,
+    count(cost) over (
+        in_cohort order by cost nulls last rows between unbounded preceding and unbounded following
+    )::integer as cohort_size
+from judged
+window in_cohort as (partition by workload_id, cohort)
+order by group_id, workload_id

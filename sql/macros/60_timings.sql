@@ -1,0 +1,16 @@
+-- For sql/timings/.
+
+create temp macro timing_operation(source, operation, family) as
+    named_operation(source, 'timings/' || operation, coalesce(family, operation));
+
+create temp macro timing_dtype(text) as dtype_name(regexp_replace(as_name(trim(text)), '^torch\.', ''));
+
+-- Sixty bits of a digest. Among ten million, two are alike about once in 20,000 warehouses, and a check tells.
+create temp macro id_of(digest) as ('0x' || substr(digest, 8, 15))::bigint;
+
+-- Rounded to 14 digits, so that 0.514082 ms is 514082 ns.
+create temp macro scaled(value, scale) as
+    case
+        when scale = 1 or value = 0 then value
+        else round(value * scale, (13 - floor(log10(abs(value * scale))))::integer)
+    end;

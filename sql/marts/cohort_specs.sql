@@ -1,4 +1,0 @@
--- Each cohort once, as its best origin describes it.
--- materialize: scratch
-from staged_cohorts
-qualify row_number() over (partition by comparison_key order by precedence, source, statistic) = 1

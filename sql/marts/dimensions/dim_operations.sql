@@ -1,0 +1,18 @@
+-- What is computed: axes, inputs and outputs.
+-- grain: operation_digest
+-- snapshot: follows dim_cohorts, timing_settings
+-- description: The source's description, or ours for a KernelBot board.
+select
+    operation_digest,
+    operation,
+    operation_manifest::json ->> '$.spec.family' as family,
+    description,
+    is_curated,
+    input_dtypes(operation_manifest) as dtypes,
+    operation_manifest::json as manifest
+from (
+    from staged_operations
+    union all by name
+    select distinct operation_digest, operation_manifest, operation, false as is_curated from build.timing_settings
+)
+qualify row_number() over (partition by operation_digest order by precedence, operation, description) = 1

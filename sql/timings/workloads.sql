@@ -1,0 +1,26 @@
+-- A row of shapes/runner/timing_workloads.sql for each row of distinct_workloads.
+-- The few distinct operations and dtypes are worked out apart from the many cases.
+with kinds as (
+    select
+        kind_hash, source,
+        digest_of(timing_operation(source, operation, family)) as operation_digest,
+        timing_dtype(dtype) as input_dtype,
+        nullif(timing_dtype(weight_dtype), input_dtype) as weight_dtype,
+        timing_dtype(output_dtype) as output_dtype,
+        snake_case(scaling) as scaling
+    from (select distinct * exclude (workload_hash, axes) from distinct_workloads)
+),
+
+cases as (
+    select workload_hash, kind_hash, canonical_json(json_strip_nulls(coalesce(to_json(axes), '{}'))) as axes
+    from distinct_workloads
+),
+
+digested as (
+    select *, digest_of(
+        timing_workload_manifest(operation_digest, axes, input_dtype, weight_dtype, output_dtype, scaling)
+    ) as workload_digest
+    from cases join kinds using (kind_hash)
+)
+
+select *, id_of(workload_digest) as workload_id from digested

@@ -1,0 +1,24 @@
+"""All that a source in another package needs. docs/adding-a-source.md is the guide."""
+
+from warehouse.check import Checked, build_source, check_source
+from warehouse.errors import BadInputError, ContractError
+from warehouse.fetch.http import Document
+from warehouse.readers.text import Record, json_values
+from warehouse.sources.job import Fetch
+from warehouse.sources.source import Source, Terms
+from warehouse.sources.table import Table
+
+__all__ = [
+    "BadInputError",
+    "Checked",
+    "ContractError",
+    "Document",
+    "Fetch",
+    "Record",
+    "Source",
+    "Table",
+    "Terms",
+    "build_source",
+    "check_source",
+    "json_values",
+]
