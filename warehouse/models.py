@@ -78,7 +78,12 @@ class Model:
 
 
 def read_model(path: Path) -> Model:
-    sql = path.read_text(encoding="utf-8-sig")
+    return _parsed(path, path.read_bytes())
+
+
+@cache
+def _parsed(path: Path, content: bytes) -> Model:
+    sql = content.decode("utf-8-sig").replace("\r\n", "\n")
     entries = {"": ""}
     current = ""
     for line in sql.lstrip().splitlines():

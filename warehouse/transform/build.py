@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from warehouse import disk
-from warehouse.database import attach, rows, scratch_connection
+from warehouse.database import Connection, attach, rows, scratch_connection
 from warehouse.errors import ContractError, WarehouseError, explained
 from warehouse.home import Home
 from warehouse.progress import Progress
@@ -77,7 +77,8 @@ def build_warehouse(
         _find_culprits(context, parts, last)
         draft, warnings = _assemble(context, parts, None)
 
-    failures = {part.name: message for part in parts if (message := _failure(part))}
+    with scratch_connection() as connection:
+        failures = {part.name: message for part in parts if (message := _failure(connection, part))}
     for part in parts:
         is_lost = part.name in held or not (accept_loss or any(other.file for other in parts))
         if part.cause and not part.file and is_lost:
@@ -177,15 +178,15 @@ def _find_culprits(context: BuildContext, parts: list[_Part], last: BuildRecord 
         joined |= {name: part.file} if part.file else {}
 
 
-def _failure(part: _Part) -> str | None:
+def _failure(connection: Connection, part: _Part) -> str | None:
     sentences = []
     if part.cause:
         kept = f"{part.name} up to its load {part.load_ids[-1]}" if part.load_ids else f"nothing of {part.name}"
         sentences.append(f"{part.cause} The warehouse has {kept}.")
     if part.file:
-        with scratch_connection() as connection:
-            attach(connection, part.file, "staged", "read_only")
-            unusable = rows(connection, "from staged.unusable_loads where is_current order by load_id desc limit 3")
+        attach(connection, part.file, "staged", "read_only")
+        unusable = rows(connection, "from staged.unusable_loads where is_current order by load_id desc limit 3")
+        connection.execute("detach staged")
         sentences += [
             f"Every row of {part.name}'s load {load['load_id']} was rejected, so it withdraws nothing "
             f"({load['example']}). To leave it out, run `kwh retract {part.name} {load['load_id']}`."

@@ -21,7 +21,7 @@ def analysed(context: BuildContext, load: Load, name: str) -> Path:
     if cached := context.cache.find("code", key):
         return cached
     draft = context.draft(key)
-    with context.step("code/techniques"), context.connect() as connection:
+    with context.step("code/techniques"), context.connect(needs_macros=False) as connection:
         attach(connection, draft, "analysis")
         connection.execute(
             f"""

@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 import json
+import os
 import sys
 from functools import cache
 from pathlib import Path
@@ -24,7 +25,7 @@ def fingerprint(*parts: str) -> str:
 
 def code_fingerprint(*parts: str | Path) -> str:
     """Covers the shared Python and these files or folders, which are in sql/ unless they are absolute."""
-    return fingerprint(*map(_files_fingerprint, [*(sql_path(str(part)) for part in parts), *_shared_python()]))
+    return fingerprint(_shared_python(), *(_files_fingerprint(sql_path(str(part))) for part in parts))
 
 
 def staging_fingerprint(source: Source) -> str:
@@ -52,8 +53,9 @@ def build_fingerprint() -> str:
     return code_fingerprint("macros", "reference", "shapes", "raw", "intermediate", "marts", "checks", "columns.toml")
 
 
-def _shared_python() -> list[Path]:
-    return [PACKAGE / part for part in SHARED_PYTHON]
+@cache
+def _shared_python() -> str:
+    return fingerprint(*(_files_fingerprint(PACKAGE / part) for part in SHARED_PYTHON))
 
 
 def _own_python(source: Source) -> list[Path]:
@@ -67,11 +69,14 @@ def _own_python(source: Source) -> list[Path]:
 
 
 def _files_fingerprint(root: Path) -> str:
-    files = [root] if root.is_file() else sorted(root.rglob("*.*"))
-    listed = [path for path in files if "__pycache__" not in path.parts and path.is_file()]
-    return fingerprint(*(path.name + _checksum(path, disk.signature(path)) for path in listed))
+    """Not cached, since SQL may be edited under a running process. A build asks often, so it avoids pathlib."""
+    paths = [str(root)] if root.is_file() else []
+    for folder, folders, names in os.walk(root):
+        folders[:] = sorted(name for name in folders if name != "__pycache__")
+        paths += [f"{folder}{os.sep}{name}" for name in sorted(names) if not name.startswith(".")]
+    return fingerprint(*(_checksum(path, os.stat(path).st_ctime_ns) for path in paths))  # noqa: PTH116
 
 
 @cache
-def _checksum(path: Path, signature: str) -> str:
-    return disk.sha256_of(path)
+def _checksum(path: str, changed_at: int) -> str:
+    return Path(path).name + disk.sha256_of(Path(path))

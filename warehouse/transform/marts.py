@@ -1,15 +1,26 @@
 """The staged sources to the published tables, checked, in a new database file."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from warehouse.database import Connection, attach, column, identifier, literal
-from warehouse.models import INTERNAL, Model, create_macro, dependencies, published_macros, read_models, sql_path
+from warehouse.models import (
+    INTERNAL,
+    Model,
+    create_macro,
+    dependencies,
+    names_read,
+    published_macros,
+    read_models,
+    sql_path,
+)
 from warehouse.sources import SOURCES
 from warehouse.transform.cache import key_of
 from warehouse.transform.fingerprints import build_fingerprint
 from warehouse.transform.headers import CHECKS, INTERMEDIATE, MARTS, check_headers
 from warehouse.transform.partitions import BUILT, refresh_partitions
+from warehouse.transform.reuse import HASHED_ROWS, ModelStates
 from warehouse.transform.session import (
     DRAFT,
     STORAGE,
@@ -34,28 +45,94 @@ def assemble(context: BuildContext, draft: Path, staged: Mapping[str, Path]) -> 
     models = read_models("intermediate", "marts")
     with context.connect() as connection:
         with context.step("marts/open"):
-            _open_inputs(connection, staged)
+            inputs = _open_inputs(connection, staged)
             attach(connection, draft, "warehouse", f"{STORAGE}, {DRAFT}")
             # Vacuuming would rewrite a large origin's rows whenever a small one beside them changes. A row group is
             # still dropped once all its rows are, and each lasts only until its own origins have changed.
-            connection.execute("use warehouse; set max_vacuum_tasks = 0")
-            _keep_only_partitioned(connection, models)
-            connection.execute(f"begin; {published_macros()}; commit")
-            order = list(dependencies(connection, models))
-        for name in context.progress.track("Building tables", order):
-            with context.step(f"marts/{name}", models[name].path), join_order(connection, models[name]):
-                written = _create(connection, models[name])
-            with context.step(f"checks/grain of {name}"):
-                _check_grain(connection, models[name], written)
-        warnings = _run_checks(context, connection)
+            connection.execute(f"use warehouse; set max_vacuum_tasks = 0; create schema if not exists {INTERNAL}")
+            marts = _Marts(context, connection, models, ModelStates(connection, inputs))
+        marts.build()
+        warnings = marts.check()
         with context.step("marts/save"):
-            connection.execute(f"create or replace table {MADE_BY} as select {literal(build_fingerprint())} as code")
+            marts.states.save()
             connection.execute("checkpoint warehouse; use memory; detach warehouse")
     return warnings
 
 
-def _open_inputs(connection: Connection, staged: Mapping[str, Path]) -> None:
-    """Creates what sql/README.md lists for the marts."""
+class _Marts:
+    def __init__(
+        self, context: BuildContext, connection: Connection, models: Mapping[str, Model], states: ModelStates
+    ) -> None:
+        self.context, self.connection, self.models, self.states = context, connection, models, states
+        self.reads, self.made = dependencies(connection, models), set[str]()
+        if states.is_first_build:
+            connection.execute(
+                f"""
+                {published_macros()};
+                create table {BUILT} (model text, part text, version text);
+                create table {MADE_BY} as select {literal(build_fingerprint())} as code
+                """
+            )
+
+    def build(self) -> None:
+        for name in self.context.progress.track("Building tables", list(self.reads)):
+            model = self.models[name]
+            is_current = self.states.is_current(name, self.reads[name] | names_read(self.connection, model))
+            if self.states.is_first_build or not (is_current or model.materialize.endswith(("view", "macro"))):
+                self._run(model)
+
+    def check(self) -> list[str]:
+        checks, warnings = read_models("checks/marts"), list[str]()
+        check_headers(checks.values(), CHECKS)
+        for name, check in checks.items():
+            # A check may be several statements, so it is taken to read every name that it mentions.
+            key, words = f"checks/{name}", set(re.findall(r"\w+", check.sql))
+            if not self.states.is_current(key, words):
+                self._provide(words)
+                with self.context.step(key, check.path):
+                    offenders = self.connection.execute(f"{check.sql}\nlimit 3").fetchall()
+                if offenders and "fail" in check.directives:
+                    raise ModelError(f"Check failed: {check.directives['fail']} Broken by {offenders}.")
+                self.states.note(key, f"{check.directives['warn']} Not so for {offenders}." if offenders else "")
+            warnings += filter(None, [self.states.output(key)])
+        return warnings
+
+    def _provide(self, names: Collection[str]) -> None:
+        """A scratch table that did not change is made only once something reads it."""
+        for name in self.reads:
+            if name in names and name not in self.made and self.models[name].materialize == "scratch":
+                self._run(self.models[name])
+
+    def _run(self, model: Model) -> None:
+        self._provide(self.reads[model.name])
+        connection, written = self.connection, "true"
+        with self.context.step(f"marts/{model.name}", model.path), join_order(connection, model):
+            if model.materialize == "macro":
+                create_macro(connection, model)
+            elif model.materialize.endswith("view"):
+                connection.execute(f"create view {model.relation} as\n{model.sql}")
+            elif "partition" in model.directives:
+                written = refresh_partitions(connection, model)
+            else:
+                self.states.note_rows(model, self._fill(model))
+            if self.states.is_first_build:
+                _describe(connection, model)
+        with self.context.step(f"checks/grain of {model.name}"):
+            _check_grain(connection, model, written)
+        self.made.add(model.name)
+
+    def _fill(self, model: Model) -> int:
+        """Returns the number of rows."""
+        if model.materialize == "scratch" or self.states.is_first_build:
+            what = "temp table" if model.materialize == "scratch" else "table"
+            return int(column(self.connection, f"create {what} {model.relation} as\n{model.sql}")[0])
+        if column(self.connection, f"delete from {model.relation}")[0] > HASHED_ROWS:
+            self.connection.execute("checkpoint warehouse")  # Frees their blocks for the new rows.
+        return int(column(self.connection, f"insert into {model.relation}\n{model.sql}")[0])
+
+
+def _open_inputs(connection: Connection, staged: Mapping[str, Path]) -> dict[str, str]:
+    """Creates what sql/README.md lists for the marts, and gives each a text that changes whenever its rows could."""
     shapes, precedences = create_shapes(connection, "memory"), {}
     append_rows(connection, "memory.source", [declared(s) for s in SOURCES.values() if s.name not in staged])
     for origin, path in staged.items():
@@ -63,53 +140,36 @@ def _open_inputs(connection: Connection, staged: Mapping[str, Path]) -> None:
         (precedences[origin],) = column(connection, f"select precedence from origin_{origin}.source")
     sources = ["from memory.source", *(f"from origin_{origin}.source" for origin in staged)]
     views = [f"create temp view registered_sources as {' union all '.join(sources)}"]
-    for shape in set(shapes) - {"source"}:
+    filled = connection.execute(
+        "select database_name, table_name from duckdb_tables() where estimated_size > 0"
+    ).fetchall()
+    origins = {shape: [o for o in staged if (f"origin_{o}", shape) in filled] for shape in shapes if shape != "source"}
+    for shape in origins:
         parts = [f"select null::varchar as origin, null::integer as precedence, * from memory.{shape}"]
-        parts += [f"select {literal(o)}, {precedences[o]}, * from origin_{o}.{shape}" for o in staged]
+        parts += [f"select {literal(o)}, {precedences[o]}, * from origin_{o}.{shape}" for o in origins[shape]]
         views.append(f"create temp view staged_{shape} as {' union all '.join(parts)}")
     connection.execute(";".join(views))
 
     connection.execute(sql_path("raw", "staging_versions.sql").read_text(encoding="utf-8"))
-    append_rows(connection, "staging_versions", [(origin, key_of(path)) for origin, path in staged.items()])
+    append_rows(connection, "staging_versions", [(origin, key_of(staged[origin])) for origin in origins["runs"]])
     set_folder(connection, sql_path("reference"))
     references = read_models("reference")
     for name in dependencies(connection, references):
         connection.execute(f"create temp view {name} as\n{references[name].sql}")
+    versions = {f"staged_{shape}": str([key_of(staged[o]) for o in sorted(found)]) for shape, found in origins.items()}
+    declarations = str(connection.execute("from registered_sources order by all").fetchall())
+    return {**versions, "staging_versions": versions["staged_runs"], "registered_sources": declarations}
 
 
-def _keep_only_partitioned(connection: Connection, models: Mapping[str, Model]) -> None:
-    statements = [
-        f"create schema if not exists {INTERNAL}",
-        f"create table if not exists {BUILT} (model text, part text, version text)",
-    ]
-    statements += [
-        f"drop table if exists {model.relation}"
-        for model in models.values()
-        if model.materialize in ("table", "internal") and "partition" not in model.directives
-    ]
-    # The checkpoint frees their blocks for the new tables.
-    connection.execute(f"begin; {'; '.join(statements)}; commit; checkpoint warehouse")
-
-
-def _create(connection: Connection, model: Model) -> str:
-    """Returns a condition on the rows that were written."""
-    name, kind, written = model.relation, model.materialize, "true"
-    if kind == "macro":
-        create_macro(connection, model)
-        return written
-    if "partition" in model.directives:
-        written = refresh_partitions(connection, model)
-    else:
-        what = "temp table" if kind == "scratch" else "view" if kind.endswith("view") else "table"
-        connection.execute(f"create or replace {what} {name} as\n{model.sql}")
+def _describe(connection: Connection, model: Model) -> None:
+    name, kind = model.relation, model.materialize
     if kind in ("table", "view"):
         comments = [f"comment on {kind} {name} is {literal(model.description)}"]
         for column_name, text in model.describe(columns_of(connection, name)).items():
             comments.append(f"comment on column {name}.{identifier(column_name)} is {literal(text)}")
         connection.execute(f"begin; {'; '.join(comments)}; commit")
-    elif model.columns:
+    elif model.columns and kind != "macro":
         model.check_names(columns_of(connection, name))
-    return written
 
 
 def _check_grain(connection: Connection, model: Model, written: str) -> None:
@@ -118,16 +178,3 @@ def _check_grain(connection: Connection, model: Model, written: str) -> None:
     if example := repeated_key(connection, f"(from {model.relation} where {written})", model.grain):
         grain = ", ".join(map(identifier, model.grain))
         raise ModelError(f"Check failed: {model.name} has several rows for ({grain}) = {example} (in {model.path}).")
-
-
-def _run_checks(context: BuildContext, connection: Connection) -> list[str]:
-    checks, warnings = read_models("checks/marts"), []
-    check_headers(checks.values(), CHECKS)
-    for name, check in checks.items():
-        with context.step(f"checks/{name}", check.path):
-            offenders = connection.execute(f"{check.sql}\nlimit 3").fetchall()
-        if offenders and "fail" in check.directives:
-            raise ModelError(f"Check failed: {check.directives['fail']} Broken by {offenders}.")
-        if offenders:
-            warnings.append(f"{check.directives['warn']} Not so for {offenders}.")
-    return warnings

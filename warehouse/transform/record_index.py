@@ -34,7 +34,8 @@ def updated_index(context: BuildContext, source: Source, loads: Sequence[Load], 
     """An index that starts with these versions. Only those that the cached one lacks are read from raw."""
     wanted = list(map(_identity, versions))
     cached, known = context.cache.find("records", index_key(source)), []
-    with context.step(f"{source.name}/records"), context.connect(source) as connection:
+    runs_sql = bool(source.tables) or any(model.materialize == "indexed" for model in own_models(source).values())
+    with context.step(f"{source.name}/records"), context.connect(source, runs_sql) as connection:
         if cached:
             attach(connection, cached, "cached", "read_only")
             known = column(connection, "select identity from cached.indexed_versions order by version_id")

@@ -59,7 +59,7 @@ class BuildContext:
         return self.scratch / f"{name}.duckdb"
 
     @contextmanager
-    def connect(self, source: Source | None = None) -> Iterator[Connection]:
+    def connect(self, source: Source | None = None, needs_macros: bool = True) -> Iterator[Connection]:
         """With the shared macros, and those that `source` may use."""
         pa.default_memory_pool().release_unused()  # What reading raw left behind.
         with scratch_connection() as connection:
@@ -68,7 +68,7 @@ class BuildContext:
                 "set preserve_insertion_order = false; set enable_external_file_cache = false; "
                 "set write_buffer_row_group_count = 1"
             )
-            for folder in [sql_path("macros"), *(macro_folders(source) if source else [])]:
+            for folder in [sql_path("macros"), *(macro_folders(source) if source else [])] * needs_macros:
                 for path in sorted(folder.glob("*.sql")):
                     with self.step("macros", path):
                         connection.execute(path.read_text(encoding="utf-8-sig"))
