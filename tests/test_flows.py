@@ -11,6 +11,7 @@ import requests
 import yaml
 from markdown_it import MarkdownIt
 
+from flows.work_pool import prefect_yaml
 from tests.given import submission
 from tests.kwh import ROOT, Kwh
 from tests.orchestration import DEADLINE_SECONDS, Api, living, running, until
@@ -18,6 +19,7 @@ from warehouse.settings import Settings
 from warehouse.sources import SOURCES
 
 PREFECT = [sys.executable, "-m", "prefect"]
+SCHEDULED = {"state": {"type": {"any_": ["SCHEDULED"]}}}
 HOSTILE = "<img src=x>[click](x)\n```\n# \x1b[31m"
 
 
@@ -27,6 +29,7 @@ def test_the_library_and_the_command_line_load_no_prefect():
 
 
 def test_the_work_pools_crons_are_the_registrys():
+    assert (ROOT / "prefect.yaml").read_text() == prefect_yaml(), "Run: python -m flows.work_pool > prefect.yaml"
     deployments = yaml.safe_load((ROOT / "prefect.yaml").read_text())["deployments"]
     crons = {name: source.cron for name, source in SOURCES.items()} | {"snapshot": Settings.snapshot_cron}
     assert {entry["name"]: entry["schedules"] for entry in deployments} == {
@@ -43,7 +46,11 @@ def api(tmp_path):
         port = free.getsockname()[1]
     api = Api(f"http://127.0.0.1:{port}")
     command = [*PREFECT, "server", "start", "--host", "127.0.0.1", "--port", str(port), "--no-ui", "--analytics-off"]
-    with running(command, tmp_path / "server", PREFECT_SERVER_REGISTER_BLOCKS_ON_START="false") as server:
+    # The tests make runs themselves, since nothing tells when a round of the server's own scheduler has ended.
+    off = dict.fromkeys(
+        ["PREFECT_SERVER_REGISTER_BLOCKS_ON_START", "PREFECT_SERVER_SERVICES_SCHEDULER_ENABLED"], "false"
+    )
+    with running(command, tmp_path / "server", **off) as server:
 
         def is_up():
             assert server.process.poll() is None
@@ -104,10 +111,12 @@ def serve_leaves_a_given_server_running_and_its_deployments_paused(api, tmp_path
             api.post(f"flow_runs/{run['id']}/set_state", state={"type": "CANCELLING"}, force=True)
             until(lambda: api.state(run) == "CANCELLED")
             assert children and not children & living().keys()
+        api.post(f"deployments/{api.deployments()[name]['id']}/schedule")
+        assert api.post("flow_runs/count", flow_runs=SCHEDULED) > 0
         assert serve.signal(signal.SIGINT) == 0
         assert "Traceback" not in serve.err.read_text()
     assert [deployment["paused"] for deployment in api.deployments().values()] == [True, True]
-    assert api.post("flow_runs/count", flow_runs={"state": {"type": {"any_": ["SCHEDULED"]}}}) == 0
+    assert api.post("flow_runs/count", flow_runs=SCHEDULED) == 0
 
 
 def a_worker_runs_one_of_the_runs_that_were_missed(api, tmp_path):
@@ -119,8 +128,6 @@ def a_worker_runs_one_of_the_runs_that_were_missed(api, tmp_path):
         assert deploy.process.wait(DEADLINE_SECONDS) == 0
     pooled = {name: entry["id"] for name, entry in api.deployments().items() if entry["work_pool_name"] == "kwh"}
     assert pooled.keys() == {*SOURCES, "snapshot"}
-    for deployment in pooled.values():
-        api.post(f"deployments/{deployment}/pause_deployment")  # Or the test would depend on the time of day.
 
     for days in (1, 2, 3):
         state = {"type": "SCHEDULED", "state_details": {"scheduled_time": str(datetime.now(UTC) - timedelta(days))}}

@@ -7,8 +7,9 @@ import sys
 import threading
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from itertools import pairwise
+from itertools import chain, pairwise, repeat
 from pathlib import Path
+from unittest import mock
 from urllib.parse import urlsplit
 
 import pytest
@@ -119,10 +120,20 @@ def test_a_mistake_is_named_before_anything_starts(kwh, file, text, arguments, c
     assert [path.name for path in kwh.path.iterdir()] == [file]
 
 
+def test_runs_that_the_scheduler_adds_after_the_pause_are_removed_too(monkeypatch):
+    from flows.serve import deployments
+
+    monkeypatch.setattr(deployments, "SCHEDULER_ROUND_SECONDS", 0.5)
+    client, late = mock.Mock(), [mock.Mock(id=n, auto_scheduled=n < 2, tags=[]) for n in range(3)]
+    client.get_scheduled_flow_runs_for_deployments.side_effect = chain([late[:1], late[1:]], repeat([]))
+    deployments.pause(client, {"sol": None})
+    assert client.delete_flow_run.call_args_list == [mock.call(0), mock.call(1)]  # A person asked for the third.
+
+
 def test_a_port_that_is_taken_is_named(kwh):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
-        done = kwh.run("serve", "--port", port)
+        done = kwh.spawn("serve", "--port", port)
     assert (done.code, done.err) == (1, f"Port {port} is taken. Choose another with --port; 0 picks a free one.\n")
 
 
@@ -178,7 +189,7 @@ def test_schedules_fire_in_turn_and_resume_however_serve_was_ended(upstream, gat
         assert "<html" in requests.get(api.ui, timeout=60).text
         assert api.deployments().keys() == {"sol", "liger", "snapshot"}
         assert (kwh.path / "prefect" / "prefect.db").exists()
-        second = kwh.run("serve", "--port", 0)
+        second = kwh.spawn("serve", "--port", 0)
         assert (second.code, "already running" in second.err) == (1, True)
 
         # Every run takes longer than the interval, and still each job gets its turn.

@@ -1,5 +1,6 @@
 """Making a server's deployments match the timetable, and clearing what an earlier serve left there."""
 
+import contextlib
 import hashlib
 import secrets
 import time
@@ -15,6 +16,7 @@ from prefect.client.schemas.actions import DeploymentScheduleCreate
 from prefect.client.schemas.filters import DeploymentFilter, DeploymentFilterTags, FlowRunFilter, TaskRunFilter
 from prefect.client.schemas.responses import FlowRunResponse
 from prefect.client.schemas.schedules import CronSchedule, IntervalSchedule
+from prefect.exceptions import ObjectNotFound
 from prefect.states import Crashed, Scheduled
 
 from flows.refresh import refresh
@@ -24,7 +26,8 @@ from warehouse import disk, journal
 from warehouse.errors import WarehouseError
 from warehouse.home import Home
 
-SCHEDULER_ROUND_SECONDS = 1
+SCHEDULER_ROUND_SECONDS = 2
+PAUSING_SECONDS = 10
 CATCH_UP = "catch-up"
 """The tag of a run that was due at start-up."""
 
@@ -62,11 +65,18 @@ def register(
 
 def pause(client: SyncPrefectClient, deployed: Mapping[UUID, Job]) -> None:
     """Otherwise the server would go on making runs from this timetable, now or at its next start."""
-    # Pausing deletes the runs made ahead, but a round of the scheduler that had begun may still add some.
-    for wait in (0, SCHEDULER_ROUND_SECONDS):
-        time.sleep(wait)
-        for deployment_id in deployed:
-            client.pause_deployment(deployment_id)
+    # Pausing deletes the runs made ahead, but a round of the scheduler that had begun adds its runs whenever it ends.
+    # So it is done again until they have stayed away for a while.
+    far_ahead, quiet_since = datetime.now(UTC) + timedelta(days=36_500), time.monotonic()
+    deadline = quiet_since + PAUSING_SECONDS
+    for deployment_id in deployed:
+        client.pause_deployment(deployment_id)
+    while time.monotonic() < min(quiet_since + SCHEDULER_ROUND_SECONDS, deadline):
+        time.sleep(0.2)
+        for run in filter(is_routine, client.get_scheduled_flow_runs_for_deployments(list(deployed), far_ahead)):
+            with contextlib.suppress(ObjectNotFound):
+                client.delete_flow_run(run.id)
+            quiet_since = time.monotonic()
 
 
 def is_routine(run: FlowRunResponse) -> bool:
