@@ -9,9 +9,9 @@ from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks.cases import FEWEST_DAYS, Benchmark
+from benchmarks.cases import DEFAULT_ROWS, FEWEST_DAYS, Benchmark
 
-CASES = ("refresh", "scaling", "mix", "code", "years")
+CASES = ("refresh", "scaling", "mix", "code", "files", "years")
 SHOWN_STEPS = 12
 
 
@@ -45,7 +45,7 @@ def report(benchmark: Benchmark) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("--rows", type=int, default=60_000, help="per-shape rows at 1×, of 18 cases each")
+    parser.add_argument("--rows", type=int, default=DEFAULT_ROWS, help="per-shape rows at 1×, of 18 cases each")
     parser.add_argument("--days", type=int, default=365, help="the length of the history in the years case")
     parser.add_argument("--only", choices=CASES, action="append", help="may be repeated; scaling includes refresh")
     parser.add_argument("--folder", type=Path, help="where to put up to 15 GB of temporary files")

@@ -1,6 +1,5 @@
 """The cases, each with its targets."""
 
-import json
 import re
 import shutil
 import subprocess
@@ -14,10 +13,12 @@ from typing import Any, NamedTuple
 
 from benchmarks import years
 from benchmarks.live_sites import polls_of
-from benchmarks.measure import Measured, Subject, size_mb, yardstick
-from benchmarks.server import HubServer, LiveServer
+from benchmarks.measure import PER_SHAPE_MANIFEST, Measured, Subject, size_mb, yardstick
+from benchmarks.server import FolderSource, HubServer, LiveServer
 
 ROOT = Path(__file__).resolve().parents[1]
+DEFAULT_ROWS = 60_000
+FILE_ROWS = 244_800
 EARLY_DAY = 10
 REFRESHED_DAYS = 3
 FEWEST_DAYS = EARLY_DAY + REFRESHED_DAYS
@@ -54,8 +55,7 @@ class Benchmark:
         with self._subject(self.rows, self.rows // 10) as subject:
             full = self._full_refresh(subject, "1×")
             self._note_steps(subject, "at 1×", full)
-            manifest = subject.value("select manifest from run_manifests where run_key = 'kernelbot:1/run/1/0'")
-            self.yardstick = yardstick(json.loads(manifest))
+            self.yardstick = yardstick(PER_SHAPE_MANIFEST)
             rate = subject.value("select count(*) from results") / full.cpu_seconds
             self._at_least(
                 f"Speed against the yardstick ({rate:,.0f} runs a CPU second)", rate / self.yardstick, 2, "×"
@@ -118,6 +118,15 @@ class Benchmark:
             distinct = subject.value("select count(distinct code_sha256) from fact_attempts")
             self._at_most(f"Copies stored of each of {distinct:,} distinct texts", stored / distinct, 1, "")
 
+    def files(self) -> None:
+        """The sources whose every row is a run with a manifest of its own, at a hundred times Liger's real size."""
+        rows = self.rows * FILE_ROWS // DEFAULT_ROWS
+        for source in ("liger", "flashinfer"):
+            with self._local(source, "benchmarks.files", source, self.folder / "data", rows) as subject:
+                full = self._measure_speed(subject, source, rows, 0.75)
+                self._at_most(f"{source}: peak memory", full.peak_mb, 1000, " MB")
+                self._at_least(f"{source}: runs kept", subject.value("select count(*) from results"), rows, "")
+
     def years(self) -> None:
         """Two homes on one schedule, a few days and a year old. They take turns, since a machine's speed drifts."""
         young, home, last = self.folder / "young", self.folder / "years", self.days
@@ -174,6 +183,26 @@ class Benchmark:
         expected = {name: made.get(name, 0) for name in tables}
         shown = (", ".join(f"{n:,} {name}" for name, n in counts.items()) for counts in (found, expected))
         self.targets.append(Target(f"Rows {when}", next(shown), next(shown), found == expected))
+
+    def _measure_speed(self, subject: Subject[Any], source: str, rows: int, target: float) -> Measured:
+        """The yardstick is taken just before and after, since a machine's speed drifts."""
+        before = yardstick(PER_SHAPE_MANIFEST)
+        full = self._measure(subject, f"{source}, {rows:,} rows", "refresh", source)
+        pace, rate = (before + yardstick(PER_SHAPE_MANIFEST)) / 2, rows / full.cpu_seconds
+        self._at_least(f"{source}: speed ({rate:,.0f} rows a CPU second against {pace:,.0f})", rate / pace, target, "×")
+        self._note_steps(subject, f"of {source}", full)
+        return full
+
+    @contextmanager
+    def _local(self, source: str, module: str, *arguments: object) -> Iterator[Subject[FolderSource]]:
+        data, home = self.folder / "data", self.folder / "home"
+        _run_module(module, *arguments)
+        try:
+            with FolderSource(source, data) as server:
+                yield Subject(home, server)
+        finally:
+            for folder in (data, home):
+                shutil.rmtree(folder, ignore_errors=True)
 
     def _note_steps(self, subject: Subject[Any], label: str, measured: Measured) -> None:
         steps = subject.step_seconds()

@@ -14,8 +14,31 @@ from typing import Any, Generic, TypeVar
 import rfc8785
 
 from benchmarks.server import Server
+from warehouse.disk import size_of
 
 MB = 1e6
+PER_SHAPE_MANIFEST = {
+    "apiVersion": "kernelindex.dev/v1alpha1",
+    "kind": "BenchmarkRun",
+    "spec": {
+        **{f"{part}Digest": "sha256:" + "0" * 64 for part in ("environment", "implementation", "protocol", "workload")},
+        "measurements": [{"metric": "latency", "sampleCount": 100, "statistic": "std", "unit": "ns", "value": 1234.56}],
+        "observedAt": "2025-04-20T00:00:00.000Z",
+        "sourceNative": {
+            "benchmark": "amd-fp8-mm/0",
+            "externalId": "submission/1",
+            "metrics": {"best_ns": 98765.4, "leaderboard_score_s": 0.000123456, "mean_ns": 101234.567},
+            "source": "gpumode-kernelbot",
+        },
+        "status": "passed",
+        "timing": {
+            "latencyNs": {"maximum": 105432, "mean": 101235, "minimum": 98765},
+            "primaryStatistic": "mean",
+            "samples": 100,
+        },
+    },
+}
+"""A made-up run with every field of a real per-shape one."""
 AnyServer = TypeVar("AnyServer", bound=Server)
 
 
@@ -70,7 +93,7 @@ class Subject(Generic[AnyServer]):
 
 
 def size_mb(path: Path) -> float:
-    return sum(file.stat().st_size for file in [path, *path.rglob("*")] if file.is_file()) / MB
+    return size_of(path) / MB
 
 
 def yardstick(manifest: Any) -> float:

@@ -52,6 +52,17 @@ class LiveServer(Server):
         return self.sites.document(path)
 
 
+class FolderSource(Server):
+    """Serves nothing: the source reads a local folder."""
+
+    def __init__(self, source: str, folder: Path) -> None:
+        super().__init__()
+        self.source, self.folder = source, folder
+
+    def environment(self) -> dict[str, str]:
+        return super().environment() | {f"KWH_{self.source.upper()}_URL": str(self.folder)}
+
+
 class HubServer(Server):
     """A folder served as the Hub serves a dataset, beside one live board."""
 
