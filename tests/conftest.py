@@ -1,13 +1,16 @@
 import os
 import shutil
+import subprocess
 from contextlib import closing
+from dataclasses import replace
+from unittest import mock
 
 import pytest
+from filelock import FileLock
 
-from tests.kwh import Kwh
+from tests.kwh import COMMAND, Kwh
 from tests.upstream import Upstream
-from warehouse.demo import run_demo
-from warehouse.transform import models
+from warehouse.transform import marts, models
 
 # Port 1 on loopback refuses at once, so a source that a test forgot to point somewhere never reaches its real host.
 NOWHERE = "http://127.0.0.1:1"
@@ -69,8 +72,52 @@ def built(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def demo(tmp_path_factory):
-    """The demo's warehouse, to be read and not changed."""
-    home = Kwh(tmp_path_factory.mktemp("demo"))
-    assert [outcome for outcome in run_demo(home.home) if not outcome.ok or outcome.problems] == []
-    return home
+def once(tmp_path_factory):
+    """`once(name, make)` gives a folder that `make(folder)` has filled, once for all workers."""
+    root = tmp_path_factory.getbasetemp()
+    root = root.parent if "PYTEST_XDIST_WORKER" in os.environ else root
+
+    def get(name, make):
+        folder = root / f"once-{name}"
+        with FileLock(f"{folder}.lock"):
+            if not (folder / "done").exists():
+                shutil.rmtree(folder, ignore_errors=True)
+                folder.mkdir()
+                make(folder)
+                (folder / "done").touch()
+        return folder
+
+    return get
+
+
+@pytest.fixture(scope="session")
+def demo(once):
+    """The warehouse of a real `kwh demo`, to be read and not changed."""
+
+    def make(folder):
+        (folder / "work").mkdir()
+        done = subprocess.run([*COMMAND, "demo"], cwd=folder / "work", capture_output=True, text=True)
+        assert (done.returncode, done.stderr) == (0, "")
+        (folder / "printed").write_text(done.stdout)
+
+    return Kwh(once("demo", make) / "work" / "kwh-demo")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def from_an_empty_warehouse(tmp_path_factory):
+    """A first build here starts from an empty warehouse, since making the tables is half of a small build.
+
+    One with `fresh=True`, with other SQL or in another process starts from nothing.
+    """
+    folder, real_sql = tmp_path_factory.mktemp("empty"), models.SQL
+    empty = folder / "empty.duckdb"
+
+    def assemble(context, draft, staged):
+        if not (draft.exists() or context.cache.is_fresh) and real_sql == models.SQL:
+            if not empty.exists():
+                marts.assemble(replace(context, cpu_seconds={}), empty, {})
+            shutil.copyfile(empty, draft)
+        return marts.assemble(context, draft, staged)
+
+    with mock.patch("warehouse.transform.build.assemble", assemble):
+        yield

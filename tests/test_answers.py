@@ -82,7 +82,9 @@ def test_a_plain_client_in_another_zone_gets_past_standings_in_utc(contest):
 
         assert leaders("'2026-05-01'") == leaders("date '2026-05-01'") == []
         assert leaders("'2026-05-01 01:30'") == leaders("timestamptz '2026-05-01 03:30:00+02'") == [("1",)]
-        for (view,) in plain.execute("select view_name from duckdb_views() where not internal").fetchall():
+        for (view,) in plain.execute(
+            "select schema_name || '.' || view_name from duckdb_views() where not internal"
+        ).fetchall():
             assert plain.execute(f"from {view} limit 1").description
 
 

@@ -18,6 +18,7 @@ import warehouse
 from tests.given import submission
 from warehouse.cli import app
 from warehouse.errors import WarehouseError
+from warehouse.sources import SOURCES
 from warehouse.sources.registry import load_settings
 
 NAMES = [
@@ -124,19 +125,17 @@ def test_every_command_has_examples_in_its_help():
         assert f"kwh {name}" in CliRunner().invoke(app, [name, "--help"]).output.partition("Examples:")[2]
 
 
-def test_the_demo_runs_in_its_own_home_and_ends_with_a_query_that_works(tmp_path):
-    def shell(line):
-        command = line.replace("kwh ", f"{sys.executable} -m warehouse ", 1)
-        return subprocess.run(command, shell=True, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
-
-    printed = shell("kwh demo")
+def test_the_demo_runs_in_its_own_home_and_ends_with_a_query_that_works(demo):
+    folder = demo.path.parent
+    printed = (folder.parent / "printed").read_text()
     assert "matmul_v2 on B200" in printed
-    assert [path.name for path in tmp_path.iterdir()] == ["kwh-demo"]
-    assert "made-up" in shell(printed.partition("Try:\n")[2].splitlines()[0])
+    assert [path.name for path in folder.iterdir()] == ["kwh-demo"]
+    command = printed.partition("Try:\n")[2].splitlines()[0].replace("kwh ", f"{sys.executable} -m warehouse ", 1)
+    assert "made-up" in subprocess.check_output(command, shell=True, cwd=folder, text=True)
 
 
 def test_the_demo_uses_every_source_and_labels_what_it_made_up(demo):
-    assert demo.one("select count(distinct source) from load_report where rows_kept > 0") == 7
+    assert demo.one("select count(distinct source) from load_report where rows_kept > 0") == len(SOURCES)
     unlabelled = (
         "select distinct submission_id from results join fact_attempts using (attempt_key, submission_id) "
         "where not regexp_matches(concat(results.author, file_name, results.board), 'made.up')"

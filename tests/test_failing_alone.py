@@ -14,22 +14,32 @@ from warehouse.transform.fallback import longest_working
 from warehouse.transform.session import StorageError
 
 RUNS = "select source || submission_id from results where is_eligible order by 1"
+GAPS = "-- fills: gaps\n"
 HAS_TWO = "exists (from attempts where submission_id = '2')"
 FAULTS = {
-    "an SQL error": ("staging/sol/gaps.sql", f"select error('boom') as source, '' as board where {HAS_TWO}", "boom"),
+    "an SQL error": (
+        "staging/sol/gaps.sql",
+        f"{GAPS}select error('boom') as source, '' as board where {HAS_TWO}",
+        "boom",
+    ),
     "memory": (
         "staging/sol/gaps.sql",
-        "select '' as source, len(list(repeat('x', 1000) || n))::varchar as board "
+        f"{GAPS}select '' as source, len(list(repeat('x', 1000) || n))::varchar as board "
         "from (select unnest(range(count(*) filter (submission_id = '2') * 100_000_000)) as n from attempts) "
         "having count(*) > 0",
         "ran out of memory",
     ),
     "a repeated key": (
         "staging/sol/again.sql",
-        "-- fills: attempts\nfrom attempts where submission_id = '2'",
+        "-- fills: attempts\nselect attempt_key, source, board, status, load_id, first_seen_at, last_seen_at, "
+        "is_private from attempts where submission_id = '2'",
         "several attempts with the attempt_key sol:2",
     ),
-    "a failed check": ("checks/a.sql", "-- fail: No two.\nselect 1 from fact_runs where run_key = 'sol:2'", "No two."),
+    "a failed check": (
+        "checks/marts/a.sql",
+        "-- fail: No two.\nselect 1 from fact_runs where run_key = 'sol:2'",
+        "No two.",
+    ),
 }
 
 
@@ -66,7 +76,7 @@ def test_the_command_that_a_failure_names_clears_it(two, sql, upstream):
 
 def test_a_source_that_no_longer_builds_at_all_is_never_dropped_unasked(two, sql, upstream):
     two.build()
-    (sql / "staging/sol/gaps.sql").write_text("select error('boom') as source, '' as board")
+    (sql / "staging/sol/gaps.sql").write_text(f"{GAPS}select error('boom') as source, '' as board")
     upstream.gpumode_boards[540] = site_board(*map(site_entry, (1, 2, 3)))
     assert not pipeline.build(two.land("gpumode").home, fresh=True).ok
     assert two.column(RUNS) == ["kernelbot1", "kernelbot2", "kernelbot3", "sol1", "sol2"]

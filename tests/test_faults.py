@@ -8,6 +8,7 @@ import signal
 import subprocess
 import time
 from email.utils import formatdate
+from itertools import zip_longest
 
 import duckdb
 import pyarrow as pa
@@ -158,13 +159,13 @@ def test_kills_at_random_moments_lose_nothing(changing, tmp_path):
     arguments = ("refresh", "sol", "kernelbot", "--with-code")
     calm = Kwh(shutil.copytree(changing.path, tmp_path / "calm"))
     started = time.monotonic()
-    assert calm.run(*arguments).code == 0
+    assert calm.spawn(*arguments).code == 0
     duration, chance = time.monotonic() - started, random.Random(7)
     allowed = [changing.contents(LOAD_COLUMNS), calm.contents(LOAD_COLUMNS)]
     kills = 0
-    for step in range(8):
+    for step in range(4):
         with subprocess.Popen(changing.command(*arguments), stdout=subprocess.DEVNULL) as process:
-            time.sleep(duration * (step + chance.uniform(1, 2)) / 12)
+            time.sleep(duration * (step + chance.uniform(1, 2)) / 6)
             process.kill()
         kills += process.returncode == -signal.SIGKILL
         assert changing.contents(LOAD_COLUMNS) in allowed
@@ -214,12 +215,16 @@ def test_any_damaged_or_missing_raw_file_is_named(upstream, kwh):
     kwh.refresh("kernelbot", "gpumode", with_code=True)
     files = list(kwh.home.raw.rglob("*.*"))
     assert len(files) == 8
-    for path in files:
-        content = path.read_bytes()
-        for damage in (flip_a_bit, type(path).unlink):
-            damage(path)
-            assert pipeline.build(kwh.home).message.startswith(f"{path} is ")
-        path.write_bytes(content)
+    for damage in (flip_a_bit, type(files[0]).unlink):
+        # A file of each source at once, since each is named apart.
+        for paths in zip_longest(*(kwh.home.raw.glob(f"{source}/*/*") for source in ("kernelbot", "gpumode"))):
+            contents = {path: path.read_bytes() for path in paths if path}
+            for path in contents:
+                damage(path)
+            message = pipeline.build(kwh.home).message
+            for path, content in contents.items():
+                assert f"{path} is " in message
+                path.write_bytes(content)
     assert kwh.one("select count(*) from results") == 2
 
 

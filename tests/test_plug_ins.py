@@ -1,5 +1,6 @@
 """Sources in other packages: the example, really installed, and plug-ins that are broken or gone."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -131,3 +132,16 @@ def test_a_plug_in_with_a_broken_model_fails_alone_and_is_not_told_to_retract(up
     done = kwh.land("toy", tmp_path / "a.csv").land("gpumode").run("build")
     assert (done.code, "sweep.sql: " in done.err, "retract" in done.err) == (1, True, False)
     assert kwh.column("select distinct source from load_report") == ["gpumode"]
+
+
+def test_the_guide_can_be_followed(find_plug_ins, tmp_path, monkeypatch):
+    blocks = re.findall(r"```\w+\n(.*?)```", (ROOT / "docs" / "adding-a-source.md").read_text(), re.S)
+    (tmp_path / "kwh_nightly" / "sql").mkdir(parents=True)
+    (tmp_path / "kwh_nightly" / "__init__.py").write_text(blocks[1])
+    (tmp_path / "kwh_nightly" / "sql" / "softmax.sql").write_text(blocks[2])
+    find_plug_ins(tmp_path)
+    exec(blocks[-1], defined := {})
+    tests = [test for name, test in defined.items() if name.startswith("test_")]
+    assert len(tests) == 2
+    for test in tests:
+        test(tmp_path / test.__name__)

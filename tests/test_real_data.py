@@ -10,7 +10,8 @@ from collections import defaultdict
 import pyarrow.parquet as pq
 import pytest
 
-from tests.kwh import LOAD_COLUMNS, SHARED, Kwh
+from tests.kwh import SHARED, Kwh
+from warehouse.raw.loads import read_loads
 from warehouse.readers.compressed import json_lines
 
 DATA = SHARED / "data"
@@ -25,7 +26,7 @@ def replay(**options):
     return module.Replay(**options)
 
 
-def land(home, server, *sources):
+def land(home, server, *sources, build=True):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("KWH_RETRIES", "5")
         patch.setenv("HF_ENDPOINT", server.url)
@@ -37,7 +38,13 @@ def land(home, server, *sources):
         }.items():
             patch.setenv(f"KWH_{name}_URL", f"{server.url}/{path}")
         patch.setenv("KWH_KERNELINDEX_URL", str(DATA / "kernelindex"))
-        return home.refresh(*sources, with_code=True)
+        for source in sources:
+            home.land(source, with_code=True)
+    return home.build() if build else home
+
+
+def landed_at(home):
+    return home.one("select min(loaded_at) from load_report")
 
 
 def seed(number):
@@ -54,25 +61,22 @@ def export():
 
 
 @pytest.fixture(scope="module")
-def direct(tmp_path_factory):
-    """Every source but KernelIndex."""
-    with replay() as server:
-        return land(
-            Kwh(tmp_path_factory.mktemp("direct")),
-            server,
-            "sol",
-            "kernelbot",
-            "gpumode",
-            "flashinfer",
-            "liger",
-            "mlperf",
-        )
+def direct(once):
+    """Every leaderboard but KernelIndex."""
+    return landed(once, "direct", "sol", "kernelbot", "gpumode", "flashinfer", "liger", "mlperf")
 
 
 @pytest.fixture(scope="module")
-def index(tmp_path_factory):
-    with replay() as server:
-        return land(Kwh(tmp_path_factory.mktemp("index")), server, "kernelindex")
+def index(once):
+    return landed(once, "index", "kernelindex")
+
+
+def landed(once, name, *sources):
+    def make(folder):
+        with replay() as server:
+            land(Kwh(folder / "home"), server, *sources)
+
+    return Kwh(once(name, make) / "home")
 
 
 def exported_runs(export, source):
@@ -212,10 +216,16 @@ def test_records_replay_the_exports_events(index, export):
 
 @pytest.mark.parametrize("is_index_first", [True, False])
 def test_kernelindex_adds_no_run_that_a_source_has(direct, index, tmp_path, is_index_first):
-    first, others = (index, ["sol", "kernelbot", "gpumode", "mlperf"]) if is_index_first else (direct, ["kernelindex"])
+    first, second = (index, direct) if is_index_first else (direct, index)
     both = Kwh(shutil.copytree(first.path, tmp_path / "home"))
-    with replay() as server:
-        land(both, server, *others)
+    # One of the two orders is that of the fixtures, whose loads need not be landed again.
+    if landed_at(second) > landed_at(first):
+        for part in ("raw", "cache"):
+            shutil.copytree(second.path / part, both.path / part, dirs_exist_ok=True)
+        both.build()
+    else:
+        with replay() as server:
+            land(both, server, *(["sol", "kernelbot", "gpumode", "mlperf"] if is_index_first else ["kernelindex"]))
     for query in (
         "select run_digest from results where source in ('sol', 'kernelbot')",
         "select run_digest from fact_serving_runs",
@@ -269,7 +279,7 @@ def test_show_tells_what_the_seeds_tell(direct):
     assert direct.run("show", "kernelbot:3700", "--source").out.startswith("#!POPCORN leaderboard amd-fp8-mm\n")
 
 
-def test_a_flaky_upstream_gives_the_same_rows(tmp_path):
+def test_a_flaky_upstream_gives_the_same_raw(tmp_path):
     # Every seventh request pauses for a second, so only two of SOL's kernels take part.
     data = tmp_path / "data"
     for name in ("sol", "kernelbot", "gpumode"):
@@ -278,8 +288,8 @@ def test_a_flaky_upstream_gives_the_same_rows(tmp_path):
     contents = []
     for flaky in (0, 7):
         with replay(data=data, flaky=flaky) as server:
-            contents.append(
-                land(Kwh(tmp_path / str(flaky)), server, "sol", "kernelbot", "gpumode").contents(LOAD_COLUMNS)
-            )
+            home = land(Kwh(tmp_path / str(flaky)), server, "sol", "kernelbot", "gpumode", build=False)
+        loads = [load for name in ("sol", "kernelbot", "gpumode") for load in read_loads(home.home, name)]
+        contents.append([(entry.name, entry.fingerprint, entry.rows) for load in loads for entry in load.inputs])
     assert {429, 503} <= {status for _, _, status, _ in server.log}
-    assert contents[0] == contents[1]
+    assert contents[0] == contents[1] != []

@@ -11,14 +11,12 @@ from pathlib import Path
 import duckdb
 import pyarrow.parquet as pq
 import pytest
-from typer.testing import CliRunner
 
 from tests import given
-from tests.kwh import ROOT, Finished, Kwh
+from tests.kwh import ROOT, Kwh
 from tests.upstream import Upstream
-from warehouse.cli.app import app
 from warehouse.errors import WarehouseError
-from warehouse.models import create_macro, published_macros, read_models
+from warehouse.models import published_macros
 from warehouse.older import ADDED_COLUMNS, ADDED_TABLES
 from warehouse.progress import SILENT
 from warehouse.report import write_report
@@ -110,19 +108,18 @@ def older(mixed, whole, tmp_path_factory):
     shutil.copytree(mixed.home.raw, home.home.raw)
     with duckdb.connect(home.home.database) as connection:
         for path in whole.path.glob("*.parquet"):
-            if path.stem not in (*ADDED_TABLES, "board_caveats"):
+            if path.stem not in (*ADDED_TABLES, "board_caveats", "dim_metrics", "fact_timings"):
                 added = f"exclude ({', '.join(ADDED_COLUMNS[path.stem])})" if path.stem in ADDED_COLUMNS else ""
                 connection.execute(f"create table {path.stem} as select * {added} from read_parquet(?)", [str(path)])
         connection.execute(published_macros())
-        create_macro(connection, read_models("marts")["standings_at"])
+        connection.execute("create macro standings_at(t) as table from standings")
     return home
 
 
 def ask(home, *arguments):
-    """The command in this process, which is far quicker."""
-    done = CliRunner().invoke(app, ["--home", str(home.path), *map(str, arguments)], catch_exceptions=False)
-    assert done.exit_code == 0, done.stderr
-    return Finished(done.exit_code, done.stdout, done.stderr)
+    done = home.run(*arguments)
+    assert done.code == 0, done.err
+    return done
 
 
 def markers_in(*paths):

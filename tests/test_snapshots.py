@@ -12,10 +12,11 @@ import pyarrow.parquet as pq
 import pytest
 from moto.server import ThreadedMotoServer
 
-from tests.kwh import Kwh
+from tests.kwh import ROOT, Kwh
 from warehouse.errors import UsageError, WarehouseError
 from warehouse.snapshots.export import export, scheduled_snapshot
 from warehouse.snapshots.read import verify
+from warehouse.sources import SOURCES
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +59,7 @@ def test_the_data_package_is_valid_and_describes_everything(snapshot):
     assert report.valid, report.flatten(["type", "message"])[:5]
     described = package(snapshot)
     assert all(field["description"] for resource in described["resources"] for field in resource["schema"]["fields"])
-    assert len(described["sources"]) == len(described["kwh"]["loads"]) == 7
+    assert len(described["sources"]) == len(described["kwh"]["loads"]) == len(SOURCES)
     assert all(source["licence"] and source["attribution"] for source in described["sources"])
 
 
@@ -154,3 +155,26 @@ def test_a_snapshot_goes_to_s3_and_is_verified_there(demo, monkeypatch):
             export(demo.home, "s3://absent")
     finally:
         server.stop()
+
+
+def test_every_command_answers_from_an_older_release_or_says_what_to_do(tmp_path):
+    snapshot, database = Kwh(ROOT / "tests" / "formats" / "1" / "snapshots"), Kwh(tmp_path)
+    with duckdb.connect(database.home.database) as connection:
+        for path in snapshot.path.glob("*/*.parquet"):
+            connection.execute(f"create table {path.stem} as from read_parquet(?)", [str(path)])
+    key = snapshot.one("select min(run_key) from results where is_eligible")
+    board = snapshot.one("select min(board) from standings")
+    asked = [
+        ["leaderboard"],
+        ["leaderboard", board],
+        ["find", "gemm"],
+        ["show", key],
+        ["compare", key, key],
+        ["changes"],
+    ]
+    for command in [*asked, ["report", "--out", tmp_path / "report.html"]]:
+        assert snapshot.run(*command).code == 0, command
+        done = database.run(*command)
+        assert done.code == 0 or "Run `kwh build`" in done.err, command
+    assert "Run `kwh build`" in database.run("sql", "from fact_timings").err
+    assert "An older version wrote this snapshot" in snapshot.run("sql", "from fact_timings").err

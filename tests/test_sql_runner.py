@@ -17,7 +17,7 @@ from warehouse import journal, pipeline
 from warehouse.database import scratch_connection
 from warehouse.dictionary import data_dictionary
 from warehouse.errors import WarehouseError
-from warehouse.sources import SOURCES
+from warehouse.sources.registry import BUILT_IN
 from warehouse.transform import models
 
 OLDEST_CLIENT = Path(sys.prefix) / "oldest-client"
@@ -51,10 +51,14 @@ def test_models_run_after_what_they_read_and_a_cte_is_not_a_model(tmp_path):
 @pytest.mark.parametrize(
     ("file", "text", "cause"),
     [
-        ("marts/a.sql", "-- A table.\nselect 1 as mystery", "a.sql does not describe its column mystery"),
-        ("marts/a.sql", "-- A table.\n-- gone: A column.\nselect 1 as rank", "names gone, which it does not select"),
+        ("marts/a.sql", "-- A table.\nselect 1 as mystery", "a.sql: it does not describe its column mystery"),
+        (
+            "marts/a.sql",
+            "-- A table.\n-- gone: A column.\nselect 1 as rank",
+            '"gone" in its header is neither a directive nor',
+        ),
         ("marts/a.sql", "-- A table.\n-- grain: rank\nselect unnest([1, 1]) as rank", "a has several rows for"),
-        ("checks/a.sql", "-- fail: No run is fast.\nselect run_key from fact_runs", "No run is fast. Broken by"),
+        ("checks/marts/a.sql", "-- fail: No run is fast.\nselect run_key from fact_runs", "No run is fast. Broken by"),
     ],
 )
 def test_a_build_that_breaks_a_rule_is_not_swapped_in(upstream, kwh, sql, file, text, cause):
@@ -67,7 +71,7 @@ def test_a_build_that_breaks_a_rule_is_not_swapped_in(upstream, kwh, sql, file, 
 
 def test_a_manifest_that_does_not_hash_to_its_digest_fails_the_build(upstream, kwh, sql):
     upstream.add(submission(1))
-    view = sql / "marts" / "run_manifests.sql"
+    view = sql / "marts" / "runs" / "run_manifests.sql"
     view.write_text(view.read_text().replace("end) as manifest", "end) || ' ' as manifest"))
     assert "A run's manifest hashes to its digest. Broken by [('sol:1" in pipeline.build(kwh.land("sol").home).message
 
@@ -76,7 +80,7 @@ def test_a_manifest_that_does_not_hash_to_its_digest_fails_the_build(upstream, k
 def test_a_signal_stops_a_long_model_at_once_and_is_not_recorded_as_a_failure(upstream, kwh, sql, tmp_path, stop):
     started = tmp_path / "started.csv"
     endless = "select count(*) from range(10_000_000_000_000) where hash(range) = 1"
-    (sql / "checks" / "a.sql").write_text(f"-- fail: It ends.\ncopy (select 1) to '{started}';\n{endless}")
+    (sql / "checks" / "marts" / "a.sql").write_text(f"-- fail: It ends.\ncopy (select 1) to '{started}';\n{endless}")
     upstream.add(submission(1))
     with_copy = f"from warehouse import models; models.SQL = type(models.SQL)({str(sql)!r})"
     program = f"{with_copy}; from warehouse.cli import main; main()"
@@ -96,9 +100,7 @@ def test_changed_sql_is_never_answered_from_the_cache_and_a_load_that_breaks_it_
     upstream.add(submission(1))
     kwh.refresh("sol")
     model = sql / "staging" / "sol" / "attempts.sql"
-    model.write_text(
-        model.read_text().replace("replace (", "replace (if(submission_id = '2', error('boom'), 'edited') as mode,")
-    )
+    model.write_text(model.read_text().replace(" mode,", " if(submission_id = '2', error('boom'), 'edited') as mode,"))
     upstream.add(submission(2))
     outcome = pipeline.build(kwh.land("sol").land("gpumode").home, only_if_changed=True)
     assert (outcome.state, "sol/attempts failed" in outcome.message) == ("failed", True)
@@ -119,9 +121,45 @@ def test_the_data_dictionary_is_current(demo):
 
 
 def test_marts_name_no_source_and_every_source_has_its_staging():
-    for model in models.read_models("marts", "checks").values():
-        assert not re.search(f"'({'|'.join(SOURCES)})'", model.sql), model.name
-    assert {path.name for path in (models.SQL / "staging").iterdir()} == set(SOURCES)
+    shared = [models.SQL / folder for folder in ("intermediate", "marts", "checks", "timings", "raw")]
+    shared += [models.PACKAGE / folder for folder in ("answers", "report", "snapshots", "transform", "rights.py")]
+    files = [path for root in shared for path in [root, *root.rglob("*")] if path.suffix in (".sql", ".py", ".html")]
+    for path in files:
+        code = re.sub(r'--.*|# .*|"""[^\n]*"""', "", path.read_text())
+        assert not re.search(rf"""(?i)['"(]({"|".join(BUILT_IN)})(?!_score|_name)[^a-z]""", code), path
+    assert {path.name for path in (models.SQL / "staging").iterdir()} == set(BUILT_IN)
+
+
+def test_every_table_that_a_model_reads_is_a_model_or_is_described():
+    guide = (models.SQL / "README.md").read_text()
+    shapes = {f"staged_{name}" for name in models.read_models("shapes")}
+    folders = [[folder] for folder in (models.SQL / "staging").iterdir()] + [["intermediate", "marts"], ["timings"]]
+    with scratch_connection() as connection:
+        for own in folders:
+            found = models.models_in(
+                p for f in own for p in (models.SQL / f).rglob("*.sql") if p.parent.name != "macros"
+            )
+            text = guide + "".join(path.read_text() for f in own for path in (models.SQL / f).glob("README.md"))
+            read = {name for model in found.values() for name in models.names_read(connection, model)}
+            made_by_python = {
+                name for name in read - found.keys() - shapes if re.match("raw_|staged_|batch_|new_", name)
+            }
+            assert [name for name in made_by_python if f"`{name}`" not in text] == []
+
+
+def test_every_column_of_every_shape_is_described():
+    with scratch_connection() as connection:
+        for name, shape in models.read_models("shapes").items():
+            connection.execute(shape.sql)
+            assert shape.description and shape.describe(connection.table(name).columns)
+
+
+def test_each_table_macro_says_which_columns_it_takes():
+    for path in models.SQL.rglob("*.sql"):
+        for comment, name in re.findall(
+            r"((?:^--.*\n)*)^create temp macro (\w+)\(.*\) as table", path.read_text(), re.M
+        ):
+            assert "Takes " in comment, name
 
 
 def test_the_file_is_in_a_format_that_duckdb_1_4_opens(demo):
@@ -132,7 +170,7 @@ def test_the_file_is_in_a_format_that_duckdb_1_4_opens(demo):
 
 @pytest.mark.skipif(not OLDEST_CLIENT.is_dir(), reason="needs DuckDB 1.4, as .ci/run installs it")
 def test_duckdb_1_4_runs_every_view_and_cookbook_query(demo):
-    queries = demo.column("select 'from ' || view_name from duckdb_views() where not internal")
+    queries = demo.column("select 'from ' || schema_name || '.' || view_name from duckdb_views() where not internal")
     queries += re.findall(r"```sql\n(.*?);?\n```", (ROOT / "docs" / "cookbook.md").read_text(), re.S)
 
     def ask(**environment):

@@ -182,4 +182,4 @@ def test_over_a_random_history_builds_equal_a_fresh_one_and_a_plain_model(files,
         assert set(kwh.tuples(f"select {described} where not is_eligible")) == ever - {row[2:] for row in live}
     fresh = Kwh(tmp_path / "fresh")
     shutil.copytree(kwh.home.raw, fresh.home.raw)
-    assert kwh.contents() == fresh.build().contents()
+    assert kwh.contents() == fresh.build(fresh=True).contents()

@@ -49,7 +49,7 @@ def check_source(
     context, home, notes = _landed(source, folder, address, settings, progress)
     context.keeps_models = True
     shutil.copyfile(_staged(context, home, source), home.database)
-    with context.connect() as connection:
+    with context.connect(needs_macros=False) as connection:
         attach(connection, home.database, STAGED)
         connection.execute(f"create table {STAGED}.{TIMINGS} as {read_model(sql_path('timings', 'readable.sql')).sql}")
         connection.execute(f"checkpoint {STAGED}; detach {STAGED}")

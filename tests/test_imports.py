@@ -1,0 +1,63 @@
+"""What can be imported: the last release's paths and names, the public ones, and declared dependencies."""
+
+import ast
+import importlib.metadata
+import re
+import subprocess
+import sys
+import tomllib
+
+import pytest
+
+from tests.kwh import ROOT
+
+EVERY_NAME = """
+import importlib, sys
+for line in list(open(sys.argv[1]))[1:]:
+    path, *names = line.split()
+    module = importlib.import_module(path)
+    print(*(f"{path}.{name}\\n" for name in names if not hasattr(module, name)), end="")
+import flows.connection as old
+assert old.Connection.patiently is old.ServerSession.with_retries
+"""
+
+
+def test_every_released_module_still_has_every_name():
+    listed = ROOT / "tests" / "released_names.txt"
+    assert subprocess.check_output([sys.executable, "-c", EVERY_NAME, listed], text=True) == ""
+
+
+def test_an_old_name_is_the_new_thing_and_an_unknown_one_is_still_an_error():
+    import warehouse.database
+    from warehouse import models
+    from warehouse.transform import models as old_models
+    from warehouse.transform.session import BuildContext, Workshop
+
+    assert (old_models, Workshop, warehouse.database.connect) == (models, BuildContext, warehouse.connect)
+    with pytest.raises(ImportError, match="no_such_name"):
+        from warehouse.transform.recipe import no_such_name  # noqa: F401
+
+
+def test_every_name_on_the_page_of_public_names_exists_and_every_exported_one_is_on_it():
+    listed = set()
+    for path, names in re.findall(r"^\| `([\w.]+)` \| (.*?) \|", (ROOT / "docs" / "python.md").read_text(), re.M):
+        listed |= {(path, name) for name in re.findall(r"`(\w+)`", names)}
+    for path, name in listed:
+        module = importlib.import_module(path)
+        assert hasattr(module, name)
+        assert {(path, exported) for exported in getattr(module, "__all__", [])} <= listed
+
+
+def test_every_imported_package_is_a_declared_dependency():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    extras = [line for lines in project["optional-dependencies"].values() for line in lines]
+    installed = importlib.metadata.packages_distributions()
+    for folders, declared in ((["warehouse", "flows"], []), (["tests", "benchmarks", "notebooks"], extras)):
+        names = {re.match(r"[\w-]+", line)[0] for line in [*project["dependencies"], *declared]}
+        for path in (path for folder in folders for path in (ROOT / folder).rglob("*.py")):
+            for node in ast.walk(ast.parse(path.read_text())):
+                modules = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+                for module in [node.module] if isinstance(node, ast.ImportFrom) else modules:
+                    top = module.partition(".")[0]
+                    if top not in sys.stdlib_module_names and not (ROOT / top).is_dir():
+                        assert names & {name.lower().replace("_", "-") for name in installed[top]}, (path, top)
