@@ -69,7 +69,7 @@ def _submissions(first: int, last: int, total: int, rows_each: int) -> pl.DataFr
 
 def _per_shape(total: int, code: Code) -> Iterator[Any]:
     """Two rows for each submission, its public and its secret run."""
-    boards = json.loads((SQL / "reference" / "curated_boards.json").read_bytes())
+    boards = json.loads((SQL / "staging/kernelbot/reference/curated_boards.json").read_bytes())
     cases = next(board["cases"] for board in boards if board["board"] == BOARD)
     fields = {"benchmark-count": pl.lit(str(len(cases))), "check": pl.lit("pass")}
     for index, (m, n, k, seed) in enumerate(cases):
