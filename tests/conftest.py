@@ -14,11 +14,12 @@ from warehouse.transform import marts, models
 
 # Port 1 on loopback refuses at once, so a source that a test forgot to point somewhere never reaches its real host.
 NOWHERE = "http://127.0.0.1:1"
-for name in [name for name in os.environ if name.startswith(("KWH_", "PREFECT_", "HF_", "AWS_"))]:
+for name in [name for name in os.environ if name.startswith(("KWH_", "PREFECT_", "HF_", "AWS_", "GITHUB_TOKEN"))]:
     del os.environ[name]
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each of the many child processes compiles everything again.
 os.environ.update(
     {f"KWH_{source}_URL": NOWHERE for source in ("SOL", "GPUMODE", "LIGER", "MLPERF", "KERNELINDEX")},
+    **{f"KWH_{source}_URL": NOWHERE for source in ("AICONFIGURATOR", "AITER", "CUDNN")},
     HF_ENDPOINT=NOWHERE,
     HF_TOKEN_PATH=os.devnull,
     HF_HUB_DISABLE_TELEMETRY="1",

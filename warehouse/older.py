@@ -31,7 +31,7 @@ ADDED_COLUMNS = {
 ADDED_TABLES = {
     "history_gaps": {"source": "varchar", "board": "varchar", "after_at": "timestamptz", "before_at": "timestamptz"},
     "timing_coverage": {
-        **dict.fromkeys(("source", "operation", "gpu", "library", "version"), "varchar"),
+        **dict.fromkeys(("source", "family", "operation", "gpu", "library", "version"), "varchar"),
         "is_private": "boolean",
         **dict.fromkeys(("timings", "eligible"), "bigint"),
         **dict.fromkeys(("oldest_at", "newest_at"), "timestamptz"),

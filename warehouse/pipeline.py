@@ -24,7 +24,7 @@ from warehouse.raw.retraction import retracted_ids, set_retracted
 from warehouse.settings import Settings
 from warehouse.sources import SOURCES, source_names
 from warehouse.sources.job import Fetch
-from warehouse.sources.registry import load_settings, plug_in_warnings
+from warehouse.sources.registry import load_settings, plug_in_warnings, sources_to_refresh
 from warehouse.sources.source import Source
 from warehouse.stopping import reraise_stop
 from warehouse.transform.build_record import is_up_to_date
@@ -44,8 +44,8 @@ def refreshing(
     accept_shrink: bool = False,
     progress: Progress = SILENT,
 ) -> Iterator[Outcome]:
-    """Ingest the sources (default: all), then build if anything changed, yielding each outcome as it comes."""
-    for name in source_names(sources):
+    """Ingest the sources (default: the enabled ones), then build if anything changed, yielding each outcome."""
+    for name in sources_to_refresh(home, sources):
         yield ingest(home, name, with_code=with_code, accept_shrink=accept_shrink, progress=progress)
     yield build(home, only_if_changed=True, progress=progress)
 
@@ -74,6 +74,8 @@ def ingest(
     http = Http(settings.request_interval, settings.request_timeout, settings.retries, on_wait=progress.note)
     with home.writing(progress.note), http.session:
         where = _normalised(address or own.address)
+        if scheduled and not own.is_enabled:
+            return Outcome(source, "skipped", datetime.now(UTC), f"not fetched: {home.settings_file} turns it off.")
         if waiting := _too_soon(home, SOURCES[source], where, scheduled):
             return waiting
         is_known = redacted(where) in (redacted(_normalised(known)) for known in (own.address, SOURCES[source].address))

@@ -21,6 +21,8 @@ class SourceSettings:
     address: str
     cron: str | None
     with_code: bool
+    is_enabled: bool = True
+    """If not, it has no cron either, and is fetched only where it is named."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ GENERAL: dict[str, Rule] = {
     "request_timeout": (lambda value: type(value) in (int, float) and 0 < value < 3600, "seconds, above 0"),
     "retries": (lambda value: type(value) is int and value >= 0, "a whole number, 0 or more"),
 }
-SOURCE: dict[str, Rule] = {"url": TEXT, "cron": CRON, "with_code": FLAG}
+SOURCE: dict[str, Rule] = {"url": TEXT, "cron": CRON, "with_code": FLAG, "enabled": FLAG}
 SNAPSHOT: dict[str, Rule] = {"cron": CRON, "keep": POSITIVE, "destination": TEXT, "redistributable_only": FLAG}
 
 
@@ -88,7 +90,9 @@ def read_settings(home: Home, defaults: Mapping[str, SourceSettings], plug_ins: 
         own = sources.get(name, {})
         _check(own, SOURCE, f"{where}sources.{name}.")
         address = os.environ.get(f"KWH_{name.upper()}_URL") or _from_home(home, own.get("url")) or source.address
-        by_source[name] = SourceSettings(address, _cron(own.get("cron", source.cron)), own.get("with_code", with_code))
+        is_enabled = own.get("enabled", True)
+        cron = _cron(own.get("cron", source.cron)) if is_enabled else None
+        by_source[name] = SourceSettings(address, cron, own.get("with_code", with_code), is_enabled)
     snapshot["cron"] = _cron(snapshot.get("cron", Settings.snapshot_cron))
     snapshot["destination"] = _from_home(home, snapshot.get("destination"))
     return Settings(

@@ -1,6 +1,6 @@
 """Whether each source is healthy, from the journal, raw and the warehouse."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import islice, pairwise
 
@@ -24,7 +24,7 @@ GRACE = timedelta(hours=1)
 class Status:
     source: str
     state: str
-    """ok, stale, failed, held, unbuilt (landed, but not in the warehouse yet), missing (its plug-in) or never."""
+    """ok, stale, failed, held, unbuilt (landed, but not in the warehouse yet), missing (its plug-in), off or never."""
     ok: bool
     checked_at: datetime | None = None
     age_seconds: int | None = None
@@ -65,6 +65,13 @@ def statuses(home: Home, now: datetime) -> list[Status]:
     found = [
         _status(home, name, own.cron, now, built.get(name), failures.get(name))
         for name, own in settings.sources.items()
+    ]
+    # How a source that is turned off last fared is no fault, unless what it landed no longer builds.
+    found = [
+        each
+        if settings.sources[each.source].is_enabled or each.source in failures or (each.loads is None and not each.ok)
+        else replace(each, state="off", ok=True, problems=())
+        for each in found
     ]
     for name, warning in plug_in_warnings(home, settings).items():
         if name not in settings.sources:

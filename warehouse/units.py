@@ -21,6 +21,16 @@ def readable_value(value: float | None, unit: str | None) -> str:
     return readable_ns(value * NS_PER_UNIT[unit]) if unit in NS_PER_UNIT else f"{value:,.1f} {unit}"
 
 
+def readable_rate(tflops: float | None, gb_per_s: float | None) -> str:
+    """Arithmetic where there is a formula for it, and else bytes."""
+    value, unit = (gb_per_s, "GB/s") if tflops is None else (tflops, "TFLOP/s")
+    return "" if value is None else f"{value:,.0f} {unit}" if value >= 99.95 else f"{value:.3g} {unit}"
+
+
+def readable_share(share: float) -> str:
+    return f"{share:.0%}" if share >= 0.095 else f"{share:.1%}"
+
+
 def readable_size(size: int | None) -> str:
     if size is None:
         return ""

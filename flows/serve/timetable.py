@@ -45,7 +45,7 @@ def timetable(settings: Settings, sources: Sequence[str] | None, every: int | No
     jobs = []
     for name in source_names(sources):
         own = settings.sources[name]
-        timing = interval if interval and (own.cron or sources) else own.cron
+        timing = interval if interval and own.is_enabled and (own.cron or sources) else own.cron
         if SOURCES[name].is_limited_at(own.address) and _is_more_than_daily(timing):
             daily = own.cron if own.cron and not _is_more_than_daily(own.cron) else SOURCES[name].cron
             jobs.append(Job(name, daily, is_slowed=True))

@@ -1,18 +1,21 @@
 -- Each timing with all that is known of it. What a query does not ask for is not worked out.
+-- A key starts as its workload's digest does, so that it can be looked up without making all the others.
 -- materialize: internal view
 select
-    concat(settings.source, ':', left(sha256(concat_ws(' ',
+    concat(settings.source, ':', substr(workload_digest, 8, 10), left(md5(concat_ws(' ',
         facts.workload_id, facts.setting_id, value, epoch_us(observed_at), occurrence
-    )), 24)) as timing_key,
+    )), 12)) as timing_key,
     settings.* exclude (origin, setting_id, cohort_prefix),
-    workloads.* exclude (workload_id, source, operation_digest),
+    workloads.* exclude (workload_id, source, operation_digest, family),
     cohort_key_of(cohort_prefix, workload_digest) as comparison_key,
     value, margin, sample_count, observed_at, labels::json as labels,
     ineligible_reason is null as is_eligible, ineligible_reason, rank, cohort_size,
     last.load_id, last.input, position, concat(last.input, ', ', coalesce(place, 'row ' || position)) as locator,
-    first.loaded_at as first_seen_at, last.last_seen_at, last.ended_at as withdrawn_at, last.is_private
+    first.loaded_at as first_seen_at, last.ended_at as withdrawn_at, last.is_private
 from build.timing_facts as facts
 join build.timing_settings as settings on settings.setting_id = facts.setting_id
-join build.timing_workloads as workloads on workloads.workload_id = facts.workload_id
+join build.timing_workloads as workloads
+    on workloads.workload_id = facts.workload_id and workloads.family = settings.family
+    and workloads.source = settings.source
 join build.timing_versions as first on first.origin = settings.origin and first.version_id = first_version_id
 join build.timing_versions as last on last.origin = settings.origin and last.version_id = last_version_id

@@ -89,6 +89,9 @@ create temp macro readable_axes(axes) as array_to_string(list_transform(
     lambda _axis: concat(_axis.key, '=', _axis.value)
 ), ' ');
 
+-- From the start of a word, so that b200 is no GB200, and mi300 is an MI300X.
+create temp macro is_gpu(gpu, name) as regexp_matches(gpu, '(?i)\b' || regexp_escape(name) || '(\D|$)');
+
 create temp macro in_ns(value, unit) as
     value * case unit when 'ns' then 1 when 'us' then 1e3 when 'ms' then 1e6 when 's' then 1e9 end;
 

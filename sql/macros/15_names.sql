@@ -14,3 +14,7 @@ create temp macro dtype_name(text) as coalesce(
     }[lower(text)],
     argument_name(text)
 );
+
+-- The vocabulary's spelling. dtype_name is KernelIndex's, which digests depend on.
+create temp macro canonical_dtype(text) as
+    replace(dtype_name(regexp_replace(text, '(?i)^torch\.', '')), 'float8_e4m3fnuz', 'fp8_e4m3fnuz');

@@ -61,18 +61,18 @@ create temp macro input_dtypes(operation_manifest) as
 -- A dimension's size, from a map of axis values: a number, an axis, or a derived axis of the form `a op b`.
 create temp macro operand(text, known) as coalesce(as_integer(text), as_integer(text_of(known[text])));
 
-create temp macro dimension_size(text, known, declared) as coalesce(
-    operand(text, known),
-    list_transform(
-        [regexp_extract(declared[text] ->> 'expression', '^(\w+) ?(//|[*+-]) ?(\w+)$', ['a', 'op', 'b'])],
-        lambda _parts: try_cast(case _parts.op
-            when '//' then operand(_parts.a, known) // nullif(operand(_parts.b, known), 0)
-            when '*' then operand(_parts.a, known)::hugeint * operand(_parts.b, known)
-            when '+' then operand(_parts.a, known) + operand(_parts.b, known)
-            when '-' then operand(_parts.a, known) - operand(_parts.b, known)
-        end as bigint)
-    )[1]
-);
+create temp macro arithmetic(expression, known) as list_transform(
+    [regexp_extract(expression, '^(\w+) ?(//|[*+-]) ?(\w+)$', ['a', 'op', 'b'])],
+    lambda _parts: try_cast(case _parts.op
+        when '//' then operand(_parts.a, known) // nullif(operand(_parts.b, known), 0)
+        when '*' then operand(_parts.a, known)::hugeint * operand(_parts.b, known)
+        when '+' then operand(_parts.a, known) + operand(_parts.b, known)
+        when '-' then operand(_parts.a, known) - operand(_parts.b, known)
+    end as bigint)
+)[1];
+
+create temp macro dimension_size(text, known, declared) as
+    coalesce(operand(text, known), arithmetic(declared[text] ->> 'expression', known));
 
 -- A case's axes with its operation's constants, which win.
 create temp macro with_constants(axes, declared) as json_merge_patch(

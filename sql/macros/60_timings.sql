@@ -3,7 +3,7 @@
 create temp macro timing_operation(source, operation, family) as
     named_operation(source, 'timings/' || operation, coalesce(family, operation));
 
-create temp macro timing_dtype(text) as dtype_name(regexp_replace(as_name(trim(text)), '^torch\.', ''));
+create temp macro timing_dtype(text) as canonical_dtype(as_name(trim(text)));
 
 -- Sixty bits of a digest. Among ten million, two are alike about once in 20,000 warehouses, and a check tells.
 create temp macro id_of(digest) as ('0x' || substr(digest, 8, 15))::bigint;

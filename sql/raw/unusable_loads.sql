@@ -1,9 +1,12 @@
--- The loads of the source being staged in which every row was rejected, and not just for being out of scope.
+-- The loads of the source being staged in which every row was rejected, and not just for being out of scope, a copy, or
+-- well formed and without a measurement.
 -- Inputs that only describe, such as a list of boards, count only where a load has nothing else.
 with rejects as (
     select
         version_id, count(*) as rows_rejected,
-        arg_min(concat(locator, ': ', detail), position) filter (reason <> 'OUT_OF_SCOPE') as example
+        arg_min(concat(locator, ': ', detail), position) filter (
+            reason not in ('OUT_OF_SCOPE', 'COPY', 'NO_MEASUREMENT', 'UNKNOWN_GPU')
+        ) as example
     from staged.rejects
     where reason <> 'PARTLY_MALFORMED'
     group by version_id

@@ -10,8 +10,9 @@
 -- is_configured: Whether it came from the source's configured address.
 -- loaded_at: When it landed.
 -- ended_at: When a load that read the input completely found other content, or none.
+-- note: What the source's fetch said of it, if anything.
 create temp table versions (
     version_id integer, previous_version_id integer, chain_id integer, load_id varchar, lane varchar, input varchar,
     kind varchar, row_count bigint, is_complete boolean, is_configured boolean, is_private boolean,
-    loaded_at timestamptz, last_seen_at timestamptz, ended_at timestamptz
+    loaded_at timestamptz, last_seen_at timestamptz, ended_at timestamptz, note varchar
 );

@@ -3,14 +3,14 @@
 -- record_id: The record that it was read from. One record may give several timings.
 -- rejection: Null, or rejected(reason, detail). A row is also rejected if it lacks a column that is marked as needed.
 -- operation: Needed. The source's name for what is computed.
--- family: The kind of operation, such as gemm. By default the operation.
+-- family: The kind of operation, by default the operation. Use the vocabulary's families and axes where they fit.
 -- axes: The case's sizes and options, as a struct such as {'m': 4096, 'bias': true}, a map or JSON. Nulls are left out.
 -- dtype: Of the inputs. Spellings such as bfloat16 and torch.half are understood.
 -- weight_dtype: Of the weights or the KV cache, where that differs.
 -- output_dtype: Of the output.
 -- scaling: How quantised values are scaled: tensor, row or block.
 -- gpu: Needed. The GPU's product name.
--- gpu_count: How many the case ran on.
+-- gpu_count: How many the case ran on. Give 0 for several, where their number is not recorded.
 -- gpu_architecture: Such as gfx942, where the product's name does not tell it.
 -- software: Versions that make another environment, as a struct, a map or JSON. Timings rank only within one.
 -- library: Needed. Whose kernel it is. It is kept in lower case.
@@ -27,6 +27,7 @@
 -- observed_at: When it was measured, if that is known.
 -- project: For a user's own timings, what they are results of.
 -- commit: And of which commit.
+-- caveat: A sentence that should go with the number wherever it is shown.
 -- labels: Details outside the identity, as a struct, a map or JSON.
 create table timings (
     record_id bigint not null, rejection struct(reason varchar, detail varchar),
@@ -37,5 +38,5 @@ create table timings (
     timer varchar default 'unspecified', protocol json,
     metric varchar default 'latency', statistic varchar default 'unspecified', unit varchar not null,
     value double not null, margin double, sample_count bigint, status varchar default 'passed', observed_at timestamptz,
-    project varchar, "commit" varchar, labels json
+    project varchar, "commit" varchar, caveat varchar, labels json
 );

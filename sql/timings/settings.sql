@@ -20,7 +20,7 @@ manifests as (
     select
         * replace (
             lower(library) as library, coalesce(implementation, lower(library)) as implementation,
-            snake_case(status) as status
+            snake_case(status) as status, coalesce(family, operation) as family, nullif(gpu_count, 0) as gpu_count
         ),
         timing_operation(source, operation, family) as operation_manifest,
         digest_of(operation_manifest) as operation_digest,
@@ -59,6 +59,6 @@ select
         correctness_key_of(timing_workload_manifest('', '{}', null, null, null, null)), environment_digest,
         concat_ws(':', metric, statistic, unit), operation_digest, protocol_digest
     ) as cohort_prefix,
-    id_of(digest_of(concat(cohort_prefix, implementation_digest, status))) as setting_id,
+    id_of(digest_of(concat(cohort_prefix, implementation_digest, status, caveat))) as setting_id,
     id_of(digest_of(operation_digest || environment_digest)) as group_id
 from manifests

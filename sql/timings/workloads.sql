@@ -2,7 +2,7 @@
 -- The few distinct operations and dtypes are worked out apart from the many cases.
 with kinds as (
     select
-        kind_hash, source,
+        kind_hash, source, coalesce(family, operation) as family,
         digest_of(timing_operation(source, operation, family)) as operation_digest,
         timing_dtype(dtype) as input_dtype,
         nullif(timing_dtype(weight_dtype), input_dtype) as weight_dtype,

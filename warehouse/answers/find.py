@@ -1,172 +1,180 @@
-"""The fastest known kernels for an operation, cohort by cohort."""
+"""The fastest known kernels for an operation and a shape, from the contests and the libraries together."""
 
-import json
 import math
-import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
+from warehouse.answers import find_runs
+from warehouse.answers.find_timings import Timings
 from warehouse.answers.leaderboard import suggestion
-from warehouse.answers.lookup import rows_by
+from warehouse.answers.search import Offset, Search, offset
 from warehouse.database import Connection, Row, column, rows
 from warehouse.errors import WarehouseError
 from warehouse.models import sql_path
-from warehouse.rights import uncovered_attempts, with_rights
+from warehouse.rights import terms_of
+from warehouse.vocabulary import FAMILIES, meaning_of
 
-LICENSED = """
-    ($licence is null or contains(lower(case
-        when attempt_key in (select attempt_key from {uncovered} where is_private) then null
-        when attempt_key in (select attempt_key from {uncovered} where is_unlicensed) then 'unknown'
-        else concat_ws(' ', dim_implementations.licence, dim_sources.licence)
-    end), lower($licence)))
-"""
-
-
-@dataclass(frozen=True)
-class Search:
-    operation: str
-    """A family, or part of an operation's or a board's name."""
-    axes: Mapping[str, str] = field(default_factory=dict)
-    gpu: str | None = None
-    dtype: str | None = None
-    source: str | None = None
-    licence: str | None = None
-    top: int = 3
-    cohorts: int = 10
+NEAREST_COHORTS = 3
+ADDED = (*find_runs.RATED, "timing_key", "caveat", "project", "commit")
+"""A found row has these besides the columns of `results`."""
 
 
 @dataclass(frozen=True)
 class Found:
     runs: list[Row]
-    """Each has a `match`: exact, in_suite (the time is the whole suite's) or nearest."""
+    """Cases, then suites. Each has a `match`: exact, in_suite (the time is the whole suite's) or nearest."""
     cohorts_left_out: int
+    timings_left_out: int = 0
 
 
 def find(connection: Connection, search: Search) -> Found:
-    search = replace(search, dtype=search.dtype and dtype_name(connection, search.dtype))
-    cases = [case for case in _cases(connection, search) if _fits(case, search)]
-    if not cases:
-        raise WarehouseError(f'No "{search.operation}" result passes these filters. Try fewer of them.')
-    best: dict[str, Row] = {}
-    for case in cases:
-        case["axes"] = json.loads(case["axes"])
-        case["distance"] = _distance(case["axes"], search.axes)
-    for case in sorted(
-        cases, key=lambda c: (c["distance"], c["kind"] != "case", -c["cohort_size"], c["comparison_key"])
-    ):
-        best.setdefault(case["comparison_key"], case)
-    least = min(case["distance"] for case in best.values())
-    if least == math.inf:
-        axes = ", ".join(sorted({axis for case in cases for axis in case["axes"]})[:30]) or "none"
-        raise WarehouseError(
-            f'No "{search.operation}" result has the axes {", ".join(search.axes)}. They have: {axes}.'
-        )
-    chosen = [case for case in best.values() if case["distance"] == 0 or 0 < least <= case["distance"] < math.inf]
-    shown = chosen[: search.cohorts if least == 0 else min(search.cohorts, 3)]
+    return _Finder(connection, normalised(connection, search)).find()
 
-    leaders = column(
-        connection,
-        f"""
-        select run_key
-        from fact_runs
-        join run_ranks using (run_key)
-        join dim_implementations using (implementation_digest)
-        join dim_sources using (source)
-        where comparison_key in (select unnest($cohorts)) and is_eligible
-            and ($licence is not null or rank <= $top) and {_licensed(connection, search)}
-        qualify row_number() over (partition by comparison_key order by rank, observed_at, run_key) <= $top
-        """,
-        {"cohorts": [case["comparison_key"] for case in shown], "licence": search.licence, "top": search.top},
-    )
-    runs = with_rights(connection, rows_by(connection, "results", "run_key", leaders))
-    runs.sort(key=lambda run: (run["rank"], run["observed_at"], run["run_key"]))
-    return Found(
-        [
-            {
-                "match": _match(case, search),
-                "axes": case["axes"] if search.axes or case["kind"] == "case" else None,
-                **run,
-            }
-            for case in shown
+
+def normalised(connection: Connection, search: Search) -> Search:
+    """As the warehouse spells things. float8 stands for any of its kinds."""
+    search = replace(search, library=search.library and search.library.lower())
+    if not search.dtype:
+        return search
+    macros = sql_path("macros", "15_names.sql").read_text("utf-8")
+    connection.execute(macros.replace("create temp", "create or replace temp"))
+    dtype = str(column(connection, "select replace(canonical_dtype(?), 'float8', 'fp8')", [search.dtype])[0])
+    return replace(search, dtype="fp8_e4m3", scaling="block") if dtype == "fp8_block" else replace(search, dtype=dtype)
+
+
+def has_vocabulary(connection: Connection) -> bool:
+    return "timings" in column(connection, "show tables")
+
+
+def sizes_of(family: str, shape: Mapping[str, Any]) -> dict[str, Any]:
+    """The axes that make a shape. The others describe how it was computed."""
+    return {name: shape[name] for name in FAMILIES.get(family) or shape if shape.get(name) is not None}
+
+
+class _Finder:
+    def __init__(self, connection: Connection, search: Search) -> None:
+        self.connection, self.search, self.has_vocabulary = connection, search, has_vocabulary(connection)
+        self.named = find_runs.named_cases(connection, search, self.has_vocabulary)
+        self.fitting = [case for case in self.named if find_runs.fits(case, search)]
+        self.timings = Timings.of(connection, search) if self.has_vocabulary else Timings(connection, search, False)
+        self.keys = [*connection.sql("from results").columns, "is_unlicensed", *ADDED]
+        self.terms = {row["source"]: row for row in rows(connection, "from dim_sources")}
+        self.cohorts_left_out = self.timings_left_out = 0
+
+    def find(self) -> Found:
+        wanted, limit = self.search.axes, self.search.cohorts
+        cases, suites = self._cases_at(wanted, limit, "exact"), self._suites(0, limit)
+        left_out = self.cohorts_left_out, self.timings_left_out
+        if not cases:
+            neighbours, limit = self._neighbours(), min(limit, NEAREST_COHORTS)
+            for near, axes in neighbours:
+                cases += [row | {"side": near.side} for row in self._cases_at(axes, limit, "nearest")]
+            suites = suites or self._suites(min([math.inf, *(near.distance for near, _ in neighbours)]), limit)
+        if not (cases or suites):
+            raise self._why_nothing()
+        return Found(cases + suites, *left_out)
+
+    def _cases_at(self, axes: Mapping[str, str], limit: int, match: str) -> list[Row]:
+        """The most contested shapes' fastest cohorts, by shape and then by time."""
+        contests = [c for c in self.fitting if c["kind"] == "case" and not offset(c["known"], axes).distance]
+        count = self.timings.count(axes)
+        timings = [row | {"shape": row["axes"]} for row in self.timings.leaders(axes, count)]
+        by_shape = defaultdict(list)
+        for cohort in {row["comparison_key"]: row for row in reversed([*contests, *timings])}.values():
+            by_shape[self._place(cohort)].append(cohort)
+        shapes = sorted(by_shape, key=lambda place: (place[0], -max(c["cohort_size"] for c in by_shape[place]), place))
+        cohorts = [cohort for place in shapes for cohort in sorted(by_shape[place], key=_speed)]
+        shown = {cohort["comparison_key"]: cohort for cohort in cohorts[:limit]}
+
+        found = self._runs([case for case in contests if case["comparison_key"] in shown], match)
+        kept = [row for row in timings if row["comparison_key"] in shown]
+        self.cohorts_left_out += sum(case["comparison_key"] not in shown for case in contests)
+        self.timings_left_out += count - len(kept)
+        found += [self._row(_as_result(row), row, match) for row in kept]
+        return sorted(found, key=lambda row: (self._place(shown[row["comparison_key"]]), _speed(row)[:2]))
+
+    def _suites(self, within: float, limit: int) -> list[Row]:
+        """Those that hold the shape or, with `within`, one that is nearer than that."""
+        near = [(offset(c["known"], self.search.axes).distance, c) for c in self.fitting if c["kind"] == "suite"]
+        best: dict[str, Row] = {}
+        for distance, case in sorted(near, key=lambda n: (n[0], -n[1]["cohort_size"], n[1]["comparison_key"])):
+            if distance == 0 or distance < within:
+                best.setdefault(case["comparison_key"], case)
+        shown = list(best.values())[:limit]
+        self.cohorts_left_out += len(best) - len(shown)
+        return self._runs(shown, "nearest" if within else "in_suite" if self.search.asked else "exact")
+
+    def _neighbours(self) -> list[tuple[Offset, dict[str, str]]]:
+        """The nearest smaller shape and the nearest larger, and one that is neither if it is nearer still."""
+        wanted, nearest = self.search.axes, dict[str, tuple[Offset, dict[str, str]]]()
+        points = [*self.timings.neighbours(), *(case["known"] for case in self.fitting if case["kind"] == "case")]
+        for point in sorted(points, key=lambda point: (offset(point, wanted), [str(point.get(n)) for n in wanted])):
+            near = offset(point, wanted)
+            if near.distance < math.inf and (near.side != "different" or not nearest):
+                nearest.setdefault(near.side, (near, {name: str(point[name]).lower() for name in wanted}))
+        return list(nearest.values())
+
+    def _place(self, cohort: Row) -> tuple[Any, ...]:
+        """Sorts shapes, with the families that were asked for before those that merely have such a name."""
+        meaning, sizes = meaning_of(self.search.operation), sizes_of(cohort["family"], cohort["shape"])
+        values = (
+            (n, 0, v, "") if type(v) in (int, float) else (n, 1, v != "forward", str(v)) for n, v in sizes.items()
+        )
+        return (bool(meaning and cohort["family"] not in meaning.families), cohort["family"], *values)
+
+    def _runs(self, cases: Sequence[Row], match: str) -> list[Row]:
+        runs = find_runs.leaders(self.connection, self.search, cases, self.has_vocabulary)
+        return [
+            self._row(run, case, match)
+            for case in cases
             for run in runs
             if run["comparison_key"] == case["comparison_key"]
-        ],
-        len(chosen) - len(shown) if least == 0 else 0,
-    )
+        ]
+
+    def _row(self, result: Row, case: Row, match: str) -> Row:
+        is_suite = case.get("kind") == "suite" and "known" in case
+        has_axes = bool(self.search.asked) or not is_suite
+        return {
+            "match": match,
+            "axes": case["axes"] if has_axes else None,
+            **{key: result.get(key) for key in self.keys},
+            "is_suite": is_suite,
+            "side": None,
+            "canonical_family": case["family"],
+            "shape": case["shape"] if has_axes else None,
+            "licence": terms_of(result, self.terms[result["source"]])["licence"],
+            "has_code": result["code_sha256"] is not None,
+        }
+
+    def _why_nothing(self) -> WarehouseError:
+        name, asked = self.search.operation, self.search.asked
+        if not (self.named or self.timings.is_named):
+            if meaning_of(name):
+                return WarehouseError(f'The warehouse has no "{name}" result. Run `kwh refresh`.')
+            names = "select distinct unnest([family, operation]) from dim_operations where family is not null"
+            hint = suggestion(name.lower(), column(self.connection, names), "See the table dim_operations.")
+            return WarehouseError(f'No operation is called "{name}". {hint}')
+        unranged = replace(self.search, ranges=())
+        passing = [case for case in self.named if find_runs.fits(case, unranged)]
+        axes = self.timings.axis_names() | {axis for case in passing for axis in case["known"]}
+        has_all = any(set(asked) <= set(case["known"]) for case in passing) or set(asked) <= self.timings.axis_names()
+        if (passing or self.timings.families) and not has_all:
+            known = ", ".join(sorted(axes)[:40]) or "none"
+            return WarehouseError(f'No "{name}" result has the axes {", ".join(asked)}. They have: {known}.')
+        return WarehouseError(f'No "{name}" result passes these filters. Try fewer of them.')
 
 
-def dtype_name(connection: Connection, text: str) -> str:
-    """As the warehouse spells it. float8 stands for any of its kinds."""
-    connection.execute(
-        sql_path("macros", "15_names.sql").read_text("utf-8").replace("create temp", "create or replace temp")
-    )
-    return str(column(connection, "select replace(dtype_name(?), 'float8', 'fp8')", [text])[0])
+def _speed(row: Row) -> tuple[float, float, str]:
+    """A throughput without a time comes after those with one."""
+    return row["latency_ns"] or math.inf, 0 if row["latency_ns"] else -row["value"], row["comparison_key"]
 
 
-def _licensed(connection: Connection, search: Search) -> str:
-    """A condition on runs. A private one has no licence."""
-    return "true" if search.licence is None else LICENSED.format(uncovered=uncovered_attempts(connection))
-
-
-def _cases(connection: Connection, search: Search) -> list[Row]:
-    name = search.operation.lower()
-    named = """
-        lower(family) = $name
-        or contains(replace(lower(concat_ws(' ', family, leads.operation, board)), '-', '_'), replace($name, '-', '_'))
-    """
-    cohorts = f"leads join dim_cohorts using (comparison_key) where latency_ns is not null and ({named})"
-    if not column(connection, f"select 1 from {cohorts} limit 1", {"name": name}):
-        known = column(
-            connection, "select distinct unnest([family, operation]) from dim_operations where family is not null"
-        )
-        raise WarehouseError(
-            f'No operation is called "{search.operation}". {suggestion(name, known, "See the table dim_operations.")}'
-        )
-    return rows(
-        connection,
-        f"""
-        with cohorts as (
-            select
-                comparison_key, workload_digest, cohort_size, dtypes, dim_cohorts.gpu, gpu_architecture,
-                dim_cohorts.source
-            from {cohorts}
-        )
-        select cohorts.*, kind, coalesce(axes, '{{}}') as axes
-        from cohorts join dim_workloads using (workload_digest) left join workload_cases using (workload_digest)
-        where $licence is null or comparison_key in (
-            select comparison_key
-            from fact_runs join dim_implementations using (implementation_digest) join dim_sources using (source)
-            where $licence is not null and {_licensed(connection, search)}
-        )
-        order by case_position
-        """,
-        {"name": name, "licence": search.licence},
-    )
-
-
-def _fits(case: Row, search: Search) -> bool:
-    # From the start of a word, so that b200 is no GB200 and mi300 is an MI300X.
-    gpu = re.search(
-        rf"\b{re.escape(search.gpu or '')}(?!\d)", f"{case['gpu']} {case['gpu_architecture']}", re.IGNORECASE
-    )
-    has_dtype = not search.dtype or any(search.dtype in name for name in case["dtypes"])
-    return bool(gpu) and has_dtype and (search.source or case["source"]) == case["source"]
-
-
-def _distance(axes: Mapping[str, Any], wanted: Mapping[str, str]) -> float:
-    """Summed over the axes, how many doublings apart the sizes are."""
-    total = 0.0
-    for name, value in wanted.items():
-        if name not in axes:
-            return math.inf
-        if str(axes[name]).lower() != value.lower():
-            is_size = value.isdecimal() and type(axes[name]) is int and axes[name] >= 0
-            total += abs(math.log2(axes[name] + 1) - math.log2(int(value) + 1)) if is_size else 1
-    return total
-
-
-def _match(case: Row, search: Search) -> str:
-    if case["distance"]:
-        return "nearest"
-    return "in_suite" if search.axes and case["kind"] == "suite" else "exact"
+def _as_result(timing: Row) -> Row:
+    return timing | {
+        "origin": timing["source"],
+        "workload": " ".join(f"{name}={value}" for name, value in timing["axes"].items()),
+        "dtypes": sorted({timing["input_dtype"], timing["weight_dtype"]} - {None}),
+        "is_unlicensed": False,
+    }

@@ -21,7 +21,7 @@ from warehouse.escaping import printable
 from warehouse.progress import Progress
 
 FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@]")
-NUMBER = re.compile(r"[-+]?\d[\d,]*(\.\d+)?(e[-+]?\d+)?( ?(ns|µs|ms|s|MiB|[kMG]B|%|×))?")
+NUMBER = re.compile(r"[-+]?\d[\d,]*(\.\d+)?(e[-+]?\d+)?( ?(ns|µs|ms|s|MiB|[kMG]B|%|×|TFLOP/s|GB/s))?")
 MEASURED_ROWS = 2000
 NARROWEST = 12
 

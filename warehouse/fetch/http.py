@@ -77,6 +77,12 @@ def canonical(url: str) -> tuple[str, int | None, str] | None:
 
 def raise_for_status(address: str, status: int, headers: Mapping[str, str]) -> None:
     message = f"{redacted(address)} answered HTTP {status}"
+    if status in (403, 429) and headers.get("X-RateLimit-Remaining") == "0":
+        until = headers.get("X-RateLimit-Reset", "")
+        when = (
+            f"after {datetime.fromtimestamp(int(until), UTC):%H:%M} UTC" if re.fullmatch(r"\d{10}", until) else "later"
+        )
+        raise RefusedError(f"{message}: its rate limit is used up. Try again {when}, or set GITHUB_TOKEN.", status)
     if status in (408, 429) or status >= 500:
         quotas = _quotas(headers) if status == 429 else []
         reset = max([seconds for left, seconds in quotas if not left] or [seconds for _, seconds in quotas] or [0])

@@ -19,10 +19,10 @@ from warehouse.fetch.http import Document
 from warehouse.home import Home
 from warehouse.raw.code import CodeWriter, hashes_in
 from warehouse.raw.documents import body_hashes
-from warehouse.raw.history import lane_for, standing_loads, versions_of
+from warehouse.raw.history import Version, lane_for, standing_loads, versions_of
 from warehouse.raw.loads import CODE_LINKS, DOCUMENTS, MANIFEST, ROW_KEYS, Input, Load, next_load_id, read_loads
 from warehouse.raw.retraction import retracted_ids
-from warehouse.raw.shrink import shrinkage
+from warehouse.raw.shrink import shrinkage, total_shrinkage
 from warehouse.readers.text import well_formed
 
 DOCUMENT_SCHEMA = pa.schema(
@@ -82,6 +82,8 @@ class Landing:
         self.folder.mkdir()
         self.resumable = home.cache / "downloads" / source
         """Finished pieces of long downloads, kept until their load is published."""
+        self.guards_only_total = False
+        """Hold the load only if the upstream as a whole shrank, whatever became of single inputs."""
         self.problems: list[str] = []
         self.new_fields: set[str] = set()
         self._inputs: dict[str, Input] = {}
@@ -148,13 +150,24 @@ class Landing:
         self._add(Input(name, "changed", kind, fingerprint, documents[0].etag, rows, is_complete), row_keys)
 
     def add_table(
-        self, name: str, kind: str, fingerprint: str, etag: str | None, table: Path, row_keys: Any, rows: int = 0
+        self,
+        name: str,
+        kind: str,
+        fingerprint: str,
+        etag: str | None,
+        table: Path,
+        row_keys: Any,
+        rows: int = 0,
+        note: str | None = None,
     ) -> None:
-        """Take over a Parquet file, unless raw already has one made from the same upstream bytes."""
+        """Take over a Parquet file, unless raw already has one made from the same upstream bytes.
+
+        Staging finds the `note` in `versions`.
+        """
         twins = (v.input.table for v in self.versions if (v.input.kind, v.input.fingerprint) == (kind, fingerprint))
         stored = next(twins, None) or self.adopt(table, "table")
         rows = rows if row_keys is None else len(row_keys)
-        self._add(Input(name, "changed", kind, fingerprint, etag, rows, table=stored), row_keys)
+        self._add(Input(name, "changed", kind, fingerprint, etag, rows, table=stored, note=note), row_keys)
 
     def adopt(self, path: Path, prefix: str) -> str:
         """Put a finished file into the load, under a name of ours."""
@@ -182,7 +195,7 @@ class Landing:
         if standing and standing[-1].load_id == load.load_id and _has_changes(standing[-1]):
             versions = versions_of(standing[:-1]) if retracted else self.versions
             holding = [v for v in versions if v.load.lane == self.lane and v.ended_at is None]
-            if not accept_shrink and (shrunk := shrinkage(standing[-1], holding, self._windows)):
+            if not accept_shrink and (shrunk := self._shrinkage(standing[-1], holding)):
                 more = f", and {len(shrunk) - 3} more inputs shrank" if len(shrunk) > 3 else ""
                 raise HeldError("; ".join(shrunk[:3]) + more)
             if vet:
@@ -201,6 +214,9 @@ class Landing:
         self._keys.close()
         if "code" in self.__dict__:
             self.code.close()
+
+    def _shrinkage(self, load: Load, holding: Sequence[Version]) -> list[str]:
+        return total_shrinkage(load, holding) if self.guards_only_total else shrinkage(load, holding, self._windows)
 
     def _add(self, entry: Input, row_keys: Any) -> None:
         self._inputs[entry.name] = entry

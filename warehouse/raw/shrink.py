@@ -41,6 +41,14 @@ def shrinkage(load: Load, holding: Sequence[Version], windows: Mapping[str, int]
     return shrunk
 
 
+def total_shrinkage(load: Load, holding: Sequence[Version]) -> list[str]:
+    """For an upstream of many tables, whose rows are counted together."""
+    before = {version.input.name: version.input.rows for version in holding}
+    after = before | {entry.name: entry.rows for entry in load.inputs if entry.state != "not_read"}
+    rows, lost = sum(before.values()), sum(before.values()) - sum(after.values())
+    return [f"its files together lost {lost:,} of their {rows:,} rows"] if _is_much(rows, lost) else []
+
+
 def _is_much(rows: int, lost: int) -> bool:
     return lost > TOLERATED_ROWS and lost > rows * TOLERATED_SHARE
 

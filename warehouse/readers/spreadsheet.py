@@ -13,7 +13,7 @@ from warehouse.readers.text import decode
 
 DELIMITERS = ",;\t|"
 HEADER_WITHIN_LINES = 50
-ROW_WITHIN_LINES = 50
+ROW_WITHIN_LINES = 1000  # A cell may hold a whole traceback.
 
 
 @dataclass

@@ -17,7 +17,9 @@ from warehouse.progress import SILENT, Progress
 from warehouse.rights import Uncovered, records_rights, uncovered
 from warehouse.settings import Settings
 from warehouse.snapshots import LATEST, PACKAGE
+from warehouse.snapshots.families import write_by_family
 from warehouse.snapshots.package import describe
+from warehouse.snapshots.previous import Previous
 from warehouse.snapshots.store import SNAPSHOT_NAME, StorePath
 from warehouse.snapshots.tables import Table, is_exported, selection, without_local_paths, write_code, write_table
 from warehouse.snapshots.work import is_writable, work_folder
@@ -51,6 +53,7 @@ def export(
     with work_folder(home, "export", progress) as work:
         with store.reaching():
             store.names()  # A wrong destination should fail before a long build.
+            previous = Previous.in_store(store)
         connection = connect_public(home, settings, work, progress) if redistributable_only else open_warehouse(home)
         with connection:
             limit_resources(connection, settings, work / "spill")
@@ -58,7 +61,7 @@ def export(
                 name, created = _free_name(store, scheduled)
             folder = work / name
             folder.mkdir()
-            tables = _write_tables(connection, folder, picked, redistributable_only, progress)
+            tables = _write_tables(connection, folder, picked, redistributable_only, previous, progress)
             if with_code:
                 files = selection(read_models("intermediate", "marts"), "source_files", picked)
                 tables.append(write_code(home, set(column(connection, f"select code_sha256 {files}")), folder))
@@ -68,7 +71,7 @@ def export(
         details = {"filter": picked, "with_code": with_code, "redistributable_only": redistributable_only}
         describe(folder, name, created, tables, terms, {**details, "loads": loads}, outside)
         with store.reaching():
-            _publish(folder, store, progress)
+            _publish(folder, store, previous, previous.unchanged(tables), progress)
             if scheduled:
                 _prune(store, settings.snapshot_keep)
     if not scheduled:
@@ -115,10 +118,18 @@ def _refuse_older(connection: Connection) -> None:
 
 
 def _write_tables(
-    connection: Connection, folder: Path, picked: Sequence[str] | None, hide_paths: bool, progress: Progress
+    connection: Connection,
+    folder: Path,
+    picked: Sequence[str] | None,
+    hide_paths: bool,
+    previous: Previous,
+    progress: Progress,
 ) -> list[Table]:
     models, tables = read_models("intermediate", "marts"), []
     for model in progress.track("Writing tables", list(filter(is_exported, models.values()))):
+        if model.directives.get("snapshot") == "by family":
+            tables += write_by_family(connection, model, picked, folder, previous, progress)
+            continue
         selected = selection(models, model.name, picked)
         selected = without_local_paths(model.name, selected) if hide_paths else selected
         tables.append(write_table(connection, model, selected, folder))
@@ -173,7 +184,9 @@ def _free_name(store: StorePath, scheduled: bool) -> tuple[str, datetime]:
         time.sleep(0.1)
 
 
-def _publish(folder: Path, store: StorePath, progress: Progress) -> None:
+def _publish(folder: Path, store: StorePath, previous: Previous, unchanged: Sequence[str], progress: Progress) -> None:
+    for name in unchanged:
+        (folder / name).unlink(missing_ok=True)
     if store.is_local:
         # Named after the home, so that this clears its own killed export and nobody else's running one.
         draft = Path(store.path) / f".draft-{hashlib.sha256(bytes(folder.parent)).hexdigest()[:12]}"
@@ -181,11 +194,15 @@ def _publish(folder: Path, store: StorePath, progress: Progress) -> None:
         draft.parent.mkdir(parents=True, exist_ok=True)
         try:
             shutil.move(folder, draft)  # A copy, if the destination is on another disk.
+            for name in unchanged:
+                previous.share(name, StorePath.at(draft / name))
             disk.publish(draft, draft.with_name(folder.name))
         finally:
             shutil.rmtree(draft, ignore_errors=True)
         disk.replace_text(draft.with_name(LATEST), f"{folder.name}\n")
         return
+    for name in unchanged:
+        previous.share(name, store / folder.name / name)
     # An object store has no rename, so the package goes last: a folder without one is not a snapshot.
     for path in progress.track("Uploading", sorted(folder.iterdir(), key=lambda path: path.name == PACKAGE)):
         store.files.put_file(str(path), (store / folder.name / path.name).path)

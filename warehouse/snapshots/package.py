@@ -27,7 +27,8 @@ README = """\
 # kernel-warehouse snapshot {name}
 
 GPU kernel benchmark results as Parquet. Start from `results.parquet`, and compare runs only within one
-`comparison_key`. `datapackage.json` describes every column, with keys, row counts and checksums.
+`comparison_key`. The table `timings` is in the files `timings.<source>.<family>.parquet`.
+`datapackage.json` describes every column, with keys, row counts and checksums.
 
 From this folder:
 
@@ -110,7 +111,9 @@ def _resource(table: Table) -> dict[str, Any]:
         "format": "parquet",
         "mediatype": "application/vnd.apache.parquet",
         # No "bytes": `frictionless validate` cannot count a Parquet file's, and would call the package invalid.
-        "hash": f"sha256:{disk.sha256_of(table.path)}",
+        "hash": f"sha256:{table.sha256}",
+        **({"part_of": table.part_of} if table.part_of else {}),
+        **({"version": table.version} if table.version else {}),
         "rows": table.row_count,
         "schema": {"fields": fields, "primaryKey": table.key},
     }

@@ -1,7 +1,7 @@
 """Checking a snapshot, and opening one as if it were a warehouse."""
 
 import contextlib
-import hashlib
+from collections import defaultdict
 from pathlib import Path
 
 import duckdb
@@ -22,7 +22,7 @@ def verify(location: str | Path, progress: Progress = SILENT) -> tuple[str, list
         store = store.snapshot()
         if not (store / PACKAGE_CHECKSUM).is_file():
             return str(store), [f"{PACKAGE_CHECKSUM} is missing."]
-        if (store / PACKAGE_CHECKSUM).read() != checksum_line(_sha256(store / PACKAGE)):
+        if (store / PACKAGE_CHECKSUM).read() != checksum_line((store / PACKAGE).sha256()):
             return str(store), [f"{PACKAGE} does not match {PACKAGE_CHECKSUM}: one of them is damaged."]
         package = store.package()
         expected = {resource["path"]: resource["hash"].removeprefix("sha256:") for resource in package["resources"]}
@@ -31,14 +31,9 @@ def verify(location: str | Path, progress: Progress = SILENT) -> tuple[str, list
         for name in progress.track("Verifying", list(expected)):
             if not (store / name).is_file():
                 problems.append(f"{name} is missing.")
-            elif _sha256(store / name) != expected[name]:
+            elif (store / name).sha256() != expected[name]:
                 problems.append(f"{name} is damaged: it does not match its checksum.")
     return str(store), problems
-
-
-def _sha256(store: StorePath) -> str:
-    with store.files.open(store.path, "rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def open_snapshot(folder: Path) -> Connection:
@@ -46,10 +41,12 @@ def open_snapshot(folder: Path) -> Connection:
     store = StorePath.at(folder).snapshot()
     connection = scratch_connection()
     connection.execute(published_macros())
-    names = set()
+    files = defaultdict(list)
     for resource in store.package()["resources"]:
-        _open_file(connection, resource["name"], Path(store.path) / resource["path"])
-        names.add(resource["name"])
+        files[resource.get("part_of", resource["name"])].append(Path(store.path) / resource["path"])
+    for name, paths in files.items():
+        _open_files(connection, name, paths)
+    names = set(files)
     for name in ADDED_TABLES.keys() - names:
         columns = ", ".join(f"null::{kind} as {column}" for column, kind in ADDED_TABLES[name].items())
         connection.execute(f"create view {name} as select {columns} limit 0")
@@ -67,8 +64,8 @@ def open_snapshot(folder: Path) -> Connection:
     return connection
 
 
-def _open_file(connection: Connection, name: str, path: Path) -> None:
-    file = f"read_parquet({parquet_paths([path])}, hive_partitioning = false)"
+def _open_files(connection: Connection, name: str, paths: list[Path]) -> None:
+    file = f"read_parquet({parquet_paths(paths)}, hive_partitioning = false)"
     stored = connection.sql(f"from {file}").columns if name in ADDED_COLUMNS else []
     added = [f"{value} as {column}" for column, value in ADDED_COLUMNS.get(name, {}).items() if column not in stored]
     connection.execute(f"create view {identifier(name)} as select {', '.join(['*', *added])} from {file}")

@@ -1,5 +1,6 @@
 """Where snapshots are kept: a local folder or any fsspec URL."""
 
+import hashlib
 import json
 import re
 from collections.abc import Iterator
@@ -52,6 +53,10 @@ class StorePath:
 
     def read(self) -> bytes:
         return bytes(self.files.cat_file(self.path))
+
+    def sha256(self) -> str:
+        with self.files.open(self.path, "rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
 
     def names(self) -> list[str]:
         try:

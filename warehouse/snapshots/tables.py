@@ -3,12 +3,13 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from warehouse import limits
+from warehouse import disk, limits
 from warehouse.database import Connection, column, identifier, literal, rows
 from warehouse.home import Home
 from warehouse.models import Model
@@ -47,6 +48,16 @@ class Table:
     columns: list[Column]
     row_count: int
     path: Path
+    part_of: str | None = None
+    """The table, if this is one of several files of it."""
+    version: str | None = None
+    """Changes whenever its rows could, and is known without writing them."""
+    known_sha256: str | None = None
+    """Set if the file was not written, because the previous snapshot has it."""
+
+    @cached_property
+    def sha256(self) -> str:
+        return self.known_sha256 or disk.sha256_of(self.path)
 
 
 def is_exported(model: Model) -> bool:
@@ -72,20 +83,26 @@ def without_local_paths(name: str, selected: str) -> str:
 
 
 def write_table(connection: Connection, model: Model, selected: str, folder: Path) -> Table:
+    columns, path = columns_of(connection, model), folder / f"{model.name}.parquet"
+    count = write_rows(connection, columns, f"{selected} order by {', '.join(map(identifier, model.grain))}", path)
+    return Table(model.name, model.description, model.grain, columns, count, path)
+
+
+def columns_of(connection: Connection, model: Model) -> list[Column]:
     described = rows(
         connection,
         "select column_name as name, data_type as type, comment as description from duckdb_columns() "
         "where database_name = 'warehouse' and schema_name = 'main' and table_name = ? order by column_index",
         [model.name],
     )
-    columns = [Column(**entry) for entry in described]
+    return [Column(**entry) for entry in described]
+
+
+def write_rows(connection: Connection, columns: Sequence[Column], selected: str, path: Path) -> int:
     # Plain text for JSON, which not every Parquet reader knows.
     values = [f"{identifier(c.name)}{'::varchar' * (c.type == 'JSON')} as {identifier(c.name)}" for c in columns]
-    path = folder / f"{model.name}.parquet"
-    query = f"select {', '.join(values)} {selected} order by {', '.join(map(identifier, model.grain))}"
     options = f"format parquet, compression zstd, kv_metadata {{pandas: {literal(_pandas_hints(columns))}}}"
-    (count,) = column(connection, f"copy ({query}) to {literal(path)} ({options})")
-    return Table(model.name, model.description, model.grain, columns, count, path)
+    return int(column(connection, f"copy (select {', '.join(values)} {selected}) to {literal(path)} ({options})")[0])
 
 
 def _pandas_hints(columns: Sequence[Column]) -> str:

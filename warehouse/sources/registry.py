@@ -14,7 +14,18 @@ from warehouse.raw.loads import landed_sources
 from warehouse.settings import Settings, SourceSettings, is_cron, read_settings
 from warehouse.sources.source import Source
 
-BUILT_IN = ("sol", "kernelbot", "gpumode", "flashinfer", "liger", "mlperf", "kernelindex")
+BUILT_IN = (
+    "sol",
+    "kernelbot",
+    "gpumode",
+    "flashinfer",
+    "liger",
+    "mlperf",
+    "kernelindex",
+    "aiconfigurator",
+    "aiter",
+    "cudnn",
+)
 """Each is a module here with a `SOURCE`, and a folder in sql/staging."""
 ENTRY_POINTS = "kwh.sources"
 
@@ -67,6 +78,13 @@ def source_names(wanted: Iterable[str] | None) -> list[str]:
                 SOURCES.broken.get(name) or f'"{name}" is not a source. Choose from: {", ".join(SOURCES)}.'
             )
     return names
+
+
+def sources_to_refresh(home: Home, wanted: Iterable[str] | None) -> list[str]:
+    """The named sources, or else those that the home's settings have not turned off."""
+    if named := list(wanted or ()):
+        return source_names(named)
+    return [name for name, own in load_settings(home).sources.items() if own.is_enabled]
 
 
 def load_settings(home: Home) -> Settings:

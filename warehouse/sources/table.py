@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from warehouse.database import Connection, identifier, literal, parquet_paths
-from warehouse.errors import ContractError
+from warehouse.errors import BadInputError, ContractError
 from warehouse.readers import PLACE, PROBLEM
 
 RESERVED = ("position", "place", "record_id", "version_id", "rejection", "rest")
@@ -37,6 +37,9 @@ class Table:
     parse: Callable[[bytes], Any] | None = None
     """For a document that is no plain CSV: gives an Arrow table of text, with `PLACE` and `PROBLEM`."""
 
+    is_strict: bool = False
+    """Refuse a file that has a column not named here, since it may be a part of the workload."""
+
     def __post_init__(self) -> None:
         for name, kind in self.declared.items():
             if kind not in TYPES or name.lower() in RESERVED:
@@ -60,10 +63,17 @@ class Table:
         return self._select(file, "file_row_number + 1", _types_in(pq.read_schema(path)))
 
     def parsed(self, body: bytes) -> Any:
+        rows = self.parse(body) if self.parse else self.parsed_csv(body)
+        self.refuse_unknown(rows.column_names)
+        return rows
+
+    def refuse_unknown(self, names: Collection[str]) -> None:
+        if self.is_strict and (unknown := [name for name in names if name not in (*self.declared, PLACE, PROBLEM)]):
+            raise BadInputError(f"""its header is unknown: nothing says what "{'" or "'.join(unknown)}" means.""")
+
+    def parsed_csv(self, body: bytes) -> Any:
         from warehouse.readers.csv_table import read_table
 
-        if self.parse:
-            return self.parse(body)
         named = {kind: [name for name, its in self.declared.items() if its is kind] for kind in TYPES}
         sheet = read_table(body, self.columns, self.optional)
         return sheet.with_plain_numbers(named[float], named[int]).with_iso_times(named[datetime]).rows

@@ -59,7 +59,7 @@ def open_raw(
     values = [
         (v.version_id, v.previous and v.previous.version_id, v.chain_id, v.load.load_id, v.load.lane, v.input.name,
          v.input.kind, v.input.rows, v.input.is_complete, v.load.is_configured, v.load.lane not in public,
-         v.load.loaded_at, v.last_seen_at, v.ended_at)
+         v.load.loaded_at, v.last_seen_at, v.ended_at, v.input.note)
         for v in versions
     ]  # fmt: skip
     append_rows(connection, "versions", values)

@@ -21,7 +21,7 @@ KIND = ("operation", "family", "dtype", "weight_dtype", "output_dtype", "scaling
 WORKLOAD = (*KIND, "axes")
 SETTING = (
     "operation", "family", "gpu", "gpu_count", "gpu_architecture", "software", "library", "version", "implementation",
-    "timer", "protocol", "metric", "statistic", "unit", "status", "project", "commit",
+    "timer", "protocol", "metric", "statistic", "unit", "status", "project", "commit", "caveat",
 )  # fmt: skip
 NUMBER = r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL.*"
 FITTING_TYPES = {
@@ -127,7 +127,7 @@ def _note_chains(raw: RawTables, model: Model, kinds: Collection[str] | None) ->
         select
             version_id, chain_id, row_count, max(version_id) over chain as newest_version_id,
             md5_number_lower({salt} || string_agg(
-                concat_ws(' ', version_id, load_id, lane, is_private, ended_at, extra, input), chr(10)
+                concat_ws(' ', version_id, load_id, lane, is_private, loaded_at, ended_at, extra, input), chr(10)
             ) over chain)::ubigint as made_from
         from versions left join ({extra}) using (version_id)
         where $kinds::varchar[] is null or list_contains($kinds::varchar[], kind)

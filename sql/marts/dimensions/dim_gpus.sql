@@ -9,6 +9,8 @@
 -- fp16_tflops: Peak for fp16 and bf16, in TFLOP/s.
 -- fp8_tflops: Peak for fp8, in TFLOP/s.
 -- fp4_tflops: Peak for fp4, in TFLOP/s.
+-- int8_tflops: Peak for int8, in tera-operations a second.
+-- peak_sources: For each of those figures that is known, by its column's name, where it comes from.
 with named as (
     select
         coalesce(environment_manifest::json ->> '$.spec.hardware.product', 'unknown') as gpu,
@@ -27,5 +29,20 @@ select
     known.fp32_tflops::double as fp32_tflops,
     known.fp16_tflops::double as fp16_tflops,
     known.fp8_tflops::double as fp8_tflops,
-    known.fp4_tflops::double as fp4_tflops
-from with_known_gpu('named', 'known_gpus')
+    known.fp4_tflops::double as fp4_tflops,
+    known.int8_tflops::double as int8_tflops,
+    json_strip_nulls(to_json({
+        'memory_gb_per_s': case when known.memory_gb_per_s > 0 then stated end,
+        'cache_mib': case when known.cache_mib > 0 then recalled end,
+        'fp32_tflops': case when known.fp32_tflops > 0 then recalled end,
+        'fp16_tflops': case when known.fp16_tflops > 0 then stated end,
+        'fp8_tflops': case when known.fp8_tflops > 0 then stated end,
+        'fp4_tflops': case when known.fp4_tflops > 0 then stated end,
+        'int8_tflops': case when known.int8_tflops > 0 then stated end
+    }))::json as peak_sources
+from (
+    select
+        *, coalesce(known.basis, 'model-recalled, not checked against a data sheet') as recalled,
+        coalesce('NVIDIA AIConfigurator, systems/' || known.system || '.yaml', recalled) as stated
+    from with_known_gpu('named', 'known_gpus')
+)

@@ -52,7 +52,12 @@ select
         else list_filter(sorted_set(techniques || other_techniques), lambda name: name <> 'pytorch')
     end as techniques,
     case when only_private.is_private is null then licence end as licence,
-    file_name, code_sha256, other_files, implementation_manifest::json as manifest
+    file_name, code_sha256, other_files, implementation_manifest::json as manifest,
+    case
+        when contains(implementation_manifest, '"provider":')
+            then lower(implementation_manifest ->> '$.spec.projectRevision.provider')
+    end as library,
+    case when library is not null then implementation_manifest ->> '$.spec.projectRevision.version' end as version
 from once
 left join source_files using (code_sha256)
 left join other_techniques using (implementation_digest)
@@ -60,5 +65,5 @@ left join only_private using (implementation_digest)
 union all by name
 select distinct
     implementation_digest, operation_digest, implementation, 'unknown' as language,
-    implementation_manifest::json as manifest
+    implementation_manifest::json as manifest, library, version
 from build.timing_settings

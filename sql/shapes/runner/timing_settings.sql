@@ -12,5 +12,5 @@ create table timing_settings (
     library varchar, version varchar, implementation varchar, implementation_digest varchar,
     implementation_manifest varchar,
     metric varchar, statistic varchar, unit varchar, cohort_prefix varchar, status varchar, project varchar,
-    "commit" varchar
+    "commit" varchar, family varchar, caveat varchar
 );

@@ -5,5 +5,5 @@
 -- weight_dtype: Of the weights or the KV cache.
 create table timing_workloads (
     workload_id bigint, workload_digest varchar, source varchar, operation_digest varchar, axes varchar,
-    input_dtype varchar, weight_dtype varchar, output_dtype varchar, scaling varchar
+    input_dtype varchar, weight_dtype varchar, output_dtype varchar, scaling varchar, family varchar
 );

@@ -1,5 +1,6 @@
 """`kwh show`: one record in full."""
 
+import json
 import sys
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -9,10 +10,13 @@ import typer
 
 from warehouse.answers.lookup import FORMS, code_of, look_up
 from warehouse.answers.show import describe, manifests
+from warehouse.answers.show_timing import timing
 from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
 from warehouse.cli.opening import opened
 from warehouse.cli.output import print_code, print_dicts, print_fields, print_labelled, say
+from warehouse.cli.shown_timing import print_timing
 from warehouse.database import Row
+from warehouse.errors import WarehouseError
 from warehouse.escaping import printable
 from warehouse.rights import UNRECORDED, label
 from warehouse.units import readable_ns, readable_time, readable_value
@@ -24,14 +28,17 @@ from warehouse.units import readable_ns, readable_time, readable_value
 )
 def show(
     context: typer.Context,
-    name: Annotated[str, typer.Argument(metavar="ID", help=f"One of: {FORMS}.", show_default=False)],
+    name: Annotated[str, typer.Argument(metavar="ID", help=f"A timing_key, or {FORMS}.", show_default=False)],
     manifest: Annotated[bool, typer.Option("--manifest", help="Print the canonical manifests, one a line.")] = False,
     source: Annotated[bool, typer.Option("--source", help="Print the landed code.")] = False,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """Everything about a run, an implementation or a submission."""
+    """Everything about a timing, a run, an implementation or a submission."""
     home = home_of(context)
     with opened(home) as connection:
+        if found := timing(connection, name):
+            _show_timing(found, manifest, source, form)
+            return
         subject = look_up(connection, name)
         if manifest and form is Format.TABLE:
             for row in manifests(connection, subject):
@@ -58,6 +65,20 @@ def show(
     else:
         print_fields("No run", [(row["attempt_key"], row["status"]) for row in described])
     _print_provenance(described)
+
+
+def _show_timing(found: Row, manifest: bool, source: bool, form: Format) -> None:
+    texts = found.pop("manifests")
+    if source:
+        raise WarehouseError(f"A timing has no code. Its kernel is {found['implementation']} of {found['library']}.")
+    if manifest and form is Format.TABLE:
+        print(*map(printable, texts.values()), sep="\n")
+    elif manifest:
+        print_dicts([{"kind": json.loads(t)["kind"], "digest": d, "manifest": t} for d, t in texts.items()], form)
+    elif form is Format.TABLE:
+        print_timing(found)
+    else:
+        print_dicts([found], form)
 
 
 def _print_code(files: dict[str, str], form: Format) -> None:

@@ -1,0 +1,36 @@
+-- What the folder and the note say of each version of a table, and whether it repeats another table's times.
+-- copy_of: The table that it repeats. The original is the one whose rows agree most with their folder.
+with named as (
+    select
+        version_id, chain_id, lane, input, loaded_at, coalesce(ended_at, 'infinity') as ended_at,
+        string_split(input, '/') as parts, note::json as said,
+        regexp_replace(parts[-1], '_perf\.parquet$', '') as table_name,
+        parts[-5] as system, parts[-3] as folder_framework, parts[-2] as folder_version, said ->> 'times' as times
+    from versions
+),
+
+judged as (
+    select *, (
+        ((said ->> 'device') is distinct from folder_device)::integer
+            + (lower(said ->> 'framework') is distinct from folder_framework)::integer
+            + ((said ->> 'version') is distinct from folder_version)::integer,
+        loaded_at, input
+    ) as doubt
+    from named left join aiconfigurator_systems using (system)
+),
+
+copies as (
+    select copy.version_id, arg_min(original.input, original.doubt) as copy_of
+    from judged as copy join judged as original using (lane, table_name, times)
+    where original.doubt < copy.doubt and original.chain_id <> copy.chain_id
+        and original.loaded_at < copy.ended_at and copy.loaded_at < original.ended_at
+    group by copy.version_id
+)
+
+select
+    version_id, table_name, folder_device, folder_framework, folder_version, copy_of,
+    as_time(said ->> 'collected_at') as collected_at,
+    case
+        when as_flag(said ->> 'is_legacy') then 'From a legacy table, which may have been timed in another way.'
+    end as file_caveat
+from judged left join copies using (version_id)

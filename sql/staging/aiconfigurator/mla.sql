@@ -1,0 +1,16 @@
+-- Latent attention without its projections. Heads are one rank's.
+-- fills: timings
+-- rejects: Copied tables, rows without a time above 0, and rows whose fields are missing or unreadable.
+-- incremental: files
+select
+    record_id, rejection, table_name as operation,
+    case when table_name = 'generation_mla' then 'mla_decode' else 'mla_prefill' end as family,
+    input_dtype_of(mla_dtype) as dtype, input_dtype_of(kv_cache_dtype) as weight_dtype,
+    {
+        'batch': batch_size, 'q_len': isl, 'kv_len': try(isl + step), 'heads': num_heads, 'latent_dim': 512,
+        'rope_dim': 64, 'tp': tp_size, 'mask': 'causal', 'pass': 'forward'
+    } as axes,
+    kernel_source as implementation, file_caveat as caveat, timer_of(not used_cuda_graph) as timer,
+    gpu, library, library_version as version, 'mean' as statistic, 'ms' as unit, latency as value, sample_count,
+    collected_at as observed_at, labels
+from with_file('raw_mla', 'files')

@@ -1,0 +1,51 @@
+-- Every other table: modules that span several kernels, linear attention, and the exchanges of expert parallelism.
+-- DeepEP's rows time dispatch and combine, and give a timing for each.
+-- fills: timings
+-- rejects: Copied tables, computescale, rows without a time above 0, and rows whose fields are unreadable.
+-- incremental: files
+with typed as (
+    select
+        *,
+        table_name in ('gdn', 'gdr', 'kda', 'mamba2') as is_linear,
+        starts_with(table_name, 'wideep_deepep') as is_deepep,
+        coalesce(mla_dtype, moe_dtype, bmm_dtype, quant_dtype, quant_type) as given_dtype,
+        unnest(case when is_deepep then ['dispatch', 'combine'] else [null] end) as exchange
+    from with_file('raw_other', 'files')
+)
+
+select
+    record_id, rejection, table_name as operation,
+    case
+        when is_linear then 'linear_attention'
+        when regexp_matches(table_name, '_module$|^wideep_(?:context_|generation_)?(mla|mlp|moe)$') then 'layer'
+    end as family,
+    input_dtype_of(given_dtype) as dtype,
+    coalesce(input_dtype_of(kv_cache_dtype), weight_dtype_of(given_dtype)) as weight_dtype,
+    scaling_of(given_dtype) as scaling,
+    json_merge_patch(rest, to_json({
+        'batch': batch_size, 'seq_len': seq_len, 'heads': num_v_heads, 'k_heads': num_k_heads, 'qk_dim': head_k_dim,
+        'v_dim': head_v_dim, 'variant': case when is_linear then table_name end,
+        'sms': case exchange when 'dispatch' then dispatch_sms when 'combine' then combine_sms else as_integer(rest ->> 'sms') end,
+        -- One table can time different steps on the same sizes, and those must not be ranked together.
+        'stage': case
+            when is_linear then kernel_source
+            when is_deepep then exchange
+            when not ends_with(op_name, '_module') then nullif(op_name, table_name)
+        end
+    })) as axes,
+    gpu,
+    case
+        when is_deepep then 0
+        when table_name = 'moe_a2a' then coalesce(as_integer(rest ->> 'ep_size'), 0)
+        when contains(table_name, 'alltoall') then coalesce(as_integer(rest ->> 'moe_ep_size'), 0)
+    end as gpu_count,
+    library, library_version as version, kernel_of(kernel_source, given_dtype) as implementation,
+    file_caveat as caveat, timer_of(not used_cuda_graph) as timer, 'mean' as statistic,
+    case when is_deepep or table_name = 'moe_a2a' then 'us' else 'ms' end as unit,
+    case exchange
+        when 'dispatch' then coalesce(dispatch_avg_t_us, dispatch_transmit_us + coalesce(dispatch_notify_us, 0))
+        when 'combine' then coalesce(combine_avg_t_us, combine_transmit_us + coalesce(combine_notify_us, 0))
+        else coalesce(latency, avg_ms)
+    end as value,
+    sample_count, collected_at as observed_at, labels
+from typed

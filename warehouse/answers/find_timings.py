@@ -1,0 +1,180 @@
+"""The timings' side of `kwh find`. There are millions, so DuckDB does the choosing."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from warehouse.answers.find_runs import is_gpu
+from warehouse.answers.search import OTHER_AXIS, Search
+from warehouse.database import Connection, Row, column, identifier, literal, rows
+from warehouse.vocabulary import FAMILIES, folded, meaning_of
+
+COLUMNS = {axis for axes in FAMILIES.values() for axis in axes} - {"pages"}
+TEXT_COLUMNS = {"mask", "pass", "routing", "kind", "residual"}
+SPEEDS = "(latency_ns is not null or unit in ('TFLOP/s', 'GB/s'))"
+RANKED_WHOLE = 5_000
+"""With more matches than this, some workloads are picked first."""
+
+
+@dataclass(frozen=True)
+class Timings:
+    """The timings that pass a search's filters and ranges, whatever their other axes."""
+
+    connection: Connection
+    search: Search
+    is_named: bool
+    """Whether any timing has that name."""
+    families: tuple[str, ...] = ()
+    condition: str = "false"
+
+    @classmethod
+    def of(cls, connection: Connection, search: Search) -> "Timings":
+        meaning, name = meaning_of(search.operation), folded(search.operation)
+        covered = rows(
+            connection,
+            "select distinct source, family, operation, gpu, architecture, library "
+            "from timing_coverage join dim_gpus using (gpu)",
+        )
+        named = [
+            row
+            for row in covered
+            if (row["family"] in meaning.families if meaning else name in folded(f"{row['family']}|{row['operation']}"))
+        ]
+        licensed = licensed_sources(connection, search)
+        fitting = [
+            row
+            for row in named
+            if is_gpu(search.gpu, row["gpu"], row["architecture"])
+            and search.library in (None, row["library"])
+            and row["source"] in licensed
+        ]
+        if not fitting:
+            return cls(connection, search, bool(named))
+        conditions = [
+            f"{key} in ({', '.join(map(literal, sorted({row[key] for row in fitting})))})"
+            for key in ("source", "family", "operation", "gpu")
+        ]
+        conditions += ["run_key is null", *shared_conditions(search)]
+        return cls(connection, search, True, tuple({row["family"] for row in fitting}), " and ".join(conditions))
+
+    def count(self, axes: Mapping[str, str]) -> int:
+        return int(self._select("count(*)", axes)[0][0]) if self.families else 0
+
+    def leaders(self, axes: Mapping[str, str], count: int) -> list[Row]:
+        """The best of each cohort with these axes: each library's best first, so that three rows are not one's."""
+        if not count:
+            return []
+        where = self._where(axes)
+        if count > RANKED_WHOLE:
+            order = 'cohort_size desc, coalesce(m, tokens, "rows", bytes, kv_len), workload_digest'
+            listed = self._select("workload_digest", axes, f"order by {order} limit {200 * self.search.cohorts}")
+            picked = list(dict.fromkeys(digest for (digest,) in listed))[: self.search.cohorts]
+            where += f" and workload_digest in ({', '.join(map(literal, picked))})"
+        found = rows(
+            self.connection,
+            f"""
+            with placed as (
+                select *, row_number() over (partition by comparison_key, library order by rank, timing_key) as turn
+                from timings where {where}
+            ),
+
+            best as (
+                select *, min(latency_ns) over cohort as least_ns
+                from placed
+                window cohort as (partition by comparison_key)
+                qualify row_number() over (cohort order by turn, rank, timing_key) <= $top
+            )
+
+            select * exclude (turn, least_ns) from best
+            qualify dense_rank() over (partition by family, axes order by least_ns, comparison_key) <= $cohorts
+            order by rank, timing_key
+            """,
+            {"top": self.search.top, "cohorts": self.search.cohorts},
+        )
+        return [row | {"axes": json.loads(row["axes"])} for row in found]
+
+    def neighbours(self) -> list[Row]:
+        """For each side of the wanted shape, the values of its axes in the nearest one."""
+        wanted = self.search.axes
+        if not (self.families and wanted):
+            return []
+        names = [f"a{number}" for number in range(len(wanted))]
+        steps = [
+            f"log2(greatest(try_cast({name} as double), 0) + 1) - log2({value}::double + 1)"
+            if value.isdecimal() and value.isascii()
+            else "null::double"
+            for name, value in zip(names, wanted.values(), strict=True)
+        ]
+        apart = [
+            f"coalesce(case when try_cast({name} as double) >= 0 "
+            f"then abs({step}) + {OTHER_AXIS} * ({step} <> 0)::integer end, "
+            f"(lower({name}::varchar) <> {literal(value.lower())})::integer * {OTHER_AXIS})"
+            for name, value, step in zip(names, wanted.values(), steps, strict=True)
+        ]
+        points = ", ".join(f"{axis_of(axis)} as {name}" for axis, name in zip(wanted, names, strict=True))
+        nearest = self.connection.execute(
+            f"""
+            select {", ".join(names)} from (select distinct {points} from timings where {self.condition})
+            where {" and ".join(f"{name} is not null" for name in names)}
+            qualify row_number() over (
+                partition by sign({" + ".join(f"coalesce({step}, 0)" for step in steps)})
+                order by {" + ".join(apart)}, {", ".join(names)}
+            ) = 1
+            """
+        ).fetchall()
+        return [dict(zip(wanted, values, strict=True)) for values in nearest]
+
+    def axis_names(self) -> set[str]:
+        """Those of a sample of them, leaving the ranges aside."""
+        if not self.families:
+            return set()
+        sample = f"select axes from timings where family in ({', '.join(map(literal, self.families))}) limit 2000"
+        return set(column(self.connection, f"select distinct unnest(json_keys(axes)) from ({sample})"))
+
+    def _where(self, axes: Mapping[str, str]) -> str:
+        return " and ".join([self.condition, *(equals(name, value) for name, value in axes.items())])
+
+    def _select(self, what: str, axes: Mapping[str, str], rest: str = "") -> list[tuple[str, ...]]:
+        return self.connection.execute(f"select {what} from timings where {self._where(axes)} {rest}").fetchall()
+
+
+def licensed_sources(connection: Connection, search: Search) -> list[str]:
+    return [
+        source
+        for source, licence in connection.execute("select source, licence from dim_sources").fetchall()
+        if search.source in (None, source) and (search.licence or "").lower() in (licence or "").lower()
+    ]
+
+
+def shared_conditions(search: Search) -> list[str]:
+    """On `timings`, for all of a search but its name, GPU, source and exact axes."""
+    meaning = meaning_of(search.operation)
+    conditions = ["is_eligible", SPEEDS, *(equals(*axis) for axis in (meaning.axes if meaning else {}).items())]
+    conditions += [f"try_cast({axis_of(r.axis)} as double) {r.comparison} {r.limit}" for r in search.ranges]
+    optional = {
+        "library = {}": search.library,
+        "contains(dtype, {})": search.dtype,
+        "scaling = {}": search.scaling,
+        "not is_private": search.licence,
+    }
+    return conditions + [form.format(literal(value)) for form, value in optional.items() if value]
+
+
+def axis_of(name: str) -> str:
+    """A typed column is far quicker to filter on."""
+    return identifier(name) if name in COLUMNS else f"(axes ->> {_path(name)})"
+
+
+def equals(name: str, value: str) -> str:
+    is_size = value.isascii() and value.isdecimal() and int(value) < 2**63
+    if name in COLUMNS and is_size != (name in TEXT_COLUMNS):
+        return (
+            f"{identifier(name)} = {value}"
+            if is_size
+            else f"lower({identifier(name)}::varchar) = {literal(value.lower())}"
+        )
+    return f"lower(axes ->> {_path(name)}) = {literal(value.lower())}"
+
+
+def _path(name: str) -> str:
+    return literal("/" + name.replace("~", "~0").replace("/", "~1"))

@@ -1,0 +1,28 @@
+"""One timing in full."""
+
+import json
+import re
+
+from warehouse.answers.find import has_vocabulary
+from warehouse.answers.lookup import dimensions
+from warehouse.database import Connection, Row, rows
+from warehouse.rights import terms_of
+
+KEY = re.compile(r"\w+:([0-9a-f]{10})[0-9a-f]{12}")
+
+
+def timing(connection: Connection, key: str) -> Row | None:
+    """Its row of `timings` with its terms and manifests, or None if that is no timing's key."""
+    if not ((parts := KEY.fullmatch(key.strip())) and has_vocabulary(connection)):
+        return None
+    query = "from timings where starts_with(workload_digest, ?) and run_key is null and timing_key = ?"
+    if not (found := rows(connection, query, [f"sha256:{parts[1]}", parts[0]])):
+        return None
+    row, (source,) = found[0], rows(connection, "from dim_sources where source = ?", [found[0]["source"]])
+    return {
+        **row,
+        **{name: json.loads(row[name] or "{}") for name in ("axes", "labels")},
+        "title": source["title"],
+        **terms_of({**row, "is_unlicensed": False}, source),
+        "manifests": {digest: each["manifest"] for digest, each in dimensions(connection, [row]).items()},
+    }

@@ -1,0 +1,43 @@
+"""Printing one timing for `kwh show`."""
+
+from warehouse.cli.found import BEATS_PEAK, readable_axes
+from warehouse.cli.output import print_fields
+from warehouse.database import Row
+from warehouse.escaping import printable
+from warehouse.rights import label
+from warehouse.units import readable_rate, readable_share, readable_time, readable_value
+
+DIGESTS = ("comparison_key", *(f"{name}_digest" for name in ("workload", "environment", "protocol", "implementation")))
+
+
+def print_timing(row: Row) -> None:
+    def named(*names: str) -> list[tuple[str, object]]:
+        return [(name.removesuffix("_digest").replace("_", " "), row[name]) for name in names]
+
+    def times(*names: str) -> list[tuple[str, object]]:
+        return [(n.removesuffix("_at").replace("_", " "), row[n] and f"{readable_time(row[n])} UTC") for n in names]
+
+    print(printable(" · ".join(filter(None, [row["timing_key"], row["library"], row["title"], label(row)]))))
+    print_fields(
+        "Result",
+        [
+            ("value", row["value"] and f"{readable_value(row['value'], row['unit'])} ({row['statistic']})"),
+            ("arithmetic", readable_rate(row["tflops"], None)),
+            ("bandwidth", readable_rate(None, row["gb_per_s"])),
+            ("share of peak", row["share_of_peak"] and readable_share(row["share_of_peak"])),
+            ("rank", f"{row['rank']} of {row['cohort_size']}" if row["is_eligible"] else row["ineligible_reason"]),
+            *named("status", "timer", "sample_count", "caveat"),
+            ("flag", BEATS_PEAK * row["beats_peak"]),
+            *times("observed_at"),
+            *row["labels"].items(),
+        ],
+    )
+    dtypes = named("input_dtype", "weight_dtype", "output_dtype", "scaling")
+    print_fields("Workload", [*named("operation", "family"), ("shape", readable_axes(row["axes"])), *dtypes])
+    print_fields("Environment", named("gpu", "gpu_count"))
+    print_fields("Implementation", named("library", "version", "implementation", "project", "commit"))
+    print_fields("Identity", named(*DIGESTS))
+    print_fields(
+        "Source",
+        [*named("locator"), *times("first_seen_at", "withdrawn_at"), *named("licence", "attribution", "rights")],
+    )

@@ -1,0 +1,59 @@
+"""Writing `timings` as a file for each source and family, so that one can be taken alone and few ever change."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from warehouse.database import Connection, column, identifier, literal, rows
+from warehouse.models import Model
+from warehouse.progress import Progress
+from warehouse.snapshots.previous import Previous
+from warehouse.snapshots.tables import Table, columns_of, write_rows
+from warehouse.transform.marts import MADE_BY
+from warehouse.vocabulary import FAMILIES
+
+OTHER = "other"
+"""The file for the families that are not the vocabulary's."""
+PARTS = """
+    select source, family, version from build.timing_file_versions
+    union all
+    select distinct source, cases.family, null from dim_cohorts join build.single_cases as cases using (workload_digest)
+    order by all
+"""
+
+
+def write_by_family(
+    connection: Connection,
+    model: Model,
+    sources: Sequence[str] | None,
+    folder: Path,
+    previous: Previous,
+    progress: Progress,
+) -> list[Table]:
+    columns, code, tables = columns_of(connection, model), column(connection, f"from {MADE_BY}"), []
+    files = defaultdict(list)
+    for part in rows(connection, PARTS):
+        if sources is None or part["source"] in sources:
+            files[part["source"], part["family"] if part["family"] in FAMILIES else OTHER].append(part)
+    for (source, family), parts in progress.track("Writing timings", list(files.items())):
+        path = folder / f"{model.name}.{source}.{family}.parquet"
+        is_versioned = all(part["version"] for part in parts)
+        version = hashlib.sha256(str([code, parts]).encode()).hexdigest()[:32] if is_versioned else None
+        if same := version and previous.with_version(path.name, version):
+            count, sha256 = same["rows"], same["hash"].removeprefix("sha256:")
+        else:
+            families = ", ".join(literal(part["family"]) for part in parts)
+            selected = f"from {model.name} where source = {literal(source)} and family in ({families})"
+            # Runs have no version, so they are sorted, and equal rows then give an equal file. Timings are too many.
+            order = "" if is_versioned else f" order by {', '.join(map(identifier, model.grain))}"
+            connection.execute(f"set preserve_insertion_order = {not is_versioned}")
+            count, sha256 = write_rows(connection, columns, selected + order, path), None
+            connection.execute("reset preserve_insertion_order")
+        tables.append(
+            Table(path.stem, model.description, model.grain, columns, count, path, model.name, version, sha256)
+        )
+    if not tables:
+        write_rows(connection, columns, f"from {model.name} limit 0", path := folder / f"{model.name}.parquet")
+        tables.append(Table(model.name, model.description, model.grain, columns, 0, path))
+    return tables

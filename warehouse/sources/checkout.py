@@ -1,0 +1,95 @@
+"""Sources whose tables are files in git repositories: on a GitHub host, or in any part of a local checkout."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from warehouse.errors import BadInputError, WarehouseError
+from warehouse.fetch.files import FinishedFiles, UpstreamFile
+from warehouse.fetch.github import Host, blob_id
+from warehouse.fetch.http import Document, RefusedError, is_url, redacted
+from warehouse.fetch.listing import list_files
+from warehouse.sources.job import Fetch
+
+
+@dataclass(frozen=True)
+class Repositories:
+    branches: Sequence[tuple[str, str]]
+    """Each repository and branch. Where two have a file of one name, the later one's is read."""
+    path: str
+    """Matches a wanted file's path in a repository. Its group is the input's name."""
+    moved: str
+    """Matches a wanted file's own name, in a folder that was copied out of its checkout."""
+    optional_branches: Sequence[str] = ()
+
+
+class Checkout:
+    def __init__(self, job: Fetch, repositories: Repositories) -> None:
+        self.job, self.repositories = job, repositories
+        self.files = self._listed() if is_url(job.address) else self._found()
+        """By input name."""
+        job.landing.guards_only_total = True  # Tables are renamed, split and dropped all the time.
+
+    def blob_id(self, file: UpstreamFile) -> str:
+        return str(file.etag) if file.is_remote else blob_id(Path(file.address).read_bytes())
+
+    def read(self, file: UpstreamFile) -> Document:
+        """Its etag is its blob id. A download is kept until the load lands, so a failed try is resumed."""
+        finished = FinishedFiles(self.job.landing.resumable)
+        if document := finished.get(file):
+            return document
+        document = file.read(self.job.http)
+        assert document, "nothing was said to be known"
+        document = replace(document, etag=blob_id(document.body))
+        if file.is_remote and document.etag != file.etag:
+            raise WarehouseError(f"{document.address} does not match its id in the commit. Try again later.")
+        finished.put(file, document)
+        return document
+
+    def land_changed(self, files: Mapping[str, UpstreamFile], land: Callable[[str, Document], None]) -> None:
+        """A file that `land` refuses is reported, and keeps its last content. The others still load."""
+        landing, changed, refused = self.job.landing, [], []
+        if not files:
+            raise self._nothing_there()
+        for name, file in files.items():
+            if landing.etag(name) and landing.etag(name) == self.blob_id(file):
+                landing.keep(name)
+            else:
+                changed.append(name)
+        for name in self.job.progress.track("Reading files", changed):
+            try:
+                land(name, self.read(files[name]))
+            except BadInputError as error:
+                refused.append(str(error))
+                landing.skip(name, str(error))
+        if len(refused) == len(files):
+            raise BadInputError(refused[0])
+        landing.problems += [f"Not read: {problem}" for problem in refused]
+
+    def _listed(self) -> dict[str, UpstreamFile]:
+        host, files = Host.at(self.job.address), dict[str, UpstreamFile]()
+        for repository, branch in self.repositories.branches:
+            try:
+                listed = host.files(self.job.http, repository, branch)
+            except RefusedError as error:
+                if error.status in (404, 422) and branch in self.repositories.optional_branches:
+                    continue
+                raise
+            own = {found[1]: file for file in listed if (found := re.fullmatch(self.repositories.path, file.name))}
+            if not own:
+                self.job.landing.problems.append(f"{repository} has no table where they used to be, on {branch}.")
+            files |= own
+        return files
+
+    def _found(self) -> dict[str, UpstreamFile]:
+        root = Path(self.job.address).resolve()
+        moved, in_place = re.compile(self.repositories.moved), re.compile(f".*/{self.repositories.path}")
+        files = list_files(self.job.http, self.job.address, lambda path: bool(moved.fullmatch(path.name)))
+        paths = {file.name: (root if root.is_file() else root / file.name).as_posix() for file in files}
+        named = {found[1]: file for file in files if (found := in_place.fullmatch(paths[file.name]))}
+        folder = root.parent if root.is_file() else root
+        return named or {f"{folder.name}/{file.name}": file for file in files}
+
+    def _nothing_there(self) -> BadInputError:
+        return BadInputError(f"{redacted(self.job.address)} holds no file that this source reads. Check the address.")
