@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmarks.cases import DEFAULT_ROWS, FEWEST_DAYS, Benchmark
 
-CASES = ("refresh", "scaling", "mix", "code", "files", "years")
+CASES = ("refresh", "scaling", "mix", "code", "files", "sweeps", "years")
 SHOWN_STEPS = 12
 
 
@@ -40,7 +40,7 @@ def report(benchmark: Benchmark) -> None:
         if rest := steps[SHOWN_STEPS:]:
             steps[SHOWN_STEPS:] = [(f"{len(rest)} others", sum(seconds for _, seconds in rest))]
         table([f"Step {label}", "CPU s"], [(name, f"{seconds:.2f}") for name, seconds in steps])
-    table(["Question at 1×", "Wall s"], [(name, f"{seconds:.2f}") for name, seconds in benchmark.queries.items()])
+    table(["Question", "Wall s"], [(name, f"{seconds:.2f}") for name, seconds in benchmark.queries.items()])
 
 
 def main() -> None:
@@ -49,12 +49,15 @@ def main() -> None:
     parser.add_argument("--days", type=int, default=365, help="the length of the history in the years case")
     parser.add_argument("--only", choices=CASES, action="append", help="may be repeated; scaling includes refresh")
     parser.add_argument("--folder", type=Path, help="where to put up to 15 GB of temporary files")
+    parser.add_argument("--tables", type=Path, help="a folder of AIConfigurator's real tables, for the sweeps case")
     options = parser.parse_args()
     if options.days < FEWEST_DAYS:
         parser.error(f"--days must be at least {FEWEST_DAYS}")
     wanted = set(options.only or CASES)
     with tempfile.TemporaryDirectory(dir=options.folder) as folder:
-        benchmark = Benchmark(Path(folder).resolve(), options.rows, options.days)
+        benchmark = Benchmark(
+            Path(folder).resolve(), options.rows, options.days, options.tables and options.tables.resolve()
+        )
         for case in CASES:
             if case in wanted or (case == "refresh" and "scaling" in wanted):
                 getattr(benchmark, case)()

@@ -19,6 +19,13 @@ from benchmarks.server import FolderSource, HubServer, LiveServer
 ROOT = Path(__file__).resolve().parents[1]
 DEFAULT_ROWS = 60_000
 FILE_ROWS = 244_800
+SWEEP_ROWS = 25_000_000
+SWEEP_QUESTIONS = (
+    ("find", "gemm", "--gpu", "h200", "m=64", "n=4096", "k=4096"),
+    ("find", "gemm", "--gpu", "h200", "m=5001", "n=4096", "k=4096"),
+    ("find", "decode", "--gpu", "b200", "batch=32", "heads=32", "kv_heads=8", "kv_len=16"),
+    ("sql", "from gemm_timings where is_gpu(gpu, 'h200') and m = 64 and n = 4096 and k = 4096"),
+)
 EARLY_DAY = 10
 REFRESHED_DAYS = 3
 FEWEST_DAYS = EARLY_DAY + REFRESHED_DAYS
@@ -45,6 +52,7 @@ class Benchmark:
     folder: Path
     rows: int
     days: int
+    tables: Path | None = None
     processes: dict[str, Measured] = field(default_factory=dict)
     targets: list[Target] = field(default_factory=list)
     steps: dict[str, dict[str, float]] = field(default_factory=dict)
@@ -127,6 +135,35 @@ class Benchmark:
                 self._at_most(f"{source}: peak memory", full.peak_mb, 1000, " MB")
                 self._at_least(f"{source}: runs kept", subject.value("select count(*) from results"), rows, "")
 
+    def sweeps(self) -> None:
+        """Library timings: made-up ones, or the real tables in `self.tables`."""
+        rows, data, source = self.rows * SWEEP_ROWS // DEFAULT_ROWS, self.folder / "data", "aiconfigurator"
+        with self._local(
+            source, "benchmarks.sweeps", data, rows, *(["--from", self.tables] if self.tables else [])
+        ) as subject:
+            full = self._measure_speed(subject, source, None, 12)
+            rows = subject.value("select sum(rows_read) from load_report")
+            self._at_most(f"{source}: peak memory", full.peak_mb, 2500, " MB")
+            self._at_most(f"{source}: warehouse bytes a row", full.warehouse_mb * 1e6 / rows, 60, "")
+            asked = {f"`kwh {' '.join(question)}`": subject.run(*question).wall_seconds for question in SWEEP_QUESTIONS}
+            self.queries |= asked
+            self._at_most(f"{source}: slowest question for one GPU and shape", max(asked.values()), 2, " s")
+            export = self._measure(subject, "then `kwh export`", "export")
+            self._at_most(f"{source}: peak memory of an export", export.peak_mb, 2500, " MB")
+
+            _run_module("benchmarks.files", "liger", self.folder / "liger", 2_000)
+            subject.run("ingest", "liger", "--from", str(self.folder / "liger"), "--mirror")
+            changes = {"another source": self._measure(subject, "then a change in another source", "build")}
+            _run_module("benchmarks.sweeps", data, rows, "--change-one")
+            changes["one table"] = self._measure(subject, "then a change in one table", "refresh", source)
+            for what, change in changes.items():
+                share = 100 * change.cpu_seconds / full.cpu_seconds
+                self._at_most(f"{source}: share of the CPU for a change in {what}", share, 10, "%")
+            self._measure(subject, "then `kwh export` again", "export")
+            newest = max((subject.home / "snapshots").glob("2*"))
+            written = [path for path in newest.glob(f"timings.{source}.*") if path.stat().st_nlink == 1]
+            self._at_most(f"{source}: its files written again", len(written), 1, "")
+
     def years(self) -> None:
         """Two homes on one schedule, a few days and a year old. They take turns, since a machine's speed drifts."""
         young, home, last = self.folder / "young", self.folder / "years", self.days
@@ -184,11 +221,13 @@ class Benchmark:
         shown = (", ".join(f"{n:,} {name}" for name, n in counts.items()) for counts in (found, expected))
         self.targets.append(Target(f"Rows {when}", next(shown), next(shown), found == expected))
 
-    def _measure_speed(self, subject: Subject[Any], source: str, rows: int, target: float) -> Measured:
+    def _measure_speed(self, subject: Subject[Any], source: str, rows: int | None, target: float) -> Measured:
         """The yardstick is taken just before and after, since a machine's speed drifts."""
         before = yardstick(PER_SHAPE_MANIFEST)
-        full = self._measure(subject, f"{source}, {rows:,} rows", "refresh", source)
-        pace, rate = (before + yardstick(PER_SHAPE_MANIFEST)) / 2, rows / full.cpu_seconds
+        full = self._measure(subject, source, "refresh", source)
+        pace = (before + yardstick(PER_SHAPE_MANIFEST)) / 2
+        rows = subject.value("select sum(rows_read) from load_report") if rows is None else rows
+        self.processes[f"{source}, {rows:,} rows"], rate = self.processes.pop(source), rows / full.cpu_seconds
         self._at_least(f"{source}: speed ({rate:,.0f} rows a CPU second against {pace:,.0f})", rate / pace, target, "×")
         self._note_steps(subject, f"of {source}", full)
         return full

@@ -58,5 +58,4 @@ select
         in_cohort order by cost nulls last rows between unbounded preceding and unbounded following
     )::integer as cohort_size
 from judged
-window in_cohort as (partition by workload_id, cohort)
-order by group_id, workload_id
+window in_cohort as (partition by group_id, workload_id, cohort)  -- Also the stored order, which compresses well.

@@ -21,8 +21,9 @@ create temp macro sorted_set(list) as list_sort(list_distinct(coalesce(list, [])
 
 -- RFC 8785. json_normalize sorts keys; numbers are respelt, outside strings, only if one may need it.
 create temp macro canonical_json(j) as
-    list_transform([json_normalize(j::json)::varchar], lambda _sorted: lower_escapes(
-        case
+    list_transform([json_normalize(j::json)::varchar], lambda _sorted: case
+        when not regexp_matches(_sorted, '\\u|\d[.e]|\d{16}|-0') then _sorted
+        else lower_escapes(case
             when not regexp_matches(
                 _sorted, '(^|[:,\[])(-?(\d+\.0|[\d.]+e\d+|\d{16,})|-0)([,}\]]|$)'
             )
@@ -32,5 +33,5 @@ create temp macro canonical_json(j) as
                 lambda _token: coalesce(
                     case when regexp_matches(_token, '^-?\d') then json_number(try_cast(_token as double)) end, _token)
             ), '')
-        end
-    ))[1];
+        end)
+    end)[1];

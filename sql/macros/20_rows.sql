@@ -2,7 +2,7 @@
 -- Nothing here may raise: raw is immutable, so an error on one value would come back at every build.
 
 create temp macro as_id(text) as nullif(regexp_extract(text, '^0*(\d{1,30})(\.0)?$', 1), '');
-create temp macro as_name(text) as case when trim(text) <> '' then text end;
+create temp macro as_name(text) as case when text between '!' and '~' then text when trim(text) <> '' then text end;
 create temp macro as_flag(text) as try_cast(text as boolean);
 create temp macro as_real(text) as try_cast(text as double);  -- NaN and infinity too
 create temp macro as_number(text) as case when abs(try_cast(text as double)) < 1e300 then try_cast(text as double) end;

@@ -5,6 +5,7 @@
 -- operation: Needed. The source's name for what is computed.
 -- family: The kind of operation, by default the operation. Use the vocabulary's families and axes where they fit.
 -- axes: The case's sizes and options, as a struct such as {'m': 4096, 'bias': true}, a map or JSON. Nulls are left out.
+-- more_axes: Further ones, such as a table's `rest`. They are merged with `axes` once for each distinct workload.
 -- dtype: Of the inputs. Spellings such as bfloat16 and torch.half are understood.
 -- weight_dtype: Of the weights or the KV cache, where that differs.
 -- output_dtype: Of the output.
@@ -31,7 +32,7 @@
 -- labels: Details outside the identity, as a struct, a map or JSON.
 create table timings (
     record_id bigint not null, rejection struct(reason varchar, detail varchar),
-    operation varchar not null, family varchar, axes json,
+    operation varchar not null, family varchar, axes json, more_axes json,
     dtype varchar, weight_dtype varchar, output_dtype varchar, scaling varchar,
     gpu varchar not null, gpu_count bigint default 1, gpu_architecture varchar, software json,
     library varchar not null, version varchar, implementation varchar,

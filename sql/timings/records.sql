@@ -1,10 +1,10 @@
 -- Each record of `judged` once. One that gave both sound and rejected timings is reported, and its sound ones load.
 with records as (
     select record_id, count(*) as timings, count(rejection) as refused, min(rejection) as rejection
-    from judged semi join (from judged where rejection is not null) using (record_id)
+    from judged semi join (from judged where not is_sound) using (record_id)
     group by record_id
     union all
-    select distinct record_id, 1, 0, null from judged anti join (from judged where rejection is not null) using (record_id)
+    select distinct record_id, 1, 0, null from judged anti join (from judged where not is_sound) using (record_id)
 )
 
 select

@@ -17,10 +17,10 @@ select
     sample_count,
     to_milliseconds(observed_at) as observed_at,
     case when labels is not null then nullif(json_strip_nulls(to_json(labels))::varchar, '{}') end as labels
-from (select *, (record_id >> 32)::integer as version_id from judged where rejection is null)
+from (select *, (record_id >> 32)::integer as version_id from judged where is_sound)
 join batch_versions using (version_id)
 join (select setting_hash, setting_id, group_id, scale from batch_settings) using (setting_hash)
-join (select workload_hash, workload_id from batch_workloads) using (workload_hash)
+join workload_ids using (workload_hash)
 left join raw_endings using (record_id)
 left join moved using (record_id)
 left join placed using (record_id)

@@ -59,6 +59,8 @@ select
         correctness_key_of(timing_workload_manifest('', '{}', null, null, null, null)), environment_digest,
         concat_ws(':', metric, statistic, unit), operation_digest, protocol_digest
     ) as cohort_prefix,
-    id_of(digest_of(concat(cohort_prefix, implementation_digest, status, caveat))) as setting_id,
-    id_of(digest_of(operation_digest || environment_digest)) as group_id
+    clustered_id(
+        digest_of(concat(cohort_prefix, implementation_digest, status, caveat)), operation_digest, environment_digest
+    ) as setting_id,
+    clustered_id(digest_of(operation_digest || environment_digest), operation_digest, environment_digest) as group_id
 from manifests

@@ -8,12 +8,14 @@ with kinds as (
         nullif(timing_dtype(weight_dtype), input_dtype) as weight_dtype,
         timing_dtype(output_dtype) as output_dtype,
         snake_case(scaling) as scaling
-    from (select distinct * exclude (workload_hash, axes) from distinct_workloads)
+    from (select distinct * exclude (workload_hash, axes, more_axes) from distinct_workloads)
 ),
 
 cases as (
-    select workload_hash, kind_hash, canonical_json(json_strip_nulls(coalesce(to_json(axes), '{}'))) as axes
-    from distinct_workloads
+    select workload_hash, kind_hash, canonical_json(json_strip_nulls(
+        case when more_axes is null then listed else json_merge_patch(to_json(more_axes), json_strip_nulls(listed)) end
+    )) as axes
+    from (select *, coalesce(to_json(axes), '{}') as listed from distinct_workloads)
 ),
 
 digested as (

@@ -16,9 +16,10 @@ from warehouse.vocabulary import FAMILIES
 OTHER = "other"
 """The file for the families that are not the vocabulary's."""
 PARTS = """
-    select source, family, version from build.timing_file_versions
+    select source, family, version, operations from build.timing_file_versions
     union all
-    select distinct source, cases.family, null from dim_cohorts join build.single_cases as cases using (workload_digest)
+    select distinct source, cases.family, null, null
+    from dim_cohorts join build.single_cases as cases using (workload_digest)
     order by all
 """
 
@@ -45,6 +46,8 @@ def write_by_family(
         else:
             families = ", ".join(literal(part["family"]) for part in parts)
             selected = f"from {model.name} where source = {literal(source)} and family in ({families})"
+            if is_versioned:  # Says nothing new, but lets the scan skip the other operations' rows.
+                selected += f" and operation in ({', '.join(literal(name) for p in parts for name in p['operations'])})"
             # Runs have no version, so they are sorted, and equal rows then give an equal file. Timings are too many.
             order = "" if is_versioned else f" order by {', '.join(map(identifier, model.grain))}"
             connection.execute(f"set preserve_insertion_order = {not is_versioned}")

@@ -18,7 +18,7 @@ BY_CHAIN = ("timing_rows", "timing_parts", "row_counts", "rejects")
 REUSED = (*BY_CHAIN, "timing_settings", "timing_workloads")
 
 KIND = ("operation", "family", "dtype", "weight_dtype", "output_dtype", "scaling")
-WORKLOAD = (*KIND, "axes")
+WORKLOAD = (*KIND, "axes", "more_axes")
 SETTING = (
     "operation", "family", "gpu", "gpu_count", "gpu_architecture", "software", "library", "version", "implementation",
     "timer", "protocol", "metric", "statistic", "unit", "status", "project", "commit", "caveat",
@@ -41,6 +41,7 @@ def fill(context: BuildContext, raw: RawTables, model: Model, only_rows: bool) -
     connection.execute(f"create temp view {model.name} as\n{model.sql}")
     given = _checked_columns(connection, model)
     _note_chains(raw, model, kinds if is_incremental and "raw_records" not in read else None)
+    connection.execute("create or replace temp table workload_ids (workload_hash ubigint, workload_id bigint)")
     batches = list(_batches(connection, is_incremental))
     for batch in context.progress.track(f"Reading {model.name}", batches) if len(batches) > 1 else batches:
         connection.execute(
@@ -50,21 +51,21 @@ def fill(context: BuildContext, raw: RawTables, model: Model, only_rows: bool) -
         )
         raw.show(kinds, batch if is_incremental else None)
         _judge(connection, model, given)
-        connection.execute(f"create or replace temp view judged_records as\n{_step('records')}")
-        connection.execute("create or replace temp table batch_records as from with_last_version('judged_records')")
+        _note_records(connection, model)
+        connection.execute("create or replace temp view batch_records as from with_last_version('judged_records')")
         account_for(connection, "batch_records", by_chain=True)
         if not only_rows:
             _add_settings(connection, model, raw.source.name)
             _add_workloads(connection, raw.source.name)
             connection.execute(
                 f"""
-                create or replace temp table batch_rows as {_step("rows")};
-                insert into {STAGED}.timing_rows by name from batch_rows order by made_from, group_id, position;
-                insert into {STAGED}.timing_parts select made_from, group_id, count(*) from batch_rows group by all
+                insert into {STAGED}.timing_rows by name {_step("rows")};
+                insert into {STAGED}.timing_parts select made_from, group_id, count(*) from {STAGED}.timing_rows
+                semi join batch_versions using (version_id, made_from) group by all
                 """
             )
     raw.show(kinds, None if context.keeps_models else ())
-    for table in ("judged_rows", "batch_records", "batch_workloads", "batch_rows"):
+    for table in ("judged_rows", "batch_workloads", "workload_ids"):
         connection.execute(f"drop table if exists temp.{table}")
 
 
@@ -181,15 +182,24 @@ def _judge(connection: Connection, model: Model, given: Mapping[str, str]) -> No
         create or replace temp table judged_rows as
         select
             {", ".join(map(identifier, stored))}, {hashed(KIND)} as kind_hash, {hashed(WORKLOAD)} as workload_hash,
-            {hashed(SETTING)} as setting_hash
+            {hashed(SETTING)} as setting_hash, rejection is null as is_sound
         from ({_step("judged")});
-        create or replace temp view judged as select {", ".join(["*", *constants])} from judged_rows
+        create or replace temp view judged as select {", ".join(["*", "rowid as row_id", *constants])} from judged_rows
         """
     )
+
+
+def _note_records(connection: Connection, model: Model) -> None:
+    """Leaves the view `judged_records`."""
     strays = "select record_id from judged anti join batch_versions on version_id = record_id >> 32 limit 1"
     if column(connection, strays):
         raise model.error("a record_id is not that of a record which it was given. Select it from a raw_ table.")
-    sound = "(from judged where rejection is null)"
+    if column(connection, "select count(*) = count(distinct record_id) from judged")[0]:
+        each = "select record_id, (record_id >> 32)::integer as version_id, rejection from judged"
+        connection.execute(f"create or replace temp view judged_records as {each}")
+        return
+    connection.execute(f"create or replace temp view judged_records as\n{_step('records')}")
+    sound = "(from judged where is_sound)"
     if example := repeated_key(connection, sound, ["record_id", "workload_hash", "setting_hash"]):
         (name,) = column(connection, "select input from versions where version_id = ? >> 32", [example[0]])
         raise ModelError(f"{model.path}: it gives the same timing twice for row {example[0] % 2**32} of {name}.")
@@ -211,20 +221,25 @@ def _add_settings(connection: Connection, model: Model, source: str) -> None:
 
 
 def _add_workloads(connection: Connection, source: str) -> None:
-    _select_distinct(connection, "distinct_workloads", source, ["workload_hash", "kind_hash", *WORKLOAD])
-    connection.execute(f"create or replace temp table batch_workloads as\n{_step('workloads')}")
+    """Most of a batch's workloads were in an earlier one, measured on another GPU or by another library."""
+    names = ["workload_hash", "kind_hash", *WORKLOAD]
+    _select_distinct(connection, "distinct_workloads", source, names, "anti join workload_ids using (workload_hash)")
+    connection.execute(
+        f"""
+        create or replace temp table batch_workloads as {_step("workloads")};
+        insert into workload_ids select workload_hash, workload_id from batch_workloads
+        """
+    )
     _add_new(connection, "batch_workloads", "timing_workloads", "workload_digest")
 
 
-def _select_distinct(connection: Connection, table: str, source: str, names: Sequence[str]) -> None:
+def _select_distinct(connection: Connection, table: str, source: str, names: Sequence[str], unless: str = "") -> None:
     """One sound row for each value of the first name, which is a hash of the others."""
     connection.execute(
         f"""
         create or replace temp table {table} as
         select {literal(source)} as source, {", ".join(map(identifier, names))} from judged
-        where record_id in (select min(record_id) from judged where rejection is null group by {names[0]})
-            and rejection is null
-        qualify row_number() over (partition by {names[0]}) = 1
+        where row_id in (select min(row_id) from judged {unless} where is_sound group by {names[0]})
         """
     )
 

@@ -5,8 +5,8 @@
 select
     family, operation, library, a_gpu, b_gpu, dtype, count(*) as shapes, exp(avg(ln(speedup))) as geomean_speedup,
     count(*) filter (where speedup > 1) as b_faster, count(*) filter (where speedup < 1) as a_faster,
-    max(speedup) as best_speedup, arg_max(shape, (speedup, shape)) as best_shape,
-    min(speedup) as worst_speedup, arg_min(shape, (speedup, shape)) as worst_shape
+    max(speedup) as best_speedup, readable_axes(arg_max(axes, speedup)) as best_shape,
+    min(speedup) as worst_speedup, readable_axes(arg_min(axes, speedup)) as worst_shape
 from shared_shapes(dimension, a, b, of_library := of_library)
-group by all
+group by family, operation, library, a_gpu, b_gpu, dtype
 order by shapes desc, family, operation, library, a_gpu, b_gpu, dtype

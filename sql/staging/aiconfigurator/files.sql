@@ -29,6 +29,10 @@ copies as (
 
 select
     version_id, table_name, folder_device, folder_framework, folder_version, copy_of,
+    case
+        when table_name in ('gdn', 'gdr', 'kda', 'mamba2') then 'linear_attention'
+        when regexp_matches(table_name, '_module$|^wideep_(?:context_|generation_)?(mla|mlp|moe)$') then 'layer'
+    end as other_family,
     as_time(said ->> 'collected_at') as collected_at,
     case
         when as_flag(said ->> 'is_legacy') then 'From a legacy table, which may have been timed in another way.'

@@ -6,7 +6,7 @@
 with typed as (
     select
         *,
-        table_name in ('gdn', 'gdr', 'kda', 'mamba2') as is_linear,
+        other_family = 'linear_attention' as is_linear,
         starts_with(table_name, 'wideep_deepep') as is_deepep,
         coalesce(mla_dtype, moe_dtype, bmm_dtype, quant_dtype, quant_type) as given_dtype,
         unnest(case when is_deepep then ['dispatch', 'combine'] else [null] end) as exchange
@@ -14,30 +14,28 @@ with typed as (
 )
 
 select
-    record_id, rejection, table_name as operation,
-    case
-        when is_linear then 'linear_attention'
-        when regexp_matches(table_name, '_module$|^wideep_(?:context_|generation_)?(mla|mlp|moe)$') then 'layer'
-    end as family,
+    record_id, rejection, table_name as operation, other_family as family,
     input_dtype_of(given_dtype) as dtype,
     coalesce(input_dtype_of(kv_cache_dtype), weight_dtype_of(given_dtype)) as weight_dtype,
     scaling_of(given_dtype) as scaling,
-    json_merge_patch(rest, to_json({
+    {
         'batch': batch_size, 'seq_len': seq_len, 'heads': num_v_heads, 'k_heads': num_k_heads, 'qk_dim': head_k_dim,
         'v_dim': head_v_dim, 'variant': case when is_linear then table_name end,
-        'sms': case exchange when 'dispatch' then dispatch_sms when 'combine' then combine_sms else as_integer(rest ->> 'sms') end,
+        'sms': case exchange when 'dispatch' then dispatch_sms when 'combine' then combine_sms else sms end,
+        'ep_size': ep_size, 'moe_ep_size': moe_ep_size,
         -- One table can time different steps on the same sizes, and those must not be ranked together.
         'stage': case
             when is_linear then kernel_source
             when is_deepep then exchange
             when not ends_with(op_name, '_module') then nullif(op_name, table_name)
         end
-    })) as axes,
+    } as axes,
+    rest as more_axes,
     gpu,
     case
         when is_deepep then 0
-        when table_name = 'moe_a2a' then coalesce(as_integer(rest ->> 'ep_size'), 0)
-        when contains(table_name, 'alltoall') then coalesce(as_integer(rest ->> 'moe_ep_size'), 0)
+        when table_name = 'moe_a2a' then coalesce(ep_size, 0)
+        when contains(table_name, 'alltoall') then coalesce(moe_ep_size, 0)
     end as gpu_count,
     library, library_version as version, kernel_of(kernel_source, given_dtype) as implementation,
     file_caveat as caveat, timer_of(not used_cuda_graph) as timer, 'mean' as statistic,
