@@ -32,18 +32,20 @@ class Kind(NamedTuple):
 
 
 HEADS: dict[str, list[Any]] = {"batch_size": [1, 2, 4, 8, 16, 32, 64, 128], "num_heads": [8, 16, 32, 64, 128]}
-ATTENTION = HEADS | {
+ATTENTION: dict[str, list[Any]] = HEADS | {
     "num_key_value_heads": [1, 2, 4, 8], "head_dim": [64, 128], "beam_width": [1], "window_size": [0, 128],
     "attn_dtype": ["bfloat16"], "kv_cache_dtype": ["bfloat16", "fp8"],
 }  # fmt: skip
-MODULE = HEADS | {
+MODULE: dict[str, list[Any]] = HEADS | {
     "model": ["made-up/Model-A", "made-up/Model-B"], "architecture": ["MadeUpForCausalLM"], "mla_dtype": ["bfloat16"],
     "kv_cache_dtype": ["bfloat16", "fp8"], "gemm_type": ["bfloat16", "fp8_block", "nvfp4"], "tp_size": [1, 2, 4, 8],
     "step": [0, 512], "isl": [],
 }  # fmt: skip
 SIZES = [512 * n for n in range(1, 21)]
 KINDS = {
-    "gemm": Kind(0.34, 90, 240_000, {"gemm_dtype": ["bfloat16", "fp8", "fp8_block", "nvfp4"], "n": SIZES, "k": SIZES, "m": []}),
+    "gemm": Kind(0.34, 90, 240_000, {
+        "gemm_dtype": ["bfloat16", "fp8", "fp8_block", "nvfp4"], "n": SIZES, "k": SIZES, "m": [],
+    }),
     "moe": Kind(0.235, 120, 400_000, {
         "moe_dtype": ["bfloat16", "fp8_block", "nvfp4"], "hidden_size": [2048, 4096, 7168], "inter_size": [1024, 2048],
         "topk": [4, 8], "num_experts": [128, 256], "moe_tp_size": [1, 2, 4, 8], "moe_ep_size": [1, 2, 4, 8],

@@ -10,7 +10,7 @@ from warehouse import WarehouseError
 from warehouse.snapshots.export import export
 
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
-TOUR, HISTORY, HEADROOM = NOTEBOOKS
+TOUR, HISTORY, HEADROOM, LIBRARIES = NOTEBOOKS
 
 
 @pytest.fixture
@@ -50,6 +50,12 @@ def test_headroom_and_noise_can_be_studied_from_a_snapshot(run, demo, tmp_path, 
     text, charts = run(HEADROOM)
     assert "Opened the snapshot" in text and "its rows are made up" in text
     assert charts == 2
+
+
+def test_libraries_versions_and_gpus_are_compared_with_charts(run, demo, monkeypatch):
+    monkeypatch.setenv("KWH_HOME", str(demo.path))
+    text, charts = run(LIBRARIES)
+    assert "speedup" in text and charts == 3
 
 
 def test_a_mistyped_home_is_an_error_and_never_the_demo(tmp_path, monkeypatch):

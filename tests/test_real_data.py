@@ -37,6 +37,8 @@ def land(home, server, *sources, build=True):
             "MLPERF": "files/mlperf",
         }.items():
             patch.setenv(f"KWH_{name}_URL", f"{server.url}/{path}")
+        for name in ("AICONFIGURATOR", "AITER", "CUDNN"):
+            patch.setenv(f"KWH_{name}_URL", server.url)
         patch.setenv("KWH_KERNELINDEX_URL", str(DATA / "kernelindex"))
         for source in sources:
             home.land(source, with_code=True)
@@ -93,6 +95,39 @@ def test_every_result_is_kept(direct):
     assert direct.one("select count(*) from fact_attempts where origin = 'kernelbot'") == 5260
     site_only = direct.tuples("select board, division, submission_id from results where origin = 'gpumode'")
     assert site_only == [("prefixsum", "T4", "1406")]
+
+
+def test_the_contests_speak_the_vocabulary(direct):
+    assert direct.one("select count(*) from norm_timings where kind = 'rms_norm' and is_gpu(gpu, 'h100')") >= 99
+    assert direct.run("find", "rmsnorm", "--gpu", "h100").code == 0
+    assert direct.one("select count(*) from gemm_timings where m is null or dtype is null") == 0
+
+
+def test_the_libraries_give_their_counts_and_values(once):
+    home = landed(once, "libraries", "aiconfigurator", "aiter", "cudnn")
+    assert home.tuples("select source, sum(rows_read), sum(rows_kept) from load_report group by all order by all") == [
+        ("aiconfigurator", 389_860, 378_334), ("aiter", 27_102, 26_927), ("cudnn", 619, 603),
+    ]  # fmt: skip
+    assert home.one("select count(*) from timings where source = 'cudnn'") == 773
+    assert home.one("select count(*) from timings where status = 'incorrect'") == 31
+    for where, values in {
+        "is_gpu(gpu, 'a100') and dtype = 'bf16' and m = 4096 and n = 4096 and k = 4096": [514_082, 539_480, 555_486],
+        "gpu = 'NVIDIA H200' and scaling = 'block' and m = 4096 and n = 4096 and k = 4096": [115_890, 146_401],
+        "is_gpu(gpu, 'a100') and library = 'vllm' and (batch, heads, kv_heads, q_len, kv_len) = (32, 32, 8, 1, 4096)":
+            [418_949],
+        "is_gpu(gpu, 'a100') and (library, kind, gpus, bytes, dtype) = ('nccl', 'all_reduce', 8, 2097152, 'fp16')":
+            [53_700],
+        "is_gpu(gpu, 'mi300x') and scaling = 'block' and (m, n, k) = (1024, 7168, 2048)": [48_826],
+        "dtype = 'mxfp4' and (m, n, k) = (64, 7168, 2048)": [6_811],
+        "contains(input, 'glm5_fp4') and position = 1": [40_020],
+        "contains(input, 'llama3.1/gb200') and (dtype, mask, q_len, pass) = ('bf16', 'causal', 8192, 'forward')":
+            [1_397_000],
+        "source = 'cudnn' and gpu = 'NVIDIA H200' and (q_len, kv_len) = (1, 62208) and implementation like 'cudnn %'":
+            [76_416],
+    }.items():  # fmt: skip
+        assert home.column(f"select round(latency_ns) from timings where {where} order by 1") == values, where
+    first = home.run("find", "gemm", "--gpu", "a100", "--dtype", "bf16", "m=4096", "n=4096", "k=4096").out
+    assert re.search(r"─\n514.1 µs +267 TFLOP/s +86% +trtllm", first)
 
 
 def test_sol_digests_equal_the_exports(direct, export):

@@ -56,6 +56,8 @@ class Upstream(ThreadingHTTPServer):
         self.hub = {KERNELBOT: {}, FLASHINFER: {}}
         self.dataset = self.hub[KERNELBOT]
         self.files = {}
+        self.github = defaultdict(dict)
+        """Each repository's files. Every branch has the same."""
         self.requests = []
         self.intercept = lambda request: None
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
@@ -75,6 +77,7 @@ class Upstream(ThreadingHTTPServer):
             "KWH_LIGER_URL": f"{self.url}/files/liger/",
             "KWH_MLPERF_URL": f"{self.url}/files/mlperf/summary_results.json",
             "KWH_KERNELINDEX_URL": f"{self.url}/files/kernelindex/latest.json",
+            **{f"KWH_{name}_URL": self.url for name in ("AICONFIGURATOR", "AITER", "CUDNN")},
             "HF_ENDPOINT": self.url,
         }
 
@@ -102,6 +105,13 @@ class Upstream(ThreadingHTTPServer):
             if path.endswith("-summaries"):
                 return json_reply({"data": {"leaderboards": [{"id": key} for key in self.gpumode_boards], **ticking}})
             return json_reply({"data": {**self.gpumode_boards[int(path.rpartition("/")[2])], **ticking}})
+        if found := re.fullmatch(r"/api/v3/repos/([^/]+/[^/]+)/(commits|git/trees)/\w+", path):
+            tree = self._tree(found[1])
+            return json_reply(tree if found[2] == "git/trees" else {"sha": tree["sha"]})
+        if found := re.fullmatch(r"/raw/([^/]+/[^/]+)/(\w+)/(.+)", path):
+            if found[2] != self._tree(found[1])["sha"]:
+                raise KeyError(found[2])
+            return Reply(body=self.github[found[1]][found[3]])
         if path.startswith("/api/datasets/"):
             return self._describe(path.removeprefix("/api/datasets/"))
         if found := re.fullmatch(r"/datasets/([^/]+/[^/]+)/resolve/(\w+)/(.+)", path):
@@ -112,6 +122,18 @@ class Upstream(ThreadingHTTPServer):
         if found := re.fullmatch(r"/cdn/([^/]+/[^/]+)/(.+)", path):
             return _file(self.hub[found[1]][found[2]], request)
         return _file(self.files[path.removeprefix("/files/")], request)
+
+    def _tree(self, repository):
+        tree = [
+            {
+                "path": path,
+                "type": "blob",
+                "size": len(body),
+                "sha": hashlib.sha1(b"blob %d\0%b" % (len(body), body)).hexdigest(),
+            }
+            for path, body in self.github[repository].items()
+        ]
+        return {"sha": hashlib.sha1(json.dumps(tree).encode()).hexdigest(), "tree": tree, "truncated": False}
 
     def _revision(self, repository):
         return hashlib.sha1(b"".join(self.hub[repository].values())).hexdigest()
