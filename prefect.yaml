@@ -68,6 +68,27 @@ deployments:
     concurrency_limit: *one_at_a_time
     work_pool: *pool
 
+  - name: "aiconfigurator"
+    entrypoint: flows.refresh.refresh
+    parameters: {sources: ["aiconfigurator"]}
+    schedules: [{cron: "10 5 * * 0", timezone: UTC}]
+    concurrency_limit: *one_at_a_time
+    work_pool: *pool
+
+  - name: "aiter"
+    entrypoint: flows.refresh.refresh
+    parameters: {sources: ["aiter"]}
+    schedules: [{cron: "20 5 * * *", timezone: UTC}]
+    concurrency_limit: *one_at_a_time
+    work_pool: *pool
+
+  - name: "cudnn"
+    entrypoint: flows.refresh.refresh
+    parameters: {sources: ["cudnn"]}
+    schedules: [{cron: "30 5 * * *", timezone: UTC}]
+    concurrency_limit: *one_at_a_time
+    work_pool: *pool
+
   - name: "snapshot"
     entrypoint: flows.snapshot.snapshot
     schedules: [{cron: "0 6 * * *", timezone: UTC}]

@@ -58,10 +58,12 @@ def main() -> None:
         benchmark = Benchmark(
             Path(folder).resolve(), options.rows, options.days, options.tables and options.tables.resolve()
         )
-        for case in CASES:
-            if case in wanted or (case == "refresh" and "scaling" in wanted):
-                getattr(benchmark, case)()
-    report(benchmark)
+        try:
+            for case in CASES:
+                if case in wanted or (case == "refresh" and "scaling" in wanted):
+                    getattr(benchmark, case)()
+        finally:
+            report(benchmark)
     sys.exit(0 if all(target.is_met for target in benchmark.targets) else 1)
 
 

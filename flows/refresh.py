@@ -10,7 +10,7 @@ from flows.locking import locked_home
 from flows.reporting import LoggedProgress, attempt, conclude
 from warehouse import journal, pipeline
 from warehouse.home import Home
-from warehouse.sources import SOURCES, source_names
+from warehouse.sources import source_names
 
 
 @task(task_run_name="ingest-{source}", cache_policy=NO_CACHE, persist_result=False)
@@ -33,4 +33,6 @@ def refresh(sources: list[str] | None = None, home: str | Path | None = None, wi
     with locked_home(home) as path:
         steps = [ingest(path, name, with_code, return_state=True) for name in names]
         steps.append(build(path, return_state=True))
-    return conclude("-".join(["refresh", *(names if len(names) < len(SOURCES) else [])]).replace("_", "-"), steps)
+    return conclude(
+        "-".join(["refresh", *(names if len(names) < len(source_names(None)) else [])]).replace("_", "-"), steps
+    )

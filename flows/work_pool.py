@@ -4,7 +4,7 @@ import json
 
 from warehouse.journal import SNAPSHOT
 from warehouse.settings import Settings
-from warehouse.sources import SOURCES
+from warehouse.sources import SOURCES, source_names
 
 HEAD = """\
 # The flows on a Prefect work pool named kwh, whose workers have this package installed and KWH_HOME set to the
@@ -31,7 +31,7 @@ deployments:"""
 
 
 def prefect_yaml() -> str:
-    deployments = [_deployment(name, "refresh", source.cron, [name]) for name, source in SOURCES.items()]
+    deployments = [_deployment(name, "refresh", SOURCES[name].cron, [name]) for name in source_names(None)]
     return HEAD + "".join([*deployments, _deployment(SNAPSHOT, "snapshot", Settings.snapshot_cron, None)])
 
 

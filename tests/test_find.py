@@ -22,8 +22,8 @@ ON_A100 = {"system": "a100_sxm", "device": A100}
 def arrange(upstream):
     sizes = {"batch_size": 32, "isl": 1, "step": 4095, "num_heads": 32, "kv_cache_dtype": "fp8", "latency": 0.4}
     upstream.github[AIC] = {
-        **table("gemm", gemm(4096, 0.514082), gemm(1024, 0.2), gemm(4096, 0.3, "int4_wo"), library="trtllm", **ON_A100),
-        **table("gemm", gemm(4096, 0.54), gemm(1024, 0.1), gemm(8192, 1.0), library="vllm", **ON_A100),
+        **table("gemm", gemm(4096, 0.514082), gemm(1024, 0.2), gemm(4096, 0.6, "int4_wo"), library="trtllm", **ON_A100),
+        **table("gemm", gemm(4096, 0.54), gemm(1024, 0.125), gemm(8192, 1.0), library="vllm", **ON_A100),
         **table("gemm", gemm(4096, 0.53), gemm(1024, 0.4), library="vllm", version="2.0", **ON_A100),
         **table("gemm", gemm(4096, 0.18), gemm(4096, 0.2, "fp8_block"), library="vllm"),
         **table("gemm", gemm(4096, 0.1, "fp8_block")),
@@ -69,7 +69,7 @@ def test_throughput_follows_the_formulas_where_one_is_safe(home):
 
     pairs = 8192 * 8193 / 2
     assert rates("latency_ns = 514082") == pytest.approx((2 * 4096**3 / 514082e3, 6 * 4096**2 / 514082))
-    assert rates("dtype = 'int4'")[1] == pytest.approx(4.5 * 4096**2 / 3e5)
+    assert rates("dtype = 'int4'")[1] == pytest.approx(4.5 * 4096**2 / 6e5)
     assert rates("latency_ns = 1397000") == (pytest.approx(2 * 2 * 64 * pairs * 256 / 1397e6), None)
     assert rates("source = 'cudnn' and pass = 'backward'")[0] == pytest.approx(2 * 2 * 64 * pairs * 640 / 4e9)
     assert rates("mask = 'top_left'") == (None, None)
@@ -165,10 +165,10 @@ def test_a_plot_has_a_line_for_each_library(home, tmp_path):
 
 def test_comparisons_go_by_the_shapes_that_were_timed_alike(home):
     (versions,) = home.rows("from compare_versions('vllm', '1.0', '2.0')")
-    assert versions["geomean_speedup"] == pytest.approx((0.54 / 0.53 * 0.1 / 0.4) ** 0.5)
+    assert versions["geomean_speedup"] == pytest.approx((0.54 / 0.53 * 0.125 / 0.4) ** 0.5)
     assert (versions["shapes"], versions["b_faster"]) == (2, 1) and "m=1024" in versions["worst_shape"]
     libraries = home.tuples("select dtype, geomean_speedup from compare_libraries('trtllm', 'vLLM')")
-    assert libraries == [("bf16", pytest.approx((0.514082 / 0.53 * 2) ** 0.5))]
+    assert libraries == [("bf16", pytest.approx((0.514082 / 0.53 * 1.6) ** 0.5))]
     assert not home.rows("from compare_libraries('sglang', 'vllm')")  # One is eager.
     assert home.tuples("select library, geomean_speedup from compare_gpus('a100', 'h200')") == [
         ("vllm", pytest.approx(0.53 / 0.18))

@@ -41,7 +41,7 @@ def test_a_blob_that_is_not_its_id_lands_nothing_and_the_next_try_resumes(kwh, u
     upstream.intercept = lambda request: Reply(body=sheet(tuned(1, 9))) if request.path.endswith(files[4]) else None
     assert "does not match its id" in kwh.ingest("aiter").message and not kwh.loads("aiter")
     upstream.intercept, upstream.requests = lambda request: None, []
-    assert kwh.ingest("aiter").rows == 120 and len(upstream.paths("/raw/")) == 2
+    assert "landed 120 rows" in kwh.ingest("aiter").message and len(upstream.paths("/raw/")) == 2
 
 
 @pytest.mark.parametrize(

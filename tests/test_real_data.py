@@ -11,8 +11,10 @@ import pyarrow.parquet as pq
 import pytest
 
 from tests.kwh import SHARED, Kwh
+from warehouse.own.adding import add_results
 from warehouse.raw.loads import read_loads
 from warehouse.readers.compressed import json_lines
+from warehouse.sources.local.case import Options
 
 DATA = SHARED / "data"
 pytestmark = pytest.mark.skipif(not DATA.is_dir(), reason="the reference data in ../shared is absent")
@@ -128,6 +130,58 @@ def test_the_libraries_give_their_counts_and_values(once):
         assert home.column(f"select round(latency_ns) from timings where {where} order by 1") == values, where
     first = home.run("find", "gemm", "--gpu", "a100", "--dtype", "bf16", "m=4096", "n=4096", "k=4096").out
     assert re.search(r"─\n514.1 µs +267 TFLOP/s +86% +trtllm", first)
+
+
+@pytest.mark.parametrize(
+    ("name", "board", "latency_ns", "score"),
+    [
+        ("sol-execbench/038-trial-1.jsonl", "038_flux_multi_head_rmsnorm_qk", 23_912.2, 0.596352),
+        ("popcorn/mxfp4_mm.txt", "amd-mxfp4-mm", 15_018.4, None),
+        ("popcorn/moe_mxfp4.txt", "amd-moe-mxfp4", 185_121.5, None),
+        ("popcorn/mixed_mla.txt", "amd-mixed-mla", 194_721.4, None),
+    ],
+)
+def test_real_local_runs_find_their_boards(direct, name, board, latency_ns, score):
+    row = direct.run("rank", DATA / "own" / name, "--format", "json").json[0]
+    assert (row["board"], round(row["latency_ns"], 1), row["sol_score"]) == (
+        board,
+        latency_ns,
+        pytest.approx(score, abs=1e-6),
+    )
+    assert score is None or (row["division"], row["rank"]) == ("B200 v1.1", 3)
+
+
+def test_reruns_raise_nothing_and_a_long_series_has_its_known_changes(kwh):
+    own = DATA / "own"
+    slowed = json.loads((own / "nvbench/test_cmp.json").read_bytes())
+    for summary in slowed["benchmarks"][2]["states"][4]["summaries"]:
+        if summary["tag"] == "nv/cold/time/gpu/mean":
+            summary["data"][0]["value"] = str(float(summary["data"][0]["value"]) * 1.15)
+    kwh.path.mkdir()
+    (kwh.path / "slowed.json").write_text(json.dumps(slowed))
+    series = [
+        {
+            "operation": "load",
+            "value": run["metrics"][0]["value"],
+            "unit": "tx/s",
+            "commit": run["attributes"]["git_commit"],
+        }
+        for run in sorted(json.loads((own / "series/tigerbeetle.json").read_bytes()), key=lambda run: run["timestamp"])
+    ]
+    for project, commit, results in [
+        ("nv", "a", own / "nvbench/test_ref.json"), ("nv", "b", own / "nvbench/test_cmp.json"),
+        ("nv", "c", kwh.path / "slowed.json"), ("sol", "a", own / "sol-execbench/053-trial-1.jsonl"),
+        ("sol", "b", own / "sol-execbench/053-trial-2.jsonl"), ("long", None, series),
+    ]:  # fmt: skip
+        add_results(kwh.home, [results], Options(project, commit=commit, gpu=None if commit else "none"))
+    kwh.build()
+    for project in ("nv", "sol"):
+        assert kwh.run("regressions", "--project", project, "--head", "b", "--format", "json").json == []
+    (only,) = kwh.run("regressions", "--project", "nv", "--format", "json").json
+    assert (only["verdict"], only["operation"]) == ("slower", "copy_sweep_grid_shape")
+    points = kwh.run("history", "--project", "long", "--format", "json").json
+    changes = {number: point["verdict"] for number, point in enumerate(points) if point["is_change"]}
+    assert (changes[15], changes[71]) == ("slower", "faster") and 10 not in changes and len(changes) <= 8
 
 
 def test_sol_digests_equal_the_exports(direct, export):

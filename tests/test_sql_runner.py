@@ -17,7 +17,7 @@ from warehouse import journal, pipeline
 from warehouse.database import scratch_connection
 from warehouse.dictionary import data_dictionary
 from warehouse.errors import WarehouseError
-from warehouse.sources.registry import BUILT_IN
+from warehouse.sources.registry import BUILT_IN, source_names
 from warehouse.transform import models
 
 OLDEST_CLIENT = Path(sys.prefix) / "oldest-client"
@@ -126,7 +126,7 @@ def test_marts_name_no_source_and_every_source_has_its_staging():
     files = [path for root in shared for path in [root, *root.rglob("*")] if path.suffix in (".sql", ".py", ".html")]
     for path in files:
         code = re.sub(r'--.*|# .*|"""[^\n]*"""', "", path.read_text())
-        assert not re.search(rf"""(?i)['"(]({"|".join(BUILT_IN)})(?!_score|_name)[^a-z]""", code), path
+        assert not re.search(rf"""(?i)['"(]({"|".join(source_names(None))})(?!_score|_name)[^a-z]""", code), path
     assert {path.name for path in (models.SQL / "staging").iterdir()} == set(BUILT_IN)
 
 

@@ -6,7 +6,8 @@
 
 from warehouse import aliases  # noqa: F401  First, since it adds to the modules that are imported after it.
 from warehouse.errors import WarehouseError
+from warehouse.own.api import add
 from warehouse.reading import connect, query
 from warehouse.version import __version__ as __version__
 
-__all__ = ["WarehouseError", "connect", "query"]
+__all__ = ["WarehouseError", "add", "connect", "query"]

@@ -7,6 +7,7 @@ from typing import Any
 
 from warehouse.errors import UsageError, WarehouseError
 from warehouse.escaping import printable
+from warehouse.units import readable_value
 
 FORMATS = (".png", ".svg", ".pdf")
 MARKERS = "osD^v"
@@ -60,3 +61,26 @@ def _save(figure: Any, path: Path) -> None:
         figure.savefig(path)
     except OSError as error:
         raise WarehouseError(f"{path} cannot be written: {error.strerror}.") from None
+
+
+def draw_histories(histories: Mapping[str, Sequence[Mapping[str, Any]]], path: Path) -> None:
+    """A panel for each series, from its points as `kwh history` has them."""
+    figure = _figure(path, 0.6 + 2.1 * len(histories))
+    panels = figure.subplots(len(histories), squeeze=False)[:, 0]
+    for axes, (name, points) in zip(panels, histories.items(), strict=True):
+        values = [point["value"] or float("nan") for point in points]
+        axes.plot(values, marker="o", markersize=2.5, linewidth=1)
+        for index, point in enumerate(points):
+            if point["is_change"]:
+                colour = "#c0392b" if point["verdict"] == "slower" else "#2e8b57"
+                axes.axvline(index, color=colour, linewidth=1, linestyle="--")
+                axes.annotate(
+                    f" {point['change']:+.0%}", (index, 0.9), xycoords=("data", "axes fraction"), color=colour
+                )
+            elif point["is_outlier"]:
+                axes.plot(index, point["value"], marker="x", color="#8a94a0", markersize=8)
+        ticks = range(0, len(points), max(len(points) // 7, 1))
+        axes.set_xticks(ticks, [_plain(points[index]["commit"][:10]) for index in ticks], fontsize=8)
+        axes.yaxis.set_major_formatter(lambda value, _, unit=points[0]["unit"]: _plain(readable_value(value, unit)))
+        _finish(axes, name)
+    _save(figure, path)

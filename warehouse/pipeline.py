@@ -166,7 +166,8 @@ def build(
 
 def retract(home: Home, source: str, load_id: str, *, undo: bool = False, progress: Progress = SILENT) -> None:
     """From the next build on, go on as if that load had not landed, or with `undo` use it again. Raw keeps it."""
-    source_names([source])
+    if source not in SOURCES:
+        source_names([source])
     with home.writing(progress.note):
         if load_id not in (known := load_ids(home, source)):
             newest = f"Its newest are {', '.join(known[-3:])}." if known else "Nothing of it has been landed."

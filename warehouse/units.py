@@ -18,7 +18,9 @@ def readable_ns(ns: float | None) -> str:
 def readable_value(value: float | None, unit: str | None) -> str:
     if value is None:
         return ""
-    return readable_ns(value * NS_PER_UNIT[unit]) if unit in NS_PER_UNIT else f"{value:,.1f} {unit}"
+    if unit in NS_PER_UNIT:
+        return readable_ns(value * NS_PER_UNIT[unit])
+    return f"{value:.4g} {unit}" if 0 < abs(value) < 10 else f"{value:,.1f} {unit}"
 
 
 def readable_rate(tflops: float | None, gb_per_s: float | None) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 _ATTENTION = (
     "batch",
@@ -71,3 +72,15 @@ MEANINGS = {folded(family): Meaning((family,)) for family in FAMILIES} | {
 
 def meaning_of(name: str) -> Meaning | None:
     return MEANINGS.get(folded(name))
+
+
+def family_of(operation: str, axes: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
+    """For a user's own name of an operation: its family, and its axes with those that the name implies."""
+    meaning = meaning_of(operation) or Meaning(())
+    families = meaning.families
+    if len(families) > 1 and "q_len" in axes:
+        families = tuple(name for name in families if name.endswith("decode") == (axes["q_len"] == 1))[:1]
+    if len(families) != 1:
+        return operation, dict(axes)
+    implied = {name: value == "true" or value for name, value in meaning.axes.items()}
+    return families[0], ({"batch": 1} if families[0] == "gemm" else implied) | dict(axes)

@@ -11,11 +11,13 @@ create temp macro gpu_vendor(product) as
     end;
 
 -- Takes gpu, and the table known_gpus. Adds its row for that GPU as `known`; the first pattern that fits wins.
-create temp macro with_known_gpu(rows, gpus) as table
+-- With any_vendor, so does a name as short as H100.
+create temp macro with_known_gpu(rows, gpus, any_vendor := false) as table
     with _matches as (
         select gpu, arg_min(_gpus, _gpus.priority) as known
         from (select distinct gpu from query_table(rows)), query_table(gpus) as _gpus
-        where gpu_vendor(gpu) = _gpus.vendor and regexp_matches(gpu, '(?i)\b(' || _gpus.pattern || ')\b')
+        where coalesce(gpu_vendor(gpu) = _gpus.vendor, any_vendor)
+            and regexp_matches(gpu, '(?i)\b(' || _gpus.pattern || ')\b')
         group by gpu
     )
     select _rows.*, _matches.known from query_table(rows) as _rows left join _matches using (gpu);

@@ -7,5 +7,6 @@ from (values
     ('FLOP/s', 'arithmetic', 1), ('GFLOP/s', 'arithmetic', 1e9), ('TFLOP/s', 'arithmetic', 1e12),
     ('PFLOP/s', 'arithmetic', 1e15),
     ('B/s', 'transfer', 1), ('MB/s', 'transfer', 1e6), ('GB/s', 'transfer', 1e9), ('GiB/s', 'transfer', 1073741824),
-    ('TB/s', 'transfer', 1e12)
+    ('TB/s', 'transfer', 1e12), ('kB/s', 'transfer', 1e3), ('KiB/s', 'transfer', 1024), ('MiB/s', 'transfer', 1048576),
+    ('TiB/s', 'transfer', 1099511627776)
 ) as units(unit, quantity, size)

@@ -11,12 +11,13 @@ from warehouse.answers.find_timings import Timings
 from warehouse.answers.leaderboard import suggestion
 from warehouse.answers.search import Offset, Search, offset
 from warehouse.database import Connection, Row, column, rows
-from warehouse.errors import WarehouseError
+from warehouse.errors import UsageError, WarehouseError
 from warehouse.models import sql_path
 from warehouse.rights import terms_of
 from warehouse.vocabulary import FAMILIES, meaning_of
 
 NEAREST_COHORTS = 3
+SHARED_BY_MINE = ("match", "is_suite", "operation", "gpu", "dtype", "input_dtype", "scaling")
 ADDED = (*find_runs.RATED, "timing_key", "caveat", "project", "commit")
 """A found row has these besides the columns of `results`."""
 
@@ -31,6 +32,29 @@ class Found:
 
 def find(connection: Connection, search: Search) -> Found:
     return _Finder(connection, normalised(connection, search)).find()
+
+
+def with_mine(found: Found, latency_ns: float) -> Found:
+    """With a row for a bare time, in its place among those of the one shape that was found."""
+    exact = [row for row in found.runs if row["match"] == "exact" and not row["is_suite"] and row["latency_ns"]]
+    if not exact:
+        return found
+    shapes = [sizes_of(row["canonical_family"], row["shape"]) for row in exact]
+    if free := sorted({name for shape in shapes for name in shape if len({s[name] for s in shapes if name in s}) > 1}):
+        raise UsageError(f"--mine is one time, and these axes vary: {', '.join(free)}. Give each a value.")
+    shared = {key: exact[0][key] for key in SHARED_BY_MINE if all(row[key] == exact[0][key] for row in exact)}
+    like = next((row for row in exact if row["tflops"] or row["gb_per_s"]), exact[0])
+    rates = ["tflops", *["gb_per_s", "share_of_peak"] * ({"gpu", "dtype", "input_dtype"} <= set(shared))]
+    mine = (
+        dict.fromkeys(like)
+        | shared
+        | {rate: like[rate] and like[rate] * like["latency_ns"] / latency_ns for rate in rates}
+    )
+    mine |= {"latency_ns": latency_ns, "value": latency_ns, "unit": "ns", "is_yours": True, "has_code": False}
+    mine |= {"axes": shapes[0], "shape": shapes[0], "canonical_family": like["canonical_family"], "dtypes": []}
+    slower = next((row for row in exact if row["latency_ns"] > latency_ns), None)
+    place = found.runs.index(slower) if slower else found.runs.index(exact[-1]) + 1
+    return replace(found, runs=[*found.runs[:place], mine, *found.runs[place:]])
 
 
 def normalised(connection: Connection, search: Search) -> Search:
@@ -86,7 +110,10 @@ class _Finder:
             by_shape[self._place(cohort)].append(cohort)
         shapes = sorted(by_shape, key=lambda place: (place[0], -max(c["cohort_size"] for c in by_shape[place]), place))
         cohorts = [cohort for place in shapes for cohort in sorted(by_shape[place], key=_speed)]
-        shown = {cohort["comparison_key"]: cohort for cohort in cohorts[:limit]}
+        # A user's own are never crowded out of a shape that is shown.
+        places = {self._place(cohort) for cohort in cohorts[:limit]}
+        own = [cohort for cohort in cohorts[limit:] if cohort.get("project") and self._place(cohort) in places]
+        shown = {cohort["comparison_key"]: cohort for cohort in [*cohorts[:limit], *own[:limit]]}
 
         found = self._runs([case for case in contests if case["comparison_key"] in shown], match)
         kept = [row for row in timings if row["comparison_key"] in shown]
@@ -145,6 +172,7 @@ class _Finder:
             "canonical_family": case["family"],
             "shape": case["shape"] if has_axes else None,
             "licence": terms_of(result, self.terms[result["source"]])["licence"],
+            "is_yours": result.get("project") is not None,
             "has_code": result["code_sha256"] is not None,
         }
 

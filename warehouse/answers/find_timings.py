@@ -87,6 +87,7 @@ class Timings:
 
             select * exclude (turn, least_ns) from best
             qualify dense_rank() over (partition by family, axes order by least_ns, comparison_key) <= $cohorts
+                or project is not null
             order by rank, timing_key
             """,
             {"top": self.search.top, "cohorts": self.search.cohorts},

@@ -10,7 +10,7 @@ import typer
 from warehouse.home import Home
 from warehouse.version import __version__
 
-LOADING, ASKING, SHARING = "Load", "Ask", "Share"
+LOADING, ASKING, OWN, SHARING = "Load", "Ask", "Your own kernels", "Share"
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 

@@ -39,13 +39,16 @@ def _print_cases(cases: Sequence[Row], title: str, asked: Sequence[str]) -> None
     """What all rows share is said once, above the table."""
     shapes = [_shape(row, asked) for row in cases]
     shared = {name: value for name, value in shapes[0].items() if all(shape.get(name) == value for shape in shapes)}
-    cohorts = list(dict.fromkeys(row["comparison_key"] for row in cases))
+    stored = [row for row in cases if row["comparison_key"]]
+    cohorts = list(dict.fromkeys(row["comparison_key"] for row in stored))
     notes = list(dict.fromkeys(note for row in cases for note in _notes(row)))
 
     def cells(cell: Callable[[Row], Any]) -> list[str]:
         return [str(cell(row) or "") for row in cases]
 
     def rank(row: Row) -> str:
+        if not row["comparison_key"]:
+            return ""
         return f"{_letters(cohorts.index(row['comparison_key']))}: " * (len(cohorts) > 1) + _rank(row)
 
     what = {
@@ -57,13 +60,19 @@ def _print_cases(cases: Sequence[Row], title: str, asked: Sequence[str]) -> None
     }
     how = {
         "timed by": cells(
-            lambda row: ", ".join(filter(None, [row["timer"] or f"{row['source']}'s harness", row["statistic"]]))
+            lambda row: ", ".join(filter(None, [_timer(row), row["statistic"] != "unspecified" and row["statistic"]]))
         ),
         "source": cells(lambda row: row["source"]),
         "licence": cells(lambda row: row["licence"] or "none"),
         "code": cells(lambda row: "can be shown" if row["has_code"] else "not held"),
     }
-    same = {name: texts[0] for name, texts in (what | how).items() if len(set(texts)) == 1}
+    for texts in how.values():
+        texts[:] = [text if row["comparison_key"] else "" for text, row in zip(texts, cases, strict=True)]
+    of_stored = {
+        name: {text for text, row in zip(texts, cases, strict=True) if row["comparison_key"]}
+        for name, texts in (what | how).items()
+    }
+    same = {name: texts.pop() for name, texts in of_stored.items() if len(texts) == 1}
     heading = [title, same.get("operation"), readable_axes(shared), same.get("dtype"), same.get("gpu")]
     print("\n" + printable(" · ".join(filter(None, heading))))
     if said := [f"{name}: {same[name]}" for name in how if name in same]:
@@ -87,6 +96,13 @@ def _print_cases(cases: Sequence[Row], title: str, asked: Sequence[str]) -> None
         print(printable(f"[{number}] {note}"))
     if len(cohorts) > 1:
         print(INCOMPARABLE)
+    for place, mine in enumerate(cases, 1):
+        if not mine["comparison_key"]:
+            times = mine["latency_ns"] / min(row["latency_ns"] for row in stored if row["latency_ns"])
+            print(
+                f"Yours would be {place} of the {len(cases)} shown, at {times:.2f} times the fastest other's time. "
+                "It was timed in another way, so that is an estimate."
+            )
 
 
 def _shape(row: Row, asked: Sequence[str]) -> dict[str, Any]:
@@ -115,7 +131,13 @@ def _dtype(row: Row) -> str:
 
 
 def _maker(row: Row) -> str:
+    if row["is_yours"]:
+        return " ".join(filter(None, ["> yours", row["project"], (row["commit"] or "")[:10]]))
     return " ".join(filter(None, [row["library"] or row["author"], row["version"]]))
+
+
+def _timer(row: Row) -> str:
+    return "not recorded" if row["timer"] == "unspecified" else row["timer"] or f"{row['source']}'s harness"
 
 
 def _kernel(row: Row) -> str:

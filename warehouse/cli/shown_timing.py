@@ -1,4 +1,6 @@
-"""Printing one timing for `kwh show`."""
+"""Printing a timing, and notes, for `kwh show`."""
+
+from collections.abc import Sequence
 
 from warehouse.cli.found import BEATS_PEAK, readable_axes
 from warehouse.cli.output import print_fields
@@ -8,6 +10,13 @@ from warehouse.rights import label
 from warehouse.units import readable_rate, readable_share, readable_time, readable_value
 
 DIGESTS = ("comparison_key", *(f"{name}_digest" for name in ("workload", "environment", "protocol", "implementation")))
+
+
+def print_notes(rows: Sequence[Row]) -> None:
+    notes = {note["load_id"]: note for row in rows for note in row["notes"]}.values()
+    print_fields(
+        "Your notes", [(note["kind"], f"{note['text']} ({readable_time(note['written_at'])} UTC)") for note in notes]
+    )
 
 
 def print_timing(row: Row) -> None:
@@ -32,6 +41,7 @@ def print_timing(row: Row) -> None:
             *row["labels"].items(),
         ],
     )
+    print_notes([row])
     dtypes = named("input_dtype", "weight_dtype", "output_dtype", "scaling")
     print_fields("Workload", [*named("operation", "family"), ("shape", readable_axes(row["axes"])), *dtypes])
     print_fields("Environment", named("gpu", "gpu_count"))

@@ -2,7 +2,8 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from warehouse.database import Connection, column, identifier, literal, rows
@@ -46,13 +47,14 @@ def write_by_family(
         else:
             families = ", ".join(literal(part["family"]) for part in parts)
             selected = f"from {model.name} where source = {literal(source)} and family in ({families})"
-            if is_versioned:  # Says nothing new, but lets the scan skip the other operations' rows.
+            if is_versioned:
+                # This says nothing new, but lets the scan skip the other operations' rows.
                 selected += f" and operation in ({', '.join(literal(name) for p in parts for name in p['operations'])})"
-            # Runs have no version, so they are sorted, and equal rows then give an equal file. Timings are too many.
-            order = "" if is_versioned else f" order by {', '.join(map(identifier, model.grain))}"
-            connection.execute(f"set preserve_insertion_order = {not is_versioned}")
-            count, sha256 = write_rows(connection, columns, selected + order, path), None
-            connection.execute("reset preserve_insertion_order")
+            else:
+                # Runs have no version, so they are sorted, and equal rows then give an equal file.
+                selected += f" order by {', '.join(map(identifier, model.grain))}"
+            with _streaming(connection) if is_versioned else nullcontext():
+                count, sha256 = write_rows(connection, columns, selected, path), None
         tables.append(
             Table(path.stem, model.description, model.grain, columns, count, path, model.name, version, sha256)
         )
@@ -60,3 +62,13 @@ def write_by_family(
         write_rows(connection, columns, f"from {model.name} limit 0", path := folder / f"{model.name}.parquet")
         tables.append(Table(model.name, model.description, model.grain, columns, 0, path))
     return tables
+
+
+@contextmanager
+def _streaming(connection: Connection) -> Iterator[None]:
+    """The timings pass by the small tables in any order. DuckDB may otherwise hold them all in a hash table."""
+    connection.execute(
+        "set preserve_insertion_order = false; set disabled_optimizers = 'join_order, build_side_probe_side'"
+    )
+    yield
+    connection.execute("reset preserve_insertion_order; reset disabled_optimizers")

@@ -101,7 +101,9 @@ def columns_of(connection: Connection, model: Model) -> list[Column]:
 def write_rows(connection: Connection, columns: Sequence[Column], selected: str, path: Path) -> int:
     # Plain text for JSON, which not every Parquet reader knows.
     values = [f"{identifier(c.name)}{'::varchar' * (c.type == 'JSON')} as {identifier(c.name)}" for c in columns]
-    options = f"format parquet, compression zstd, kv_metadata {{pandas: {literal(_pandas_hints(columns))}}}"
+    # Each thread holds a row group, and a row of `timings` is wide.
+    options = "format parquet, compression zstd, row_group_size 61440, "
+    options += f"kv_metadata {{pandas: {literal(_pandas_hints(columns))}}}"
     return int(column(connection, f"copy (select {', '.join(values)} {selected}) to {literal(path)} ({options})")[0])
 
 

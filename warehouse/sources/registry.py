@@ -12,7 +12,7 @@ from warehouse.errors import UsageError, first_line
 from warehouse.home import Home
 from warehouse.raw.loads import landed_sources
 from warehouse.settings import Settings, SourceSettings, is_cron, read_settings
-from warehouse.sources.source import Source
+from warehouse.sources.source import OWN, Source
 
 BUILT_IN = (
     "sol",
@@ -25,6 +25,7 @@ BUILT_IN = (
     "aiconfigurator",
     "aiter",
     "cudnn",
+    OWN,
 )
 """Each is a module here with a `SOURCE`, and a folder in sql/staging."""
 ENTRY_POINTS = "kwh.sources"
@@ -70,9 +71,11 @@ def _load(entry: EntryPoint, taken: list[str]) -> Source:
 
 
 def source_names(wanted: Iterable[str] | None) -> list[str]:
-    """The named sources, once each, or all of them."""
-    names = list(dict.fromkeys(wanted or SOURCES))
+    """The named sources, once each, or all that are fetched."""
+    names = list(dict.fromkeys(wanted or (name for name, source in SOURCES.items() if source.is_fetched)))
     for name in names:
+        if name == OWN:
+            raise UsageError(f"{OWN} holds your own results and is never fetched. Use `kwh add`.")
         if name not in SOURCES:
             raise UsageError(
                 SOURCES.broken.get(name) or f'"{name}" is not a source. Choose from: {", ".join(SOURCES)}.'
@@ -84,7 +87,8 @@ def sources_to_refresh(home: Home, wanted: Iterable[str] | None) -> list[str]:
     """The named sources, or else those that the home's settings have not turned off."""
     if named := list(wanted or ()):
         return source_names(named)
-    return [name for name, own in load_settings(home).sources.items() if own.is_enabled]
+    settings = load_settings(home).sources
+    return [name for name in source_names(None) if settings[name].is_enabled]
 
 
 def load_settings(home: Home) -> Settings:

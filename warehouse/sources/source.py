@@ -10,6 +10,8 @@ from warehouse.fetch.http import canonical
 from warehouse.readers.text import Record, whole_reply
 from warehouse.sources.job import Fetch
 
+OWN = "local"
+
 
 class Precedence(IntEnum):
     """Whose copy of a result is kept when several origins have it: the lowest."""
@@ -60,6 +62,11 @@ class Source:
     """The sources whose macros and reference data its models may use besides their own."""
     has_optional_code: bool = False
     """Its submitted code is landed only with --with-code."""
+
+    @property
+    def is_fetched(self) -> bool:
+        """False for the user's own results, which have no upstream."""
+        return self.name != OWN
 
     def is_limited_at(self, address: str) -> bool:
         """Whether the daily limit holds there: at the public address however it is spelt, and not at a mirror."""

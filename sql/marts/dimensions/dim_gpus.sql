@@ -22,7 +22,7 @@ with named as (
 
 select
     gpu,
-    coalesce(gpu_vendor(gpu), stated_vendor, 'unknown') as vendor,
+    coalesce(gpu_vendor(gpu), stated_vendor, known.vendor, 'unknown') as vendor,
     coalesce(known.architecture, stated_architecture, 'unknown') as architecture,
     known.memory_gb_per_s::double as memory_gb_per_s,
     known.cache_mib::double as cache_mib,
@@ -44,5 +44,5 @@ from (
     select
         *, coalesce(known.basis, 'model-recalled, not checked against a data sheet') as recalled,
         coalesce('NVIDIA AIConfigurator, systems/' || known.system || '.yaml', recalled) as stated
-    from with_known_gpu('named', 'known_gpus')
+    from with_known_gpu('named', 'known_gpus', any_vendor := true)
 )

@@ -22,7 +22,7 @@ def check(
     from warehouse.check import check_source
     from warehouse.sources.registry import SOURCES, load_settings, source_names
 
-    home, (name,) = home_of(context), source_names([source])
+    home, (name,) = home_of(context), [source] if source in SOURCES else source_names([source])
     folder, progress = home.path / "check" / name, TerminalProgress()
     with home.lock("check", progress.note):
         checked = check_source(SOURCES[name], folder, address, settings=load_settings(home), progress=progress)

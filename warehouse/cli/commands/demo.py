@@ -18,6 +18,7 @@ def demo(context: typer.Context) -> None:
     from warehouse.cli.standings import print_standings
     from warehouse.demo import BOARD, QUERY, run_demo
     from warehouse.reading import connect
+    from warehouse.sources.local import DEMO_PROJECT
 
     call: Call = context.obj
     home = call.home if call.is_home_given else Home.at("kwh-demo")
@@ -27,3 +28,4 @@ def demo(context: typer.Context) -> None:
         print_standings(leaderboard(connection, BOARD))
     kwh = f"kwh --home {shlex.quote(os.path.relpath(home.path) if not call.is_home_given else str(home.path))}"
     print(f'\nTry:\n  {kwh} sql "{QUERY}"\n  {kwh} show kernelbot:3700\n  {kwh} report')
+    print(f"  {kwh} find gemm --gpu h100 m=4096 n=4096 k=4096\n  {kwh} regressions --project {DEMO_PROJECT}")

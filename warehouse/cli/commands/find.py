@@ -1,5 +1,6 @@
 """`kwh find`."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +12,9 @@ from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_
 from warehouse.cli.found import print_found
 from warehouse.cli.opening import opened
 from warehouse.cli.output import print_dicts, say
+from warehouse.errors import UsageError
 from warehouse.escaping import printable
+from warehouse.units import NS_PER_UNIT
 
 
 @app.command(
@@ -49,12 +52,17 @@ def find(
     plot: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Draw throughput against the one free axis, as PNG, SVG or PDF.")
     ] = None,
+    mine: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Place your own time among them, such as 50us.")
+    ] = None,
 ) -> None:
     """The fastest known kernels for an operation and a shape, from the libraries and the contests."""
     wanted, ranges = parse_axes(axes or [])
     search = Search(operation, wanted, gpu, dtype, source, licence, top, limit, library, ranges)
     with opened(home_of(context)) as connection:
         found = find_answer.find(connection, search)
+        if mine:
+            found = find_answer.with_mine(found, _nanoseconds(mine))
         if plot:
             from warehouse.answers.curves import curves
             from warehouse.charts import draw_curves
@@ -73,5 +81,14 @@ def find(
     if counted := [f"{count:,} more {name}{'s' * (count > 1)}" for name, count in more.items() if count]:
         verb = "match" if sum(more.values()) > 1 else "matches"
         say(f"\n{' and '.join(counted)} {verb}. Add filters, or raise --limit{' and --top' * bool(more['timing'])}.")
+    if mine and all(row["comparison_key"] for row in found.runs):
+        say("Yours is not placed, since no single case of exactly this shape has a time.")
     if plot:
         say(f"Drew {plot}.")
+
+
+def _nanoseconds(time: str) -> float:
+    parts = re.fullmatch(r"([0-9]*\.?[0-9]+(?:e-?[0-9]{1,2})?) ?([nuµμm]?s)", time.strip().lower())
+    if not (parts and float(parts[1])):
+        raise UsageError(f'--mine takes a time above 0 with its unit, such as 50us or 1.2ms, and not "{time}".')
+    return float(parts[1]) * NS_PER_UNIT[re.sub("[µμ]", "u", parts[2])]

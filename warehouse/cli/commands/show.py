@@ -14,10 +14,11 @@ from warehouse.answers.show_timing import timing
 from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
 from warehouse.cli.opening import opened
 from warehouse.cli.output import print_code, print_dicts, print_fields, print_labelled, say
-from warehouse.cli.shown_timing import print_timing
+from warehouse.cli.shown_timing import print_notes, print_timing
 from warehouse.database import Row
 from warehouse.errors import WarehouseError
 from warehouse.escaping import printable
+from warehouse.own.notes import notes_on
 from warehouse.rights import UNRECORDED, label
 from warehouse.units import readable_ns, readable_time, readable_value
 
@@ -37,6 +38,7 @@ def show(
     home = home_of(context)
     with opened(home) as connection:
         if found := timing(connection, name):
+            found["notes"] = notes_on(connection, [found])[0]
             _show_timing(found, manifest, source, form)
             return
         subject = look_up(connection, name)
@@ -50,6 +52,8 @@ def show(
         if manifest or source:
             return
         described = describe(connection, subject, datetime.now(UTC).date())
+        for row, notes in zip(described, notes_on(connection, described), strict=True):
+            row["notes"] = notes
     if form is not Format.TABLE:
         print_dicts(described, form)
         return
@@ -64,6 +68,7 @@ def show(
         _print_runs(described)
     else:
         print_fields("No run", [(row["attempt_key"], row["status"]) for row in described])
+    print_notes(described)
     _print_provenance(described)
 
 

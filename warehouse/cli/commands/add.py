@@ -1,0 +1,47 @@
+"""`kwh add`."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from warehouse.answers.changes import parse_time
+from warehouse.cli.app import OWN, app, examples, home_of
+from warehouse.cli.options import AsFormat, ProjectOption
+from warehouse.cli.outcomes import print_outcomes
+from warehouse.cli.output import TerminalProgress
+
+
+@app.command(
+    rich_help_panel=OWN,
+    epilog=examples(
+        "kwh add nvbench.json --project softmax", "kwh add layer-norm.csv --project norms --gpu H100 --unit GB/s"
+    ),
+)
+def add(
+    context: typer.Context,
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", show_default=False)],
+    project: ProjectOption,
+    given_format: AsFormat = None,
+    gpu: Annotated[str | None, typer.Option(help="Needed if the file names none. It overrides the file's.")] = None,
+    commit: Annotated[str | None, typer.Option(help="By default the file's, or else git's HEAD.")] = None,
+    at: Annotated[str | None, typer.Option(metavar="TIME", help="When it was measured. It orders the commits.")] = None,
+    unit: Annotated[str | None, typer.Option(help="Of values that have none, such as ms or GB/s.")] = None,
+    operation: Annotated[str | None, typer.Option(help="What was computed, such as gemm.")] = None,
+    dtype: Annotated[str | None, typer.Option(help="Of inputs whose dtype the file does not give.")] = None,
+    axis: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN", help="A further axis of a Triton file. May be repeated.")
+    ] = None,
+) -> None:
+    """Land your own benchmark results, privately, and build."""
+    from warehouse import pipeline
+    from warehouse.own.adding import add_results
+    from warehouse.sources.local.case import Options
+
+    home, progress = home_of(context), TerminalProgress()
+    moment = parse_time(at, datetime.now(UTC)).isoformat() if at else None
+    axes = tuple(name for names in axis or [] for name in names.split(","))
+    options = Options(project, given_format, gpu, commit, moment, unit, operation, dtype, axes)
+    print_outcomes([add_results(home, paths, options, progress)])
+    print_outcomes([pipeline.build(home, only_if_changed=True, progress=progress)])

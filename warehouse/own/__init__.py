@@ -1,0 +1,1 @@
+"""A user's own results: adding them, noting things of them, and following them from commit to commit."""

@@ -1,0 +1,54 @@
+"""Where a series stepped to another level. Values are logarithms."""
+
+import math
+import statistics
+from collections.abc import Sequence
+from itertools import pairwise
+
+from warehouse.own.noise import of_history
+
+SHORTEST_LEVEL = 3
+LEAST_NOISE = 0.002
+PENALTY = 4
+"""Times the variance and the logarithm of the length. The usual criterion has 2, and finds too many in real noise."""
+
+
+def find_steps(values: Sequence[float], min_change: float) -> tuple[dict[int, float], set[int]]:
+    """The size of each step by the index of its first point, and the indices of the lone outliers."""
+    noise = max(of_history(values).deviation, LEAST_NOISE)
+    starts: list[int] = []
+    if len(values) >= 2 * SHORTEST_LEVEL:
+        import numpy as np
+        import ruptures
+
+        detector = ruptures.KernelCPD(kernel="linear", min_size=SHORTEST_LEVEL)
+        calm = np.array(_without_outliers(values, noise)) - values[0]
+        starts = [
+            int(end) for end in detector.fit_predict(calm, pen=PENALTY * noise**2 * math.log(len(values) + 20))[:-1]
+        ]
+    while True:
+        bounds = list(pairwise([0, *starts, len(values)]))
+        levels = [statistics.median(values[start:end]) for start, end in bounds]
+        steps = {start: after - before for start, (before, after) in zip(starts, pairwise(levels), strict=True)}
+        if not (small := [start for start in steps if abs(steps[start]) < math.log1p(min_change)]):
+            break
+        starts.remove(min(small, key=lambda start: abs(steps[start])))
+    far = max(4 * noise, math.log1p(min_change))
+    outliers = {
+        index
+        for (start, end), level in zip(bounds, levels, strict=True)
+        for index in range(start, min(end, len(values) - 1))
+        # What the newest points are, only later ones can tell.
+        if abs(values[index] - level) > far and abs(values[-1] - values[index]) > far / 2
+    }
+    return steps, outliers if len(values) >= 2 * SHORTEST_LEVEL else set()
+
+
+def _without_outliers(values: Sequence[float], noise: float) -> list[float]:
+    """A point far from the median of the five around it is replaced by that. A step's edges are not."""
+    calm = []
+    for index, value in enumerate(values):
+        start = min(max(index - 2, 0), len(values) - 5)
+        middle = statistics.median(values[start : start + 5])
+        calm.append(middle if abs(value - middle) > 3 * noise else value)
+    return calm

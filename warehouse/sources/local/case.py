@@ -1,0 +1,113 @@
+"""What every reader of a user's results gives, and is given."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from warehouse.errors import BadInputError, UsageError
+
+Axis = int | float | bool | str
+
+
+@dataclass
+class Case:
+    """One measurement, as far as its file tells."""
+
+    place: str
+    value: float | None
+    unit: str | None
+    axes: dict[str, Axis] = field(default_factory=dict)
+    operation: str | None = None
+    status: str = "passed"
+    gpu: str | None = None
+    implementation: str | None = None
+    dtype: str | None = None
+    weight_dtype: str | None = None
+    output_dtype: str | None = None
+    software: dict[str, str] = field(default_factory=dict)
+    timer: str | None = None
+    protocol: dict[str, str] = field(default_factory=dict)
+    statistic: str | None = None
+    margin: float | None = None
+    """Two standard errors."""
+    sample_count: int | None = None
+    at: str | None = None
+    commit: str | None = None
+    labels: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.status == "passed" and self.value is not None and self.value < 0:
+            raise BadInputError(f"{self.place}: its value, {self.value:g}, is below 0.")
+        if self.status == "passed" and not (self.value and math.isfinite(self.value)):
+            self.status = "failed"
+        if self.status != "passed":
+            self.value = self.margin = None
+        if self.margin is not None and not 0 <= self.margin < math.inf:
+            self.margin = None
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the user said of a file, or what was assumed. Raw keeps it with the file."""
+
+    project: str = ""
+    format: str | None = None
+    gpu: str | None = None
+    commit: str | None = None
+    at: str | None = None
+    unit: str | None = None
+    operation: str | None = None
+    dtype: str | None = None
+    axes: Sequence[str] = ()
+    """The columns of a Triton file that are axes."""
+    file_name: str = ""
+    default_commit: str | None = None
+    """For rows that name none. `commit` overrides those that do."""
+    ordered_at: str | None = None
+    """Where its commit stands in the project's history."""
+
+
+class NeedsFlagError(UsageError):
+    """The file does not record something, and nothing may be guessed."""
+
+
+@contextmanager
+def entry(place: str) -> Iterator[None]:
+    """Names the place of a JSON entry that lacks a field or has one of the wrong kind."""
+    try:
+        yield
+    except KeyError as error:
+        raise BadInputError(f"{place}: it has no {error}.") from None
+    except (TypeError, ValueError, AttributeError, IndexError, OverflowError) as error:
+        raise BadInputError(f"{place}: it is not laid out as expected ({error}).") from None
+
+
+def number(value: Any) -> float:
+    """From JSON, where some writers put numbers in strings."""
+    if isinstance(value, bool):
+        raise ValueError(f"{value} is no number")
+    return float(value)
+
+
+def text(value: Any) -> str:
+    if not isinstance(value, str) or not value.strip():
+        raise ValueError(f"{value!r} is no name")
+    return value.strip()
+
+
+def axis_value(given: Any) -> Axis:
+    """The same for 1024, "1024" and "1024.000000", so that files of different writers name one case alike."""
+    if isinstance(given, bool) or (spelt := str(given).strip()).lower() in ("true", "false"):
+        return str(given).strip().lower() == "true"
+    if re.fullmatch(r"[-+]?[0-9]{1,15}(\.0*)?", spelt):
+        return int(spelt.partition(".")[0])
+    if re.fullmatch(r"[-+]?([0-9]+\.[0-9]*|\.[0-9]+|[0-9]+(?=[eE][-+]))([eE][-+]?[0-9]{1,2})?", spelt):
+        return int(real) if (real := float(spelt)).is_integer() and abs(real) < 1e15 else real
+    return spelt
+
+
+def axis_name(given: str) -> str:
+    return re.sub(r"\W+", "_", given.lower()).strip("_") or given

@@ -1,0 +1,62 @@
+"""What `local` keeps in raw, and the records that staging reads. A file keeps its bytes, after a line of options."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import PurePath
+from typing import Any
+
+from warehouse.errors import BadInputError
+from warehouse.readers.text import Record, as_text, whole_reply
+from warehouse.sources.local.case import Case, NeedsFlagError, Options
+from warehouse.sources.local.formats import read_cases
+from warehouse.sources.local.units import EXAMPLES, parse_unit
+from warehouse.vocabulary import family_of
+
+RESULTS, NOTE = "results", "note"
+
+
+def document(body: bytes, options: Options) -> bytes:
+    return json.dumps(asdict(options)).encode() + b"\n" + body
+
+
+def split(kind: str, stored: bytes) -> Iterator[Record]:
+    if kind == NOTE:
+        yield from whole_reply(kind, stored)
+        return
+    first_line, _, body = stored.partition(b"\n")
+    options = Options(**json.loads(first_line))
+    for case in read_cases(body, options):
+        yield Record(case.place, as_text(completed(case, options)))
+
+
+def default_operation(options: Options) -> str:
+    """For a format that names none. A Triton file is called after its plot."""
+    return options.operation or (PurePath(options.file_name).stem if options.format == "triton" else options.project)
+
+
+def completed(case: Case, options: Options) -> dict[str, Any]:
+    """With what the user said, and what follows from it."""
+    spelt = case.unit or options.unit
+    if not (options.gpu or case.gpu):
+        raise NeedsFlagError(f"{case.place}: it does not say which GPU this ran on. Name it with --gpu.")
+    if not spelt and case.value is not None:
+        raise NeedsFlagError(f"{case.place}: it does not say what its values are. Give --unit: {EXAMPLES}.")
+    if not (unit := parse_unit(spelt or "ns")):
+        raise BadInputError(f'{case.place}: the unit "{spelt}" is not known. Use {EXAMPLES}.')
+    operation = options.operation or case.operation or default_operation(options)
+    family, axes = family_of(operation, case.axes)
+    return vars(case) | {
+        "operation": operation,
+        "family": family,
+        "axes": axes,
+        "metric": unit.metric,
+        "unit": unit.name,
+        "protocol": case.protocol | ({"counts": unit.counts} if unit.counts else {}),
+        "gpu": options.gpu or case.gpu,
+        "dtype": case.dtype or options.dtype,
+        "project": options.project,
+        "commit": options.commit or case.commit or options.default_commit,
+        "at": options.at or case.at,
+        "labels": case.labels | {"ordered_at": options.at or case.at or options.ordered_at},
+    }
