@@ -117,11 +117,11 @@ def test_floors_exist_only_where_they_are_sound(contest):
     assert bounds["vectoradd_v2"] == ["memory_floor", pytest.approx((3 * 2 * 16384**2 - 50 * 2**20) / 3940)]
     assert bounds["gemm_n64"] == [
         "memory_floor",
-        pytest.approx((2 * (1_000_064 * 128 + 64_000_000) - 126 * 2**20) / 8000),
+        pytest.approx((2 * (1_000_064 * 128 + 64_000_000) - 126 * 2**20) / 7700),
     ]
     # Its harness clears the cache, so the inputs count although they would fit.
     gemv_bytes = [batch * (m + 1) * k / 2 for m, k, batch in ((7168, 16384, 1), (4096, 7168, 8), (7168, 2048, 4))]
-    assert bounds["nvfp4_gemv"] == ["memory_floor", pytest.approx(statistics.geometric_mean(gemv_bytes) / 8000)]
+    assert bounds["nvfp4_gemv"] == ["memory_floor", pytest.approx(statistics.geometric_mean(gemv_bytes) / 7700)]
     assert bounds["paged"] == bounds["sort_v2"] == bounds["nvfp4_group_gemm"] == bounds["codes"] == [None, None]
 
 

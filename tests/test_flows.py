@@ -16,7 +16,7 @@ from tests.given import submission
 from tests.kwh import ROOT, Kwh
 from tests.orchestration import DEADLINE_SECONDS, Api, living, running, until
 from warehouse.settings import Settings
-from warehouse.sources import SOURCES
+from warehouse.sources import SOURCES, source_names
 
 PREFECT = [sys.executable, "-m", "prefect"]
 SCHEDULED = {"state": {"type": {"any_": ["SCHEDULED"]}}}
@@ -31,7 +31,7 @@ def test_the_library_and_the_command_line_load_no_prefect():
 def test_the_work_pools_crons_are_the_registrys():
     assert (ROOT / "prefect.yaml").read_text() == prefect_yaml(), "Run: python -m flows.work_pool > prefect.yaml"
     deployments = yaml.safe_load((ROOT / "prefect.yaml").read_text())["deployments"]
-    crons = {name: source.cron for name, source in SOURCES.items()} | {"snapshot": Settings.snapshot_cron}
+    crons = {name: SOURCES[name].cron for name in source_names(None)} | {"snapshot": Settings.snapshot_cron}
     assert {entry["name"]: entry["schedules"] for entry in deployments} == {
         name: [{"cron": cron, "timezone": "UTC"}] for name, cron in crons.items()
     }
@@ -127,7 +127,7 @@ def a_worker_runs_one_of_the_runs_that_were_missed(api, tmp_path):
     with running([*PREFECT, "--no-prompt", "deploy", "--all"], folder, PREFECT_API_URL=api.url) as deploy:
         assert deploy.process.wait(DEADLINE_SECONDS) == 0
     pooled = {name: entry["id"] for name, entry in api.deployments().items() if entry["work_pool_name"] == "kwh"}
-    assert pooled.keys() == {*SOURCES, "snapshot"}
+    assert pooled.keys() == {*source_names(None), "snapshot"}
 
     for days in (1, 2, 3):
         state = {"type": "SCHEDULED", "state_details": {"scheduled_time": str(datetime.now(UTC) - timedelta(days))}}

@@ -181,6 +181,8 @@ Problem,Provider,OperationKind,Operation,Disposition,m,n,k,A,B,C,beta,split_k_sl
         ("operation,value,unit,at\na,1,us,soon", {}, 'line 2: "soon" is no time'),
         (HEAD + "a,1,us,1", {"gpu": None}, "--gpu"),
         ("N,Triton\n1,2", {}, "--unit"),
+        ("Triton,N\n1.5,2", {"unit": "ms"}, "Name the axis with --axis"),
+        ("N,Triton\n1,2\n#DIV/0!,3", {"unit": "ms"}, 'line 3: "#DIV/0!" under N is no size'),
         ("N,Triton\n1,2", {"axes": ["M"]}, '--axis names "M"'),
         ('{"workload": {"tolerance": {}}}\n{"cut', {}, "line 1: it has no 'evaluation'"),
         ('{"benchmarks": [\n{"name": ', {}, "line 2"),

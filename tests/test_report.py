@@ -1,3 +1,4 @@
+import html
 import json
 import os
 import re
@@ -156,7 +157,9 @@ def test_the_command_prints_where_it_wrote_the_report(demo, tmp_path, monkeypatc
     text = (tmp_path / "kwh-report.html").read_text(encoding="utf-8")
     assert "its rows are made up" in text
     assert text.count("<details") == demo.one("select count(*) from dim_boards")
-    assert [credit for credit in demo.column("select attribution from dim_sources") if credit not in text] == []
+    assert [
+        credit for credit in demo.column("select attribution from dim_sources") if html.escape(credit) not in text
+    ] == []
 
 
 def test_real_rows_are_not_called_made_up_and_restricted_ones_are_pointed_out(page):

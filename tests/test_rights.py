@@ -32,6 +32,7 @@ NOW = datetime.now(UTC)
 FIRST_FORMAT = ROOT / "tests" / "formats" / "1" / "snapshots"
 OWN_CODE = "import triton  # HUSH_CODE\n"
 # Whatever must not be passed on has one of these in it.
+ADDED_LATER = ("board_caveats", "dim_metrics", "timings", "canonical_cases", "notes")
 MARKERS = ("HUSH", "OFFSITE", "LOCALPATH", "SOL_AUTHOR", hashlib.sha256(OWN_CODE.encode()).hexdigest())
 
 
@@ -108,7 +109,7 @@ def older(mixed, whole, tmp_path_factory):
     shutil.copytree(mixed.home.raw, home.home.raw)
     with duckdb.connect(home.home.database) as connection:
         for path in whole.path.glob("*.parquet"):
-            if path.stem not in (*ADDED_TABLES, "board_caveats", "dim_metrics", "fact_timings"):
+            if path.stem.partition(".")[0] not in (*ADDED_TABLES, *ADDED_LATER):
                 added = f"exclude ({', '.join(ADDED_COLUMNS[path.stem])})" if path.stem in ADDED_COLUMNS else ""
                 connection.execute(f"create table {path.stem} as select * {added} from read_parquet(?)", [str(path)])
         connection.execute(published_macros())

@@ -21,7 +21,7 @@ from tests.kwh import Kwh
 from tests.orchestration import living, running, until
 from warehouse import journal
 from warehouse.journal import Outcome
-from warehouse.sources import SOURCES
+from warehouse.sources import SOURCES, source_names
 from warehouse.sources.registry import load_settings
 
 MINUTE, DAY = timedelta(minutes=1), timedelta(days=1)
@@ -40,7 +40,7 @@ def timings(settings, sources=None, every=None):
 
 def test_crons_come_from_the_registry_unless_the_settings_change_them_or_turn_them_off(kwh):
     configure(kwh, 'sources.liger.cron = "5 5 * * *"\nsources.mlperf.cron = false')
-    defaults = {name: source.cron for name, source in SOURCES.items()}
+    defaults = {name: SOURCES[name].cron for name in source_names(None)}
     assert timings(load_settings(kwh.home)) == defaults | {
         "liger": "5 5 * * *",
         "mlperf": None,
@@ -50,7 +50,7 @@ def test_crons_come_from_the_registry_unless_the_settings_change_them_or_turn_th
 
 def test_every_replaces_all_crons_and_turns_on_only_a_source_that_is_named(kwh):
     settings = load_settings(configure(kwh, "sources.mlperf.cron = false").home)
-    assert timings(settings, every=60) == dict.fromkeys([*SOURCES, "snapshot"], MINUTE) | {"mlperf": None}
+    assert timings(settings, every=60) == dict.fromkeys([*source_names(None), "snapshot"], MINUTE) | {"mlperf": None}
     assert timings(settings, ["mlperf"], 60) == {"mlperf": MINUTE, "snapshot": MINUTE}
 
 

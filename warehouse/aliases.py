@@ -28,6 +28,7 @@ ALIASES = {
     "flows.server": Alias("flows.serve.server"),
     "flows.timetable": Alias("flows.serve.timetable"),
     "flows.turn": Alias("flows.locking", "turn_in=locked_home"),
+    "warehouse.answers.find": Alias("warehouse.answers.find_runs"),
     "warehouse.answers.rights": Alias("warehouse.rights"),
     "warehouse.cli.answer_commands": Alias(
         f"{_COMMAND}leaderboard {_COMMAND}find {_COMMAND}compare {_COMMAND}changes warehouse.cli.standings"

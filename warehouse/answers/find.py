@@ -57,14 +57,16 @@ def with_mine(found: Found, latency_ns: float) -> Found:
     return replace(found, runs=[*found.runs[:place], mine, *found.runs[place:]])
 
 
-def normalised(connection: Connection, search: Search) -> Search:
-    """As the warehouse spells things. float8 stands for any of its kinds."""
-    search = replace(search, library=search.library and search.library.lower())
-    if not search.dtype:
-        return search
+def dtype_name(connection: Connection, text: str) -> str:
+    """As the warehouse spells it. float8 stands for any of its kinds."""
     macros = sql_path("macros", "15_names.sql").read_text("utf-8")
     connection.execute(macros.replace("create temp", "create or replace temp"))
-    dtype = str(column(connection, "select replace(canonical_dtype(?), 'float8', 'fp8')", [search.dtype])[0])
+    return str(column(connection, "select replace(canonical_dtype(?), 'float8', 'fp8')", [text])[0])
+
+
+def normalised(connection: Connection, search: Search) -> Search:
+    search = replace(search, library=search.library and search.library.lower())
+    dtype = search.dtype and dtype_name(connection, search.dtype)
     return replace(search, dtype="fp8_e4m3", scaling="block") if dtype == "fp8_block" else replace(search, dtype=dtype)
 
 
@@ -83,7 +85,7 @@ class _Finder:
         self.named = find_runs.named_cases(connection, search, self.has_vocabulary)
         self.fitting = [case for case in self.named if find_runs.fits(case, search)]
         self.timings = Timings.of(connection, search) if self.has_vocabulary else Timings(connection, search, False)
-        self.keys = [*connection.sql("from results").columns, "is_unlicensed", *ADDED]
+        self.keys = [*connection.sql("from results").columns, "is_private", "is_unlicensed", *ADDED]
         self.terms = {row["source"]: row for row in rows(connection, "from dim_sources")}
         self.cohorts_left_out = self.timings_left_out = 0
 

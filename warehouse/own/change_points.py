@@ -9,6 +9,8 @@ from warehouse.own.noise import of_history
 
 SHORTEST_LEVEL = 3
 LEAST_NOISE = 0.002
+SURENESS = 8
+"""Standard errors by which two levels must differ."""
 PENALTY = 4
 """Times the variance and the logarithm of the length. The usual criterion has 2, and finds too many in real noise."""
 
@@ -30,9 +32,15 @@ def find_steps(values: Sequence[float], min_change: float) -> tuple[dict[int, fl
         bounds = list(pairwise([0, *starts, len(values)]))
         levels = [statistics.median(values[start:end]) for start, end in bounds]
         steps = {start: after - before for start, (before, after) in zip(starts, pairwise(levels), strict=True)}
-        if not (small := [start for start in steps if abs(steps[start]) < math.log1p(min_change)]):
+        lengths = [end - start for start, end in bounds]
+        # Noise that drifts or has long tails fakes short levels, so the shorter they are, the more they must differ.
+        errors = [noise * math.sqrt(1 / before + 1 / after) for before, after in pairwise(lengths)]
+        least = {
+            start: max(math.log1p(min_change), SURENESS * error) for start, error in zip(starts, errors, strict=True)
+        }
+        if not (small := [start for start in steps if abs(steps[start]) < least[start]]):
             break
-        starts.remove(min(small, key=lambda start: abs(steps[start])))
+        starts.remove(min(small, key=lambda start: abs(steps[start]) / least[start]))
     far = max(4 * noise, math.log1p(min_change))
     outliers = {
         index

@@ -12,7 +12,7 @@ MOST_POOLED_NOISE = 0.03
 """Cases that moved further apart than this were probably changed, and not disturbed."""
 FEWEST_POOLED = 8
 HISTORY = 50
-CHANCE = 0.001
+CHANCE = 0.0007
 """Of a false alarm in each direction, for noise that is normal."""
 MAD_TO_DEVIATION = 1.4826
 

@@ -167,7 +167,7 @@ def _completeness(connection: Connection, board: Row, division: str | None) -> R
         c["explanation"] for c in caveats(connection) if [c["source"], c["board"], c["division"] or division] == key
     ]
     if reading["entries"]:
-        copy = f"Our copy has the site's {reading['entries']} entries, as read on {reading['read_at']:%Y-%m-%d}."
+        copy = f"Our copy has every entry that the site showed on {reading['read_at']:%Y-%m-%d}."
     else:
         copy = "Our copy of this board may be partial: the site's own standings were never read."
     return {"is_partial": bool(doubts) or not reading["entries"], "copy": " ".join([copy, *dict.fromkeys(doubts)])}

@@ -87,6 +87,8 @@ def _print_place(row: Row) -> None:
     ]
     print(f"Against today's leader: {' and '.join(filter(None, gaps))}.")
     print(printable(row["copy"]))
+    if row["is_partial"] and row["rank"] == row["of"]:
+        print("It is behind every entry that we hold, so its true place may be far lower.")
 
 
 def _print_cases(row: Row) -> None:

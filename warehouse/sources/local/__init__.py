@@ -52,7 +52,7 @@ SOURCE = Source(
         url="",
         licence="private",
         licence_url="",
-        attribution="",
+        attribution="Your own results",
         rights="They are yours, and are left out of what is made to be passed on.",
         is_redistributable=False,
     ),

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -95,13 +96,18 @@ def number(value: Any) -> float:
 def text(value: Any) -> str:
     if not isinstance(value, str) or not value.strip():
         raise ValueError(f"{value!r} is no name")
-    return value.strip()
+    return plain_text(value)
+
+
+def plain_text(given: str) -> str:
+    """One spelling for what looks alike: accents, wide letters and no-break spaces."""
+    return unicodedata.normalize("NFKC", given).strip()
 
 
 def axis_value(given: Any) -> Axis:
     """The same for 1024, "1024" and "1024.000000", so that files of different writers name one case alike."""
-    if isinstance(given, bool) or (spelt := str(given).strip()).lower() in ("true", "false"):
-        return str(given).strip().lower() == "true"
+    if isinstance(given, bool) or (spelt := plain_text(str(given))).lower() in ("true", "false"):
+        return plain_text(str(given)).lower() == "true"
     if re.fullmatch(r"[-+]?[0-9]{1,15}(\.0*)?", spelt):
         return int(spelt.partition(".")[0])
     if re.fullmatch(r"[-+]?([0-9]+\.[0-9]*|\.[0-9]+|[0-9]+(?=[eE][-+]))([eE][-+]?[0-9]{1,2})?", spelt):
@@ -110,4 +116,4 @@ def axis_value(given: Any) -> Axis:
 
 
 def axis_name(given: str) -> str:
-    return re.sub(r"\W+", "_", given.lower()).strip("_") or given
+    return re.sub(r"\W+", "_", plain_text(given).lower()).strip("_") or given

@@ -30,7 +30,7 @@ def format_of(body: bytes) -> str:
     content = decode(body)
     if not content.strip():
         raise BadInputError("it is empty.")
-    is_json = re.match(r'[\s\ufeff]*(\[\s*)?\{\s*"', content)
+    is_json = re.match(r'[\s\ufeff]*((```|//|#).*\s*)?(\[\s*)?\{\s*"', content)
     signatures = JSON_SIGNATURES | {"popcorn": TEXT_SIGNATURES["popcorn"]} if is_json else TEXT_SIGNATURES
     if found := next((name for name, pattern in signatures.items() if re.search(pattern, content, re.DOTALL)), None):
         return found

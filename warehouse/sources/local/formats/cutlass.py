@@ -57,9 +57,8 @@ def _case(place: str, row: dict[str, str]) -> Case:
         if row.get(name) and ":" not in row[name]
     }
     axes |= {"layout": ",".join(layout for _, _, layout in operands)} if operands else {}
-    tuning = [
-        f"{name}={row[name].lower()}" for name in TUNING if row.get(name, "1").lower() not in ("1", USUAL.get(name))
-    ]
+    chosen = {name: str(axis_value(row[name])).lower() for name in TUNING if row.get(name)}
+    tuning = [f"{name}={value}" for name, value in chosen.items() if value not in ("1", USUAL.get(name))]
     return Case(
         place,
         measure(place, "Runtime", row["Runtime"]) if STATUSES[disposition] == "passed" else None,

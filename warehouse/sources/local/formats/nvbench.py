@@ -58,9 +58,4 @@ def _case(place: str, operation: str, gpu: str | None, state: dict[str, Any]) ->
 def _summaries(given: Any) -> dict[str, Any]:
     if isinstance(given, dict):
         return {name: summary.get("value", {}).get("value") for name, summary in given.items()}
-    return {
-        summary["tag"]: datum["value"]
-        for summary in given
-        for datum in summary.get("data") or []
-        if datum["name"] == "value"
-    }
+    return {text(each["tag"]).lower(): each["data"][0]["value"] for each in given if len(each.get("data") or []) == 1}

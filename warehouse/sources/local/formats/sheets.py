@@ -8,6 +8,7 @@ from dataclasses import replace
 from warehouse.errors import BadInputError
 from warehouse.readers.spellings import decimal_mark, plain_number
 from warehouse.readers.spreadsheet import Sheet, read_sheet
+from warehouse.sources.local.case import plain_text
 
 NOT_MEASURED = ("", "nan", "inf", "failed", "skipped")
 NUMERIC = re.compile(r"[-+\u2212]?[\d.,'\u2019\s]*\d[.,]?([eE][-+]?\d+)?")
@@ -20,7 +21,8 @@ def whole_sheet(body: bytes, required: Collection[str], optional: Collection[str
         raise BadInputError(f"line {line + lines_before}: {problem}.")
     if repeated := [name for name in sheet.header if name and sheet.header.count(name) > 1]:
         raise BadInputError(f'it has the column "{repeated[0]}" twice. Remove one.')
-    return replace(sheet, rows={line + lines_before: row for line, row in sheet.rows.items()})
+    rows = {line + lines_before: {name: plain_text(row[name]) for name in row} for line, row in sheet.rows.items()}
+    return replace(sheet, rows=rows)
 
 
 def plain_rows(sheet: Sheet, measures: Sequence[str], sizes: Sequence[str]) -> Iterator[tuple[str, dict[str, str]]]:

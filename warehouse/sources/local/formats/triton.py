@@ -4,12 +4,13 @@ import csv
 import re
 
 from warehouse.errors import BadInputError, UsageError
-from warehouse.readers.spreadsheet import DELIMITERS, HEADER_WITHIN_LINES
+from warehouse.readers.spreadsheet import DELIMITERS, HEADER_WITHIN_LINES, Sheet
 from warehouse.readers.text import decode
-from warehouse.sources.local.case import Case, Options, axis_name, axis_value
+from warehouse.sources.local.case import Case, NeedsFlagError, Options, axis_name, axis_value
 from warehouse.sources.local.formats.sheets import NUMERIC, measure, plain_rows, whole_sheet
 from warehouse.sources.local.units import parse_unit
 
+WHOLE = re.compile(r"\d+([.,]0*)?")
 LABELLED = re.compile(r"(.+?) ?\((.*)\)")
 
 
@@ -18,10 +19,7 @@ def read(body: bytes, options: Options) -> list[Case]:
     columns = {axis_name(name): name for name in sheet.header if name}
     if unknown := [name for name in options.axes if axis_name(name) not in columns]:
         raise UsageError(f'--axis names "{unknown[0]}", and the columns are {", ".join(columns.values())}.')
-    # Where the providers' headers carry the plot's label, the others are the axes.
-    unlabelled = [name for name in columns.values() if not _provider(name)[1]]
-    first = unlabelled if 0 < len(unlabelled) < len(columns) else list(columns.values())[:1]
-    axes = list(dict.fromkeys([*first, *(columns[axis_name(name)] for name in options.axes)]))
+    axes = _axes(sheet, [columns[axis_name(name)] for name in options.axes])
     providers = [name for name in columns.values() if name not in axes and not re.search(r"-(min|max)\b", name)]
     return [
         Case(
@@ -34,6 +32,29 @@ def read(body: bytes, options: Options) -> list[Case]:
         for place, row in plain_rows(sheet, providers, axes)
         for name in providers
     ]
+
+
+def _axes(sheet: Sheet, named: list[str]) -> list[str]:
+    columns = [name for name in sheet.header if name]
+    cells = {name: [row[name] for row in sheet.rows.values()] for name in columns}
+    whole = [name for name in columns if all(WHOLE.fullmatch(cell) for cell in cells[name])]
+    # Where the providers' headers carry the plot's label, the others are the axes.
+    unlabelled = [name for name in columns if not _provider(name)[1]]
+    axes = unlabelled if 0 < len(unlabelled) < len(columns) else columns[:1]
+    if (
+        axes == columns[:1]
+        and whole
+        and axes[0] not in (*whole, *named)
+        and all(map(NUMERIC.fullmatch, cells[axes[0]]))
+    ):
+        if not named:
+            raise NeedsFlagError(f"its first column has fractions and {whole[0]} has none. Name the axis with --axis.")
+        axes = []
+    for name in (axes := list(dict.fromkeys([*axes, *named]))):
+        odd = [(line, row[name]) for line, row in sheet.rows.items() if not NUMERIC.fullmatch(row[name])]
+        if odd and (len(odd) < len(sheet.rows) or not odd[0][1]):
+            raise BadInputError(f'line {odd[0][0]}: "{odd[0][1]}" under {name} is no size.')
+    return axes
 
 
 def _provider(column: str) -> tuple[str, str | None]:
