@@ -51,8 +51,8 @@ def write_by_family(
                 # This says nothing new, but lets the scan skip the other operations' rows.
                 selected += f" and operation in ({', '.join(literal(name) for p in parts for name in p['operations'])})"
             else:
-                # Runs have no version, so they are sorted, and equal rows then give an equal file.
-                selected += f" order by {', '.join(map(identifier, model.grain))}"
+                # The condition spares a join of all timings. Sorted, equal runs give an equal file.
+                selected += f" and run_key is not null order by {', '.join(map(identifier, model.grain))}"
             with _streaming(connection) if is_versioned else nullcontext():
                 count, sha256 = write_rows(connection, columns, selected, path), None
         tables.append(
