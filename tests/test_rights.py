@@ -32,7 +32,7 @@ NOW = datetime.now(UTC)
 FIRST_FORMAT = ROOT / "tests" / "formats" / "1" / "snapshots"
 OWN_CODE = "import triton  # HUSH_CODE\n"
 # Whatever must not be passed on has one of these in it.
-ADDED_LATER = ("board_caveats", "dim_metrics", "timings", "canonical_cases", "notes")
+ADDED_LATER = ("board_caveats", "dim_metrics", "timings", "canonical_cases", "notes", "failures")
 MARKERS = ("HUSH", "OFFSITE", "LOCALPATH", "SOL_AUTHOR", hashlib.sha256(OWN_CODE.encode()).hexdigest())
 
 

@@ -37,14 +37,15 @@ def package(folder):
 
 def test_a_moved_snapshot_opens_in_duckdb_polars_and_pandas(snapshot, demo, monkeypatch, capsys):
     tables = demo.column("select table_name from duckdb_tables() where schema_name = 'main'")
-    assert {*tables, "results"} <= {path.stem for path in snapshot.glob("*.parquet")}
+    assert {*tables, "results"} - {"problems"} <= {path.stem for path in snapshot.glob("*.parquet")}
     rows = Counter()
     for resource in package(snapshot)["resources"]:
         path = snapshot / resource["path"]
         assert {len(pl.read_parquet(path)), len(pd.read_parquet(path)), len(duckdb.read_parquet(str(path)))} == {
             resource["rows"]
         }
-        rows[resource.get("part_of", resource["name"])] += resource["rows"]
+        if "split_of" not in resource:
+            rows[resource.get("part_of", resource["name"])] += resource["rows"]
     assert rows == {name: demo.one(f"select count(*) from {name}") for name in rows}
     monkeypatch.chdir(snapshot)
     exec((snapshot / "README.md").read_text().split("```python")[1].split("```")[0])

@@ -18,6 +18,7 @@ ADDED_COLUMNS = {
         **_NOT_RECORDED,
         "counts_for_failure_rate": "null::boolean",
         "is_unchecked": "null::boolean",
+        "is_skipped": "null::boolean",
         "standing_score": "coalesce(sol_score, score_seconds)",
     },
     "fact_runs": {"reported_ms": "null::double"},

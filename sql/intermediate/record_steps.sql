@@ -14,7 +14,7 @@ days as (
 ),
 
 steps as (
-    select run_key, cohort, cost, observed_at, code
+    select run_key, cohort, cost, observed_at, code, author
     from eligible join days using (cohort, day)
     where cost < coalesce(best_before, 'infinity')
     qualify cost < coalesce(min(cost) over (
@@ -27,6 +27,7 @@ select
     lag(run_key) over in_order as previous_run_key,
     lag(cost) over in_order as previous_cost,
     lead(observed_at) over in_order as beaten_at,
-    code = lag(code) over in_order as is_same_code
+    code = lag(code) over in_order as is_same_code,
+    author = lag(author) over in_order as is_same_author
 from steps
 window in_order as (partition by cohort order by cost desc)

@@ -112,11 +112,20 @@ create temp macro utc_instant(t) as
         else t::varchar::timestamp at time zone 'UTC'
     end;
 
+-- Versions of a problem, and the stages or variants of one competition's kernel, share their code.
+create temp macro board_group_of(board) as coalesce(
+    nullif(regexp_extract(board, 'nvfp4|gated_deltanet|mla|moe'), ''),
+    replace(regexp_replace(regexp_replace(lower(board), '^(amd|modal)[-_]', ''), '[-_]v\d+$', ''), 'mixture-of-experts', 'moe')
+);
+
 create temp macro is_failure(status) as status not in ('passed', 'unscored', 'queued', 'running', 'pending_result');
 
--- The uncertainty of the difference between two values, as a share of the lower one.
+-- The uncertainty of the difference between two values, as a share of the lower one. Margins of 0 were rounded away,
+-- and none says that a rerun agrees to within half a percent.
 create temp macro combined_margin(lower_value, one_margin, other_margin) as
-    sqrt(one_margin * one_margin + other_margin * other_margin) / nullif(lower_value, 0);
+    case when one_margin + other_margin > 0 and lower_value > 0
+        then greatest(sqrt(one_margin * one_margin + other_margin * other_margin) / lower_value, 0.005)
+    end;
 
 create temp macro noise_verdict(gap, noise) as
     case when gap <= noise or gap = 0 then 'within_noise' when gap > noise then 'beyond_noise' else 'unknown' end;

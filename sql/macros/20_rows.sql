@@ -19,6 +19,10 @@ create temp macro as_time(text) as list_filter(
     [try_cast(text as timestamptz)], lambda _time: _time between timestamptz '1990-01-01' and timestamptz '9000-01-01'
 )[1];
 
+-- At most 2,000 characters. A compiler's first error and a traceback's last line are both kept.
+create temp macro shortened(text) as
+    case when len(text) > 2000 then left(text, 997) || ' […] ' || right(text, 998) else as_name(text) end;
+
 create temp macro to_milliseconds(t) as make_timestamptz(epoch_us(t) // 1000 * 1000);
 create temp macro ns_from_ms(ms) as round(ms * 1e6);
 

@@ -16,3 +16,8 @@ create temp macro cost_of(value, higher_is_better) as case when higher_is_better
 
 create temp macro ranking_rule_of(metric, higher_is_better) as
     case higher_is_better when true then 'highest_' when false then 'lowest_' end || metric;
+
+-- The gap that two runs of one code seldom exceed: three times the median gap is two standard deviations. Few repeats
+-- may agree by luck, so they give a wider estimate, and never one of 0.
+create temp macro noise_from(median_spread, repeats) as
+    greatest(exp(3 * least(median_spread, 1) * (1 + 2 / repeats)) - 1, 0.05 / sqrt(repeats), 0.005);

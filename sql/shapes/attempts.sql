@@ -5,6 +5,8 @@
 -- latency_ns: The time that the board shows, in nanoseconds.
 -- standing_score: What the board ranks by, as its ranking_rule says. By default score_seconds.
 -- is_contending: Whether it is the kind of attempt that its board ranks.
+-- is_measured: It has a value, on a board that ranks nobody.
+-- error_text: What the upstream says went wrong, through shortened().
 -- counts_for_failure_rate: False where the origin leaves out failures, or cannot tell them.
 -- answers_to_site: Its board's site shows every author's lowest time, and so can rule it out.
 -- may_be_secret: The origin mixes in, unmarked, runs that the site does not rank.
@@ -28,5 +30,6 @@ create table attempts (
     file_name varchar, code_sha256 varchar, code_key varchar, labels json,
     load_id varchar not null, first_seen_at timestamptz not null, last_seen_at timestamptz not null,
     withdrawn_at timestamptz, is_private boolean not null,
-    known_as varchar[], duplicate_of varchar[], yields_to_source boolean default false, vouched_at timestamptz
+    known_as varchar[], duplicate_of varchar[], yields_to_source boolean default false, vouched_at timestamptz,
+    is_measured boolean default false, is_skipped boolean default false, error_text varchar
 );

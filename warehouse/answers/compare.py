@@ -2,10 +2,11 @@
 
 import json
 import statistics
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import product
 from typing import Any
 
+from warehouse.answers.flags import flags_by
 from warehouse.answers.lookup import Subject, dimensions, rows_by
 from warehouse.database import Connection, Row, rows
 
@@ -26,11 +27,9 @@ def compare(connection: Connection, a: Subject, b: Subject) -> Row:
             empty = b if ours else a
             differences = {"value": f"{empty.name} has none: its status is {empty.attempts[0]['status']}"}
         return {"a": a.name, "b": b.name, "comparable": False, "verdict": "not comparable", "differences": differences}
-    noise = {
-        row["comparison_key"]: row["repeat_noise"]
-        for row in rows_by(connection, "cohort_noise", "comparison_key", shared)
-    }
-    pairs = [_pair(connection, ours[key], theirs[key], noise.get(key)) for key in shared]
+    noise = {row["comparison_key"]: row for row in rows_by(connection, "cohort_noise", "comparison_key", shared)}
+    flags = flags_by(connection, "run_key", [side[key]["run_key"] for side in (ours, theirs) for key in shared])
+    pairs = [_pair(connection, ours[key], theirs[key], noise.get(key, {}), flags) for key in shared]
     verdicts = {pair["verdict"] for pair in pairs}
     return {
         "a": a.name,
@@ -54,7 +53,7 @@ def _digests_apart(pair: tuple[Row, Row]) -> int:
     return sum(pair[0][name] != pair[1][name] for name in pair[0] if name.endswith("_digest"))
 
 
-def _pair(connection: Connection, one: Row, other: Row, repeat_noise: float | None) -> Row:
+def _pair(connection: Connection, one: Row, other: Row, repeats: Row, flags: Mapping[str, list[Row]]) -> Row:
     low, high = sorted((one["value"], other["value"]))
     # The warehouse's own macros, so that this agrees with the table leads.
     (judged,) = rows(
@@ -63,7 +62,7 @@ def _pair(connection: Connection, one: Row, other: Row, repeat_noise: float | No
         select greatest(?::double, combined_margin(?::double, ?::double, ?::double)) as noise,
             noise_verdict(?::double, noise) as verdict
         """,
-        [repeat_noise, low, one["margin"], other["margin"], high / low - 1],
+        [repeats.get("repeat_noise"), low, one["margin"], other["margin"], high / low - 1],
     )
     sides = {
         f"{side}_{name}": run[name]
@@ -76,6 +75,9 @@ def _pair(connection: Connection, one: Row, other: Row, repeat_noise: float | No
         | {
             "ratio": (one["value"] / other["value"] if one["higher_is_better"] else other["value"] / one["value"]),
             **judged,
+            **{name: repeats.get(name) for name in ("noise_samples", "noise_basis")},
+            "a_flags": flags[one["run_key"]],
+            "b_flags": flags[other["run_key"]],
         }
     )
 
@@ -88,7 +90,7 @@ def _differences(connection: Connection, one: Row, other: Row) -> dict[str, str]
         if one[f"{part}_digest"] == other[f"{part}_digest"]:
             continue
         left, right = (
-            dict(_leaves(json.loads(known[run[f"{part}_digest"]]["manifest"])["spec"])) for run in (one, other)
+            dict(leaves(json.loads(known[run[f"{part}_digest"]]["manifest"])["spec"])) for run in (one, other)
         )
         paths = [path for path in {**left, **right} if left.get(path) != right.get(path)]
         if part == "workload" and one["workload"] != other["workload"]:
@@ -105,9 +107,9 @@ def _differences(connection: Connection, one: Row, other: Row) -> dict[str, str]
     return found | ({"metric": " against ".join(metrics)} if metrics[0] != metrics[1] else {})
 
 
-def _leaves(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
+def leaves(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
     if isinstance(value, dict):
         for key, item in value.items():
-            yield from _leaves(item, f"{path}.{key}" if path else key)
+            yield from leaves(item, f"{path}.{key}" if path else key)
     else:
         yield path, value

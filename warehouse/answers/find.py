@@ -9,6 +9,7 @@ from typing import Any
 from warehouse.answers import find_runs
 from warehouse.answers.find_timings import Timings
 from warehouse.answers.leaderboard import suggestion
+from warehouse.answers.look_alikes import told_apart
 from warehouse.answers.search import Offset, Search, offset
 from warehouse.database import Connection, Row, column, rows
 from warehouse.errors import UsageError, WarehouseError
@@ -18,7 +19,7 @@ from warehouse.vocabulary import FAMILIES, meaning_of
 
 NEAREST_COHORTS = 3
 SHARED_BY_MINE = ("match", "is_suite", "operation", "gpu", "dtype", "input_dtype", "scaling")
-ADDED = (*find_runs.RATED, "timing_key", "caveat", "project", "commit")
+ADDED = (*find_runs.RATED, "timing_key", "flags", "caveat", "project", "commit")
 """A found row has these besides the columns of `results`."""
 
 
@@ -100,7 +101,7 @@ class _Finder:
             suites = suites or self._suites(min([math.inf, *(near.distance for near, _ in neighbours)]), limit)
         if not (cases or suites):
             raise self._why_nothing()
-        return Found(cases + suites, *left_out)
+        return Found(told_apart(self.connection, cases + suites), *left_out)
 
     def _cases_at(self, axes: Mapping[str, str], limit: int, match: str) -> list[Row]:
         """The most contested shapes' fastest cohorts, by shape and then by time."""
@@ -207,4 +208,5 @@ def _as_result(timing: Row) -> Row:
         "workload": " ".join(f"{name}={value}" for name, value in timing["axes"].items()),
         "dtypes": sorted({timing["input_dtype"], timing["weight_dtype"]} - {None}),
         "is_unlicensed": False,
+        "flags": [],
     }

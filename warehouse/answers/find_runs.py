@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 
+from warehouse.answers.flags import flags_by
 from warehouse.answers.lookup import rows_by
 from warehouse.answers.search import Search, offset
 from warehouse.database import Connection, Row, column, literal, rows
@@ -108,7 +109,11 @@ def leaders(connection: Connection, search: Search, cases: Sequence[Row], has_vo
         selected = f"(select run_key, {', '.join(RATED)} from timings)"
         rated = {row["run_key"]: row for row in rows_by(connection, selected, "run_key", keys)}
     runs.sort(key=lambda run: (run["rank"], run["observed_at"], run["run_key"]))
-    return [{**run, "timing_key": run["run_key"], **rated.get(run["run_key"], {})} for run in runs]
+    flags = flags_by(connection, "run_key", keys)
+    return [
+        {**run, "timing_key": run["run_key"], "flags": flags[run["run_key"]], **rated.get(run["run_key"], {})}
+        for run in runs
+    ]
 
 
 def _on_runs(connection: Connection, search: Search, has_vocabulary: bool) -> str:

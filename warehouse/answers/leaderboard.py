@@ -4,6 +4,7 @@ import difflib
 from collections.abc import Sequence
 from datetime import datetime
 
+from warehouse.answers.flags import flags_by
 from warehouse.database import Connection, Row, column, rows
 from warehouse.errors import WarehouseError
 from warehouse.rights import uncovered_attempts, with_rights
@@ -36,8 +37,28 @@ def boards(connection: Connection) -> list[Row]:
 def leaderboard(
     connection: Connection, name: str, at: datetime | None = None, division: str | None = None
 ) -> list[Row]:
-    """The standings of every division of the board, which may be written `source:board`."""
-    known = rows(connection, "select source, board, ranking_rule from dim_boards order by ranking_rule is null, source")
+    """The standings of every division of the board."""
+    board = ranked_board(connection, name)
+    standings = rows(
+        connection,
+        "from standings_at(coalesce($at, '9999-01-01')) "
+        "where source = $source and board = $board order by division, rank",
+        {"at": at and at.isoformat(), "source": board["source"], "board": board["board"]},
+    )
+    chosen = [row for row in standings if division is None or row["division"].casefold() == division.casefold()]
+    if standings and not chosen:
+        divisions = ", ".join(sorted({row["division"] for row in standings}))
+        raise WarehouseError(f'{board["board"]} has no division "{division}". It has: {divisions}.')
+    flags = flags_by(connection, "attempt_key", [row["attempt_key"] for row in chosen])
+    return [
+        row | {"deadline": board["deadline"], "flags": flags[row["attempt_key"]]}
+        for row in with_rights(connection, chosen)
+    ]
+
+
+def ranked_board(connection: Connection, name: str) -> Row:
+    """Its row of dim_boards. The name may be written `source:board`."""
+    known = rows(connection, "from dim_boards order by ranking_rule is null, source")
     named = [
         row
         for row in known
@@ -52,27 +73,18 @@ def leaderboard(
         raise WarehouseError(
             f"{named[0]['source']} ranks no authors. For its fastest kernels: kwh find {named[0]['board']}"
         )
-    standings = rows(
-        connection,
-        "from standings_at(coalesce($at, '9999-01-01')) "
-        "where source = $source and board = $board order by division, rank",
-        {"at": at and at.isoformat(), "source": named[0]["source"], "board": named[0]["board"]},
-    )
-    chosen = [row for row in standings if division is None or row["division"].casefold() == division.casefold()]
-    if standings and not chosen:
-        divisions = ", ".join(sorted({row["division"] for row in standings}))
-        raise WarehouseError(f'{named[0]["board"]} has no division "{division}". It has: {divisions}.')
-    return with_rights(connection, chosen)
+    return named[0]
 
 
-def caveats(connection: Connection) -> list[Row]:
+def caveats(connection: Connection, kind: str | None = None) -> list[Row]:
     """Reasons to doubt standings. One without a division is about the whole board. Older databases have none."""
     if "board_caveats" not in column(connection, "show tables"):
         return []
     return rows(
         connection,
-        "select source, board, division, explanation from board_caveats "
+        "select source, board, division, explanation from board_caveats where caveat = coalesce(?, caveat) "
         "order by source, board, division nulls first, caveat, explanation",
+        [kind],
     )
 
 

@@ -10,7 +10,9 @@ from warehouse.errors import WarehouseError
 from warehouse.home import Home
 
 DIGEST = re.compile(r"(?:sha256:)?([0-9a-f]{4,64})…?")
-FORMS = "a run or implementation digest (or its first characters), a run_key, or a submission as SOURCE:ID"
+FORMS = (
+    "a run or implementation digest (or its first characters), a run_key, or a submission as SOURCE:ID or submission/ID"
+)
 DIMENSIONS = ("operation", "workload", "protocol", "environment", "implementation")
 
 
@@ -25,6 +27,8 @@ class Subject:
 def look_up(connection: Connection, name: str) -> Subject:
     name = name.strip()
     source, _, submission = name.partition(":")
+    if bare := re.fullmatch(r"submission[/-](\d+)", name):
+        source, submission = _source_of(connection, bare[1]), bare[1]
     if digest := DIGEST.fullmatch(name.lower()):
         found = _by_digest(connection, f"sha256:{digest[1]}")
     else:
@@ -49,6 +53,16 @@ def look_up(connection: Connection, name: str) -> Subject:
     )
     attempts = sorted(rows_by(connection, "fact_attempts", "attempt_key", attempt_keys), key=lambda a: a["attempt_key"])
     return Subject(name, runs, attempts)
+
+
+def _source_of(connection: Connection, submission: str) -> str:
+    sources = column(
+        connection, "select distinct source from fact_attempts where submission_id = ? order by 1", [submission]
+    )
+    if len(sources) > 1:
+        names = " or ".join(f"{source}:{submission}" for source in sources)
+        raise WarehouseError(f"Several sources have a submission {submission}. Give {names}.")
+    return next(iter(sources), "")
 
 
 def _by_digest(connection: Connection, prefix: str) -> list[tuple[Any, ...]]:

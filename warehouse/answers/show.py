@@ -4,8 +4,9 @@ import json
 from collections import defaultdict
 from datetime import date
 
+from warehouse.answers.doubts import comparability, correctness, licence_verdict, partial_cohorts
 from warehouse.answers.lookup import DIMENSIONS, Subject, dimensions, rows_by
-from warehouse.database import Connection, Row, rows
+from warehouse.database import Connection, Row, column, rows
 from warehouse.rights import terms_of, with_rights
 
 
@@ -32,6 +33,11 @@ def describe(connection: Connection, subject: Subject, today: date) -> list[Row]
         for row in sorted(rows_by(connection, table, "run_key", keys), key=lambda row: str([row[n] for n in names])):
             listed[table, row["run_key"]].append({name: row[name] for name in names})
 
+    partial = partial_cohorts(connection, subject.runs)
+    has_failures = "failures" in column(connection, "show tables")
+    failed = [key for key, attempt in attempts.items() if attempt["status"] != "passed" and has_failures]
+    failures = {row["attempt_key"]: row for row in rows_by(connection, "failures", "attempt_key", failed)}
+
     def of_attempt(attempt: Row, digest: str | None) -> Row:
         source, file = terms[attempt["source"]], files.get(attempt["code_sha256"], {})
         what = " ".join(
@@ -46,6 +52,8 @@ def describe(connection: Connection, subject: Subject, today: date) -> list[Row]
             "labels": json.loads(attempt["labels"] or "{}"),
             **{name: file.get(name) for name in ("size_bytes", "line_count")},
             "title": source["title"],
+            "run_title": " · ".join(filter(None, [attempt["author"], attempt["board"], attempt["division"]])),
+            **{name: failures.get(attempt["attempt_key"], {}).get(name) for name in ("cause", "error_text")},
             **own,
             "citation": None if attempt["is_private"] else citation,
         }
@@ -69,9 +77,14 @@ def describe(connection: Connection, subject: Subject, today: date) -> list[Row]
             "flags": listed["flags", run["run_key"]],
             "measurements": listed["fact_measurements", run["run_key"]],
             "specs": specs,
+            "description": known[run["operation_digest"]]["description"],
+            "correctness": correctness(run | fact, specs),
+            "comparability": comparability(specs),
+            "why_partial": partial[run["comparison_key"]],
         }
 
-    return [of_run(run) for run in subject.runs] or [of_attempt(attempt, None) for attempt in attempts.values()]
+    described = [of_run(run) for run in subject.runs] or [of_attempt(attempt, None) for attempt in attempts.values()]
+    return [row | {"licence_verdict": licence_verdict(row)} for row in described]
 
 
 def manifests(connection: Connection, subject: Subject) -> list[Row]:

@@ -19,7 +19,8 @@ __all__ = ["app", "main"]
 # In the order of --help.
 COMMANDS = (
     "demo", "refresh", "ingest", "build", "retract", "status", "serve", "check", "leaderboard", "find", "compare",
-    "changes", "show", "sql", "add", "rank", "regressions", "history", "note", "export", "verify", "report",
+    "changes", "steps", "show",
+    "sql", "add", "rank", "regressions", "history", "note", "export", "verify", "report",
 )  # fmt: skip
 for _command in COMMANDS:
     import_module(f"warehouse.cli.commands.{_command}")

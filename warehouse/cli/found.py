@@ -7,6 +7,7 @@ from typing import Any
 
 from warehouse.answers.find import sizes_of
 from warehouse.cli.output import print_labelled, print_table
+from warehouse.cli.standings import flag_names
 from warehouse.database import Row
 from warehouse.escaping import printable
 from warehouse.rights import label
@@ -118,10 +119,14 @@ def _shape(row: Row, asked: Sequence[str]) -> dict[str, Any]:
 def _notes(row: Row) -> list[str]:
     sizes = sizes_of(row["canonical_family"], row["shape"])
     options = {name: value for name, value in row["shape"].items() if name not in sizes and value is not False}
-    notes = [BEATS_PEAK * bool(row["beats_peak"]), row["caveat"]]
+    notes = [*_flags(row), BEATS_PEAK * bool(row["beats_peak"]), row["caveat"], row["cohort_note"]]
     if options.pop("includes_quantisation", None):
         notes.append("The time includes quantising the input.")
     return [note for note in (*notes, options and f"With {readable_axes(options)}.") if note]
+
+
+def _flags(row: Row) -> list[str]:
+    return [f"Flagged {flag['flag']}: {flag['explanation']}" for flag in row["flags"] or []]
 
 
 def _dtype(row: Row) -> str:
@@ -162,13 +167,17 @@ def _print_suite(runs: Sequence[Row], asked: Sequence[str]) -> None:
     setting = [first["operation"], workload, "/".join(first["dtypes"]), first["gpu"], first["mode"], first["source"]]
     if first["division"] != first["gpu"]:
         setting[-1] += f" {first['division']}"
-    print("\n" + printable(" · ".join(filter(None, setting))))
+    print("\n" + printable(" · ".join(filter(None, [*setting, first["cohort_note"]]))))
+    flagged = ["flags"] * any(run["flags"] for run in runs)
     print_labelled(
-        ["rank", first["statistic"], "author", "written in", "run key"],
+        ["rank", first["statistic"], "author", "written in", "run key", *flagged],
         [
             [_rank(r), readable_ns(r["latency_ns"]), r["author"], ", ".join(r["techniques"] or [r["language"] or ""]),
-             r["run_key"]]
+             r["run_key"], *(flag_names(r) for _ in flagged)]
             for r in runs
         ],
         list(map(label, runs)),
     )  # fmt: skip
+    for run in runs:
+        for flag in _flags(run):
+            print(printable(f"{run['run_key']}: {flag}"))

@@ -21,7 +21,15 @@ from warehouse.snapshots.families import write_by_family
 from warehouse.snapshots.package import describe
 from warehouse.snapshots.previous import Previous
 from warehouse.snapshots.store import SNAPSHOT_NAME, StorePath
-from warehouse.snapshots.tables import Table, is_exported, selection, without_local_paths, write_code, write_table
+from warehouse.snapshots.tables import (
+    Table,
+    is_exported,
+    selection,
+    without_local_paths,
+    write_code,
+    write_splits,
+    write_table,
+)
 from warehouse.snapshots.work import is_writable, work_folder
 from warehouse.sources.registry import load_settings
 from warehouse.stopping import reraise_stop
@@ -61,7 +69,7 @@ def export(
                 name, created = _free_name(store, scheduled)
             folder = work / name
             folder.mkdir()
-            tables = _write_tables(connection, folder, picked, redistributable_only, previous, progress)
+            tables = _write_tables(connection, folder, picked, redistributable_only, with_code, previous, progress)
             if with_code:
                 files = selection(read_models("intermediate", "marts"), "source_files", picked)
                 tables.append(write_code(home, set(column(connection, f"select code_sha256 {files}")), folder))
@@ -122,17 +130,20 @@ def _write_tables(
     folder: Path,
     picked: Sequence[str] | None,
     hide_paths: bool,
+    with_code: bool,
     previous: Previous,
     progress: Progress,
 ) -> list[Table]:
     models, tables = read_models("intermediate", "marts"), []
-    for model in progress.track("Writing tables", list(filter(is_exported, models.values()))):
+    for model in progress.track("Writing tables", [each for each in models.values() if is_exported(each, with_code)]):
         if model.directives.get("snapshot") == "by family":
             tables += write_by_family(connection, model, picked, folder, previous, progress)
             continue
         selected = selection(models, model.name, picked)
         selected = without_local_paths(model.name, selected) if hide_paths else selected
         tables.append(write_table(connection, model, selected, folder))
+        if any(each.name == "split" for each in tables[-1].columns):
+            tables += write_splits(connection, model, tables[-1])
     return tables
 
 

@@ -1,6 +1,7 @@
 """What describes a snapshot: its Frictionless data package and its README."""
 
 import json
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
@@ -24,6 +25,9 @@ FIELD_TYPES = {
 }
 
 README = """\
+---
+{configurations}---
+
 # kernel-warehouse snapshot {name}
 
 GPU kernel benchmark results as Parquet. Start from `results.parquet`, and compare runs only within one
@@ -74,7 +78,9 @@ def describe(
     if uncovered:
         details = {**details, "has_private": uncovered.has_private, "unlicensed_boards": uncovered.unlicensed_boards}
     readme = folder / "README.md"
-    readme.write_text(README.format(name=name, terms="\n".join(terms)), encoding="utf-8")
+    readme.write_text(
+        README.format(name=name, terms="\n".join(terms), configurations=_configurations(tables)), encoding="utf-8"
+    )
     licences = sorted({(source["licence"], source["licence_url"]) for source in sources if source["licence_url"]})
     package = {
         "name": f"kernel-warehouse-{name.lower()}",
@@ -92,6 +98,21 @@ def describe(
     }
     (folder / PACKAGE).write_text(json.dumps(package, indent=1, default=datetime.isoformat), encoding="utf-8")
     (folder / PACKAGE_CHECKSUM).write_bytes(checksum_line(disk.sha256_of(folder / PACKAGE)))
+
+
+def _configurations(tables: Sequence[Table]) -> str:
+    """What lets Hugging Face's `datasets` load each table by its name. It cannot load an empty one."""
+    files: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    have_splits = {table.split_of for table in tables}
+    for table in tables:
+        if table.row_count and table.name not in have_splits:
+            split = table.name.removeprefix(f"{table.split_of}_") if table.split_of else "train"
+            files[table.split_of or table.part_of or table.name][split].append(table.path.name)
+    configs = [
+        {"config_name": name, "data_files": [{"split": split, "path": paths} for split, paths in splits.items()]}
+        for name, splits in files.items()
+    ]
+    return "configs:" + "".join(f"\n  - {json.dumps(config)}" for config in configs) + "\n"
 
 
 def checksum_line(sha256: str) -> bytes:
@@ -113,6 +134,7 @@ def _resource(table: Table) -> dict[str, Any]:
         # No "bytes": `frictionless validate` cannot count a Parquet file's, and would call the package invalid.
         "hash": f"sha256:{table.sha256}",
         **({"part_of": table.part_of} if table.part_of else {}),
+        **({"split_of": table.split_of} if table.split_of else {}),
         **({"version": table.version} if table.version else {}),
         "rows": table.row_count,
         "schema": {"fields": fields, "primaryKey": table.key},

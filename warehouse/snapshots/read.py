@@ -43,7 +43,8 @@ def open_snapshot(folder: Path) -> Connection:
     connection.execute(published_macros())
     files = defaultdict(list)
     for resource in store.package()["resources"]:
-        files[resource.get("part_of", resource["name"])].append(Path(store.path) / resource["path"])
+        if "split_of" not in resource:
+            files[resource.get("part_of", resource["name"])].append(Path(store.path) / resource["path"])
     for name, paths in files.items():
         _open_files(connection, name, paths)
     names = set(files)

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from warehouse import disk, limits
-from warehouse.database import Connection, column, identifier, literal, rows
+from warehouse.database import Connection, column, identifier, literal, parquet_paths, rows
 from warehouse.home import Home
 from warehouse.models import Model
 from warehouse.raw.code import landed_code
@@ -54,14 +54,17 @@ class Table:
     """Changes whenever its rows could, and is known without writing them."""
     known_sha256: str | None = None
     """Set if the file was not written, because the previous snapshot has it."""
+    split_of: str | None = None
+    """The table, if this repeats the rows of one of its splits."""
 
     @cached_property
     def sha256(self) -> str:
         return self.known_sha256 or disk.sha256_of(self.path)
 
 
-def is_exported(model: Model) -> bool:
-    return model.materialize in ("table", "view") and model.directives.get("snapshot") != "skip"
+def is_exported(model: Model, with_code: bool = False) -> bool:
+    rule = model.directives.get("snapshot")
+    return model.materialize in ("table", "view") and rule != "skip" and (with_code or rule != "with code")
 
 
 def selection(models: Mapping[str, Model], name: str, sources: Sequence[str] | None) -> str:
@@ -86,6 +89,17 @@ def write_table(connection: Connection, model: Model, selected: str, folder: Pat
     columns, path = columns_of(connection, model), folder / f"{model.name}.parquet"
     count = write_rows(connection, columns, f"{selected} order by {', '.join(map(identifier, model.grain))}", path)
     return Table(model.name, model.description, model.grain, columns, count, path)
+
+
+def write_splits(connection: Connection, model: Model, whole: Table) -> list[Table]:
+    """A table's rows again, in a file for each value of `split`, which is how Hugging Face's `datasets` wants them."""
+    rows_of, tables = f"from read_parquet({parquet_paths([whole.path])}, hive_partitioning = false)", []
+    for split in column(connection, f"select distinct split {rows_of} order by 1"):
+        path = whole.path.with_stem(f"{model.name}_{split}")
+        count = write_rows(connection, whole.columns, f"{rows_of} where split = {literal(split)}", path)
+        about = f"The rows of {model.name} whose split is {split}."
+        tables.append(Table(path.stem, about, whole.key, whole.columns, count, path, split_of=model.name))
+    return tables
 
 
 def columns_of(connection: Connection, model: Model) -> list[Column]:
@@ -120,18 +134,21 @@ def _pandas_hints(columns: Sequence[Column]) -> str:
 
 def write_code(home: Home, wanted: set[str], folder: Path) -> Table:
     """Only submitted code is in raw's code files. A problem's reference code never is."""
-    path, schema = folder / "source_code.parquet", pa.schema({"code_sha256": pa.string(), "code": pa.binary()})
+    path = folder / "source_code.parquet"
+    schema = pa.schema({"code_sha256": pa.string(), "code": pa.binary(), "text": pa.string()})
     pending: dict[str, bytes] = {}
     size = count = 0
     with pq.ParquetWriter(path, schema, compression="zstd", use_dictionary=False, write_statistics=False) as writer:
         for sha256, content in landed_code(home, wanted):
             pending[sha256], size, count = content, size + len(content), count + 1
             if size > 16 * limits.MIB or count == len(wanted):
-                writer.write_table(pa.table([list(pending), list(pending.values())], schema=schema))
+                texts = [code.decode("utf-8", "replace") for code in pending.values()]
+                writer.write_table(pa.table([list(pending), list(pending.values()), texts], schema=schema))
                 pending, size = {}, 0
     columns = [
         Column("code_sha256", "VARCHAR", "Hex SHA-256 of the code."),
         Column("code", "BLOB", "The code's bytes."),
+        Column("text", "VARCHAR", "The same as text. A byte that is not UTF-8 is replaced."),
     ]
     description = "The text of each row of source_files, in the order in which it was landed."
     return Table("source_code", description, ["code_sha256"], columns, count, path)

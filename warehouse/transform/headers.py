@@ -29,7 +29,7 @@ MARTS: Rules = {
     **INTERMEDIATE,
     "materialize": "table|view|macro",
     "parameters": ANY,
-    "snapshot": r"skip|whole|by family|follows \w+(, \w+)*",
+    "snapshot": r"skip|whole|by family|with code|follows \w+(, \w+)*",
 }
 CHECKS: Rules = {"fail": ANY, "warn": ANY, "about": r"\w+"}
 

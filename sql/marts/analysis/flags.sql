@@ -22,6 +22,8 @@ far_ahead as (
         '{} is {:.1f} times as fast as the next author''s {}.',
         readable_ns(latency_ns), gap + 1, readable_ns(in_ns(next_value, unit)))
     from leads join fact_runs using (run_key)
+    -- Where nobody competes, a fused kernel beside a naive one is routine.
+    join dim_boards on dim_boards.source = leads.source and dim_boards.board = leads.board and ranking_rule is not null
     where next_value >= 2 * leads.value and latency_ns is not null
 ),
 
@@ -76,7 +78,7 @@ operation_mismatch as (
     where implementations.operation_digest <> cohorts.operation_digest
 )
 
-select run_key, flag, explanation, source, board, division, submission_id, author
+select run_key, flag, explanation, source, board, division, submission_id, author, attempt_key
 from (
     from beats_bound
     union all from far_ahead

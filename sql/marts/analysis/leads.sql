@@ -5,13 +5,14 @@
 -- next_author: Its author.
 -- next_value: Its value.
 -- gap: How far the higher of the two values is above the lower: 0.05 is 5%.
--- repeat_noise: The noise measured from identical code in this cohort (see cohort_noise).
--- reported_noise: The two runs' margins combined, as a share of the lower value.
+-- repeat_noise: The noise measured from identical code (see cohort_noise).
+-- reported_noise: The two runs' margins combined, as a share of the lower value. Null if they are missing or 0.
 -- noise: The larger of the two.
 -- verdict: within_noise, beyond_noise or unknown.
 with paired as (
     select
         leader.*, cohort_size, next_run_key, next.author as next_author, next.value as next_value, repeat_noise,
+        noise_samples, noise_basis,
         if(leader.higher_is_better, next.value, leader.value) as lower_value,
         if(leader.higher_is_better, leader.value, next.value) / nullif(lower_value, 0) - 1 as gap,
         combined_margin(lower_value, leader.margin, next.margin) as reported_noise
@@ -25,5 +26,6 @@ select
     comparison_key, source, board, division, operation, workload, gpu, cohort_size, run_key, submission_id, author_key,
     author, latency_ns, value, unit, next_run_key, next_author, next_value, gap, repeat_noise, reported_noise,
     greatest(repeat_noise, reported_noise) as noise,
-    noise_verdict(gap, noise) as verdict
+    noise_verdict(gap, noise) as verdict,
+    noise_samples, noise_basis
 from paired

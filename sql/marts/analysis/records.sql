@@ -2,7 +2,8 @@
 -- grain: run_key
 -- previous_run_key: The record that it beat. Null for a cohort's first run.
 -- previous_value: That record's value.
--- kind: first_run; same_code, where identical code beat itself; or improvement.
+-- kind: first_run; same_code, where identical code beat itself; other_provider, where nobody competes and another
+--   provider's kernel was measured beside it; or improvement.
 -- gain: The improvement, as a share of the previous value: 0.25 is 25% lower, or higher where that is better.
 -- set_at: When it was measured.
 -- beaten_at: When the next record was. Null while it stands.
@@ -14,6 +15,7 @@ select
     case
         when previous_run_key is null then 'first_run'
         when is_same_code then 'same_code'
+        when not is_same_author and ranking_rule is null then 'other_provider'
         else 'improvement'
     end as kind,
     cost_of(1 - value / nullif(previous_value, 0), higher_is_better) as gain,
@@ -22,3 +24,4 @@ select
     (epoch(beaten_at) - epoch(observed_at)) / 86400 as stood_days,
     first_seen_at
 from record_steps join notable_runs using (run_key)
+left join (select source, board, ranking_rule from dim_boards) using (source, board)

@@ -5,7 +5,7 @@
 -- latency_ns: The time that the board shows for the attempt, in nanoseconds.
 -- sol_score: The score that SOL's board ranks by. It moves when bounds are revised.
 -- is_contending: Whether it is the kind of attempt that its board ranks: scored, and in the ranked mode.
--- is_eligible: Whether it counts in the standings.
+-- is_eligible: Whether it counts: in the standings, if its board has any.
 -- ineligible_reason: Why not: a run's reasons (see results), else SECRET_OR_REMOVED if the site's board would show it
 --   as its author's best and does not. That one changes no run's rank.
 -- is_disqualified: Whether the upstream disqualified it.
@@ -13,7 +13,7 @@
 -- disqualified_at: When the upstream says that it did.
 -- disqualified_seen_at: The load that first showed it disqualified.
 -- labels: Details outside the identity, such as the worker or the torch version.
--- counts_for_failure_rate: Whether it comes from data that would also show it had it failed.
+-- counts_for_failure_rate: Whether it comes from data that would also show it had it failed, and was run.
 -- is_unchecked: Whether it may be a secret run, and no reading of the site's board can say if it belongs there.
 -- standing_score: What its board ranks it by: see dim_boards.ranking_rule.
 with unlisted as (
@@ -48,7 +48,8 @@ shown_names as (
 judged as (
     select *, coalesce(
         ineligible_reason_of(
-            status, disqualified_seen_at is not null, withdrawn_at is not null, is_contending, true, latency_ns
+            status, disqualified_seen_at is not null, withdrawn_at is not null, is_contending or is_measured, true,
+            latency_ns
         ),
         case when site_verdict = 'ruled_out' then 'SECRET_OR_REMOVED' end
     ) as ineligible_reason
@@ -64,9 +65,10 @@ select
     is_contending, ineligible_reason is null as is_eligible, ineligible_reason,
     disqualified_seen_at is not null as is_disqualified, disqualification_reason, disqualified_at, disqualified_seen_at,
     harness_period, timer, file_name, code_sha256, code_key, labels,
-    load_id, first_seen_at, last_seen_at, withdrawn_at, is_private, counts_for_failure_rate,
+    load_id, first_seen_at, last_seen_at, withdrawn_at, is_private,
+    counts_for_failure_rate and not is_skipped as counts_for_failure_rate,
     may_be_secret and is_contending and coalesce(site_verdict, 'unknown') = 'unknown' as is_unchecked,
-    coalesce(standing_score, score_seconds) as standing_score
+    coalesce(standing_score, score_seconds) as standing_score, is_skipped
 from judged
 join dim_authors using (author_key)
 asof left join (

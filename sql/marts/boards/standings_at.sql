@@ -2,7 +2,15 @@
 -- standings.
 -- materialize: macro
 -- parameters: t
-with bests as (
+select
+    bests.source, bests.board, bests.division,
+    row_number() over (
+        partition by bests.source, bests.board, bests.division order by order_value, bests.submitted_at, attempt_key
+    ) as rank,
+    bests.author_key, author, submission_id, latency_ns, sol_score, bests.submitted_at, origin, attempt_key,
+    standing_score, ranked_by
+from (
+    -- It has no WITH, which early releases of DuckDB 1.4 cannot read back from a stored macro.
     -- The earlier submission wins a tie.
     select
         source, board, division, author_key, submitted_at, attempt_key, ranked_by,
@@ -12,13 +20,5 @@ with bests as (
     qualify row_number() over (
         partition by source, board, division, author_key order by order_value, submitted_at, attempt_key
     ) = 1
-)
-
-select
-    bests.source, bests.board, bests.division,
-    row_number() over (
-        partition by bests.source, bests.board, bests.division order by order_value, bests.submitted_at, attempt_key
-    ) as rank,
-    bests.author_key, author, submission_id, latency_ns, sol_score, bests.submitted_at, origin, attempt_key,
-    standing_score, ranked_by
-from bests join fact_attempts using (attempt_key)
+) as bests
+join fact_attempts using (attempt_key)

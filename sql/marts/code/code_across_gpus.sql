@@ -7,11 +7,12 @@ with travelled as (select code_key from fact_attempts group by code_key having m
 
 bests as (
     select
-        source, code_key, workload_digest, protocol_digest, gpu, min(board) as board, min(workload) as workload,
-        min(author) as author, min(submission_id) as submission_id, min(latency_ns) as latency_ns
+        source, code_key, workload_digest, protocol_digest, gpu, board, workload, author, submission_id, latency_ns
     from results semi join travelled using (code_key)
     where is_eligible and latency_ns is not null
-    group by source, code_key, workload_digest, protocol_digest, gpu
+    qualify row_number() over (
+        partition by source, code_key, workload_digest, protocol_digest, gpu order by latency_ns, observed_at, run_key
+    ) = 1
 )
 
 select *, latency_ns / min(latency_ns) over same_code as slowdown

@@ -4,7 +4,7 @@
 select
     runs.run_key, runs.source, runs.origin, board, division, submission_id, author_key, author, mode,
     implementation, language, techniques, operation, family, is_curated, workload, dtypes, gpu, gpu_architecture,
-    runs.status, is_skipped, metric, in_ns(value, unit) as latency_ns, value, unit, statistic,
+    runs.status, runs.is_skipped, metric, in_ns(value, unit) as latency_ns, value, unit, statistic,
     margin, std_ns, sample_count,
     runs.sol_score, speedup, cases_faster, cases_total,
     ranks.is_eligible, ranks.ineligible_reason, rank, cohort_size, evidence, timer, harness_period,

@@ -3,6 +3,7 @@ with defined as (
     select
         * exclude (record),
         record ->> 'description' as description,
+        record ->> 'reference' as reference,
         -- The mid-2025 format says `type` for `op_type`.
         defined_operation(record, coalesce(record ->> 'op_type', record ->> 'type')) as manifest
     from last_in_lane('definition_rows')
@@ -15,6 +16,7 @@ agreed as (
         list(input) as inputs,
         count(distinct manifest) = 1 as is_curated,
         case when is_curated then arg_max(description, (last_version_id, record_id)) end as description,
+        case when is_curated then arg_max(reference, (last_version_id, record_id)) end as reference,
         if(is_curated, min(manifest), named_operation('flashinfer', row_key, 'uncategorized')) as operation_manifest
     from defined
     group by row_key, lane, is_private, is_held

@@ -39,6 +39,7 @@ typed as (
         as_name(coalesce(texts[5], texts[6])) as hardware,
         case when texts[7] <> '' then digest_of(texts[7]) end as log_digest,
         coalesce(starts_with(texts[7], 'Solution skipped'), false) as is_skipped,
+        case when status <> 'passed' then shortened(texts[7]) end as error_text,
         as_amount(texts[8]) as latency_ms,
         -- 0 means that it was not measured.
         nullif(as_amount(texts[9]), 0) as reference_ms,

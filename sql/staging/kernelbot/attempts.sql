@@ -84,7 +84,7 @@ select
         as has_unknown_mode,
     disqualified_seen_at,
     case when disqualified_seen_at is not null then 'hacked' end as disqualification_reason,
-    file_name,
+    file_name, error_text,
     code_sha256,
     coalesce(code_sha256, 'kernelbot:code/' || code_id) as code_key,
     case when is_per_shape then json_strip_nulls(json_object('torch', torch, 'platform', platform)) end as labels,

@@ -7,6 +7,7 @@ with typed as (
         as_name(name) as board,
         as_time(deadline) as deadline_at,
         try_cast(gpu_types as varchar[]) as runners,
+        as_name(description) as statement, as_name(reference) as reference,
         coalesce(
             if_missing('id', id, row_key), if_missing('name', name, board),
             if_malformed('deadline', deadline, deadline_at)

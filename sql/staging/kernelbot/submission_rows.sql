@@ -32,7 +32,7 @@ typed as (
         as_id(code_id) as code_id,
         as_name(gpu) as gpu,
         as_count(device_count) as devices,
-        has_log,
+        has_log, error_text,
         status as upstream_status, mode, file_name, torch, platform,
         coalesce(
             if_missing('submission_id', raw.submission_id, as_id(raw.submission_id)),

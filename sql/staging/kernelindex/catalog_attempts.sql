@@ -23,7 +23,9 @@ select
     sol_score,
     sol_score as standing_score,
     coalesce(score_seconds, sol_score) is not null as is_contending,
-    false as counts_for_failure_rate,
+    -- Of FlashInfer's traces, it has the failed ones too.
+    source = 'flashinfer' as counts_for_failure_rate,
+    source not in ('sol', 'kernelbot') and value is not null as is_measured,
     source = 'kernelbot' as answers_to_site,
     case_index is not null as may_be_secret,
     case source when 'sol' then 'highest_sol_score' when 'kernelbot' then 'lowest_score' end as ranking_rule,

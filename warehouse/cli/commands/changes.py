@@ -8,6 +8,7 @@ import typer
 
 from warehouse.answers import changes as changes_answer
 from warehouse.answers.changes import parse_time
+from warehouse.answers.flags import flags_by
 from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
 from warehouse.cli.opening import opened
 from warehouse.cli.output import print_dicts, print_table
@@ -30,6 +31,10 @@ def changes(
         int | None, typer.Option(min=1, help="Of each kind.", show_default="15 in a table, else all")
     ] = None,
     form: FormatOption = Format.TABLE,
+    board: Annotated[list[str] | None, typer.Option(help="Only this board. May be repeated.")] = None,
+    kind: Annotated[
+        list[str] | None, typer.Option(help="Only new_run, record, withdrawn or disqualified. May be repeated.")
+    ] = None,
 ) -> None:
     """New runs, records, withdrawals and disqualifications between two times."""
     now = datetime.now(UTC)
@@ -38,22 +43,29 @@ def changes(
         raise UsageError("--since is later than --until.")
     with opened(home_of(context)) as connection:
         found = changes_answer.changes(
-            connection, start, end, upstream_time, limit or (15 if form is Format.TABLE else None)
+            connection,
+            start,
+            end,
+            upstream_time,
+            limit or (15 if form is Format.TABLE else None),
+            board or (),
+            kind or (),
         )
+        flags = flags_by(connection, "run_key", [row["run_key"] for row in found.latest if form is Format.TABLE])
     if form is not Format.TABLE:
         print_dicts(found.latest, form)
         return
     names = {"new_run": "new runs", "record": "records", "withdrawn": "withdrawn", "disqualified": "disqualified"}
-    counts = ", ".join(f"{found.counts[kind]:,} {name}" for kind, name in names.items())
+    counts = ", ".join(f"{found.counts[each]:,} {name}" for each, name in names.items() if each in found.counts)
     print(f"From {readable_time(start)} to {readable_time(end)} UTC: {counts}.")
-    for kind, group in groupby(found.latest, lambda row: row["change"]):
+    for each, group in groupby(found.latest, lambda row: row["change"]):
         latest = list(group)
         print(
-            f"\n{names[kind].capitalize()}"
-            + (f": the latest {len(latest)}" if len(latest) < found.counts[kind] else "")
+            f"\n{names[each].capitalize()}"
+            + (f": the latest {len(latest)}" if len(latest) < found.counts[each] else "")
         )
         print_table(
-            ["when (UTC)", "board", "division", "author", "value", "run key"],
+            ["when (UTC)", "board", "division", "author", "value", "run key", "flags"],
             [
                 [
                     readable_time(r["happened_at"]),
@@ -62,6 +74,7 @@ def changes(
                     r["author"],
                     readable_value(r["value"], r["unit"]),
                     r["run_key"],
+                    ", ".join(flag["flag"] for flag in flags[r["run_key"]]),
                 ]
                 for r in latest
             ],

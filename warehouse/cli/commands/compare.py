@@ -1,11 +1,11 @@
 """`kwh compare`."""
 
-import difflib
 from typing import Annotated
 
 import typer
 
 from warehouse.answers import compare as compare_answer
+from warehouse.answers.diffs import code_diff
 from warehouse.answers.lookup import code_of, look_up
 from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
 from warehouse.cli.opening import opened
@@ -30,7 +30,7 @@ def compare(
     home = home_of(context)
     with opened(home) as connection:
         subjects = [look_up(connection, name) for name in (a, b)]
-        difference = _diff(a, b, *(code_of(connection, home, subject) for subject in subjects)) if diff else None
+        difference = code_diff(a, b, *(code_of(connection, home, subject) for subject in subjects)) if diff else None
         answer = compare_answer.compare(connection, *subjects)
     if form is Format.JSON:
         print_json(answer | ({"diff": difference} if diff else {}))
@@ -40,21 +40,6 @@ def compare(
         _print_comparison(answer)
         if diff:
             print_code(f"\n{difference}" if difference else "\nThe code is identical.\n")
-
-
-def _diff(a: str, b: str, ours: dict[str, str], theirs: dict[str, str]) -> str:
-    pairs = [(*ours, *theirs)] if len(ours) == len(theirs) == 1 else [(name, name) for name in sorted({*ours, *theirs})]
-    return "".join(
-        f"{line}\n"
-        for left, right in pairs
-        for line in difflib.unified_diff(
-            ours.get(left, "").splitlines(),
-            theirs.get(right, "").splitlines(),
-            f"{a}/{left}",
-            f"{b}/{right}",
-            lineterm="",
-        )
-    )
 
 
 def _print_comparison(answer: Row) -> None:
@@ -75,10 +60,20 @@ def _print_comparison(answer: Row) -> None:
         return readable_value(pair[f"{name}_value"], pair["unit"]) + (f" ({reason})" if reason else "")
 
     print_table(
-        ["workload", "gpu", "A", "B", "A / B" if pairs[0]["higher_is_better"] else "B / A", "noise", "verdict"],
+        ["workload", "gpu", "A", "B", "A / B" if pairs[0]["higher_is_better"] else "B / A", "noise", "from", "verdict"],
         [
             [p["workload"], p["gpu"], side(p, "a"), side(p, "b"), f"{p['ratio']:.3f}",
-             "" if p["noise"] is None else f"{p['noise']:.1%}", verdicts[p["verdict"]]]
+             "" if p["noise"] is None else f"{p['noise']:.1%}", _basis(p), verdicts[p["verdict"]]]
             for p in pairs
         ],
     )  # fmt: skip
+    for name in "ab":
+        for flag, text in dict.fromkeys((f["flag"], f["explanation"]) for pair in pairs for f in pair[f"{name}_flags"]):
+            print(printable(f"{name.upper()} is flagged {flag}: {text}"))
+
+
+def _basis(pair: Row) -> str:
+    if pair["noise_samples"]:
+        where = "in the cohort" if pair["noise_basis"] == "cohort" else "on the runner"
+        return f"{pair['noise_samples']:,} repeats {where}"
+    return "" if pair["noise"] is None else "reported margins"

@@ -1,24 +1,30 @@
 """`kwh leaderboard`."""
 
 from datetime import UTC, datetime
+from itertools import groupby, islice
 from typing import Annotated
 
 import typer
 
 from warehouse.answers import leaderboard as leaderboard_answer
 from warehouse.answers.changes import parse_time
+from warehouse.answers.serving import serving_boards, serving_standings
 from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
 from warehouse.cli.opening import opened
 from warehouse.cli.output import print_dicts, print_labelled, say
-from warehouse.cli.standings import print_standings
+from warehouse.cli.standings import print_serving, print_standings
 from warehouse.database import Row
+from warehouse.errors import WarehouseError
 from warehouse.units import readable_time
 
 
 @app.command(
     rich_help_panel=ASKING,
     epilog=examples(
-        "kwh leaderboard", "kwh leaderboard trimul --division H100", "kwh leaderboard nvfp4_gemv --at 2025-11-20"
+        "kwh leaderboard",
+        "kwh leaderboard trimul --division H100",
+        "kwh leaderboard nvfp4_gemv --at deadline",
+        "kwh leaderboard llama2-70b-99 --division offline",
     ),
 )
 def leaderboard(
@@ -26,18 +32,26 @@ def leaderboard(
     board: Annotated[
         str | None, typer.Argument(metavar="BOARD", help="Without one, the boards are listed.", show_default=False)
     ] = None,
-    at: Annotated[str | None, typer.Option(metavar="DATE", help="As of this UTC date or time.")] = None,
+    at: Annotated[str | None, typer.Option(metavar="DATE", help='As of this UTC date or time, or "deadline".')] = None,
     division: Annotated[str | None, typer.Option(help='Only this one, such as H100 or "B200 v1.1".')] = None,
     limit: Annotated[int | None, typer.Option(min=1, help="Only this many places of each division.")] = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """A board's standings: each author's best, by the upstream's own rule."""
-    moment = parse_time(at, datetime.now(UTC)) if at else None
+    moment = parse_time(at, datetime.now(UTC)) if at and at != "deadline" else None
     caveats: list[Row] = []
     with opened(home_of(context)) as connection:
+        serving = serving_standings(connection, board, moment, division) if board else None
         if board is None:
-            found = leaderboard_answer.boards(connection)
+            found = leaderboard_answer.boards(connection) + serving_boards(connection)
+        elif serving is not None and at != "deadline":
+            tables = groupby(serving, lambda row: (row["board"], row["round"], row["division"]))
+            found = [row for _, table in tables for row in islice(table, limit)]
         else:
+            if at == "deadline" and (
+                serving or not (moment := leaderboard_answer.ranked_board(connection, board)["deadline"])
+            ):
+                raise WarehouseError(f"{board} has no deadline.")
             found = leaderboard_answer.leaderboard(connection, board, moment, division)
             found = [row for row in found if limit is None or row["rank"] <= limit]
             caveats = leaderboard_answer.caveats(connection)
@@ -61,6 +75,8 @@ def leaderboard(
             ],
             [_board_label(row) for row in found],
         )
+    elif found and serving:
+        print_serving(found)
     elif found:
         print_standings(found, caveats)
     else:

@@ -49,7 +49,7 @@ def _select_per_shape(connection: Connection, path: Path | None) -> str:
     return f"""
         select
             position, {_values(PER_SHAPE_FIELDS, present)},
-            first_submission, coalesce({logs}, false) as has_log,
+            first_submission, coalesce({logs}, false) as has_log, {_error(present)} as error_text,
             -- A row's cases stay together, so that the keys they share compress well in every later table.
             [{", ".join(_cases(present))}]::{case_type}[] as cases
         from {scan}
@@ -62,7 +62,7 @@ def _select_per_shape(connection: Connection, path: Path | None) -> str:
 
 
 TABLES: dict[str, Callable[[Connection, Path | None], str]] = {
-    BOARDS.name: partial(_select, _same("id", "name", "deadline", "gpu_types")),
+    BOARDS.name: partial(_select, _same("id", "name", "deadline", "gpu_types", "description", "reference")),
     CODE_LINKS: partial(_select, _same("submission_id", "code_sha256", "manifest_sha256", "manifest_size")),
     FLAT.name: partial(
         _select, {**SHARED, **_same("user_id", "problem_name", "status", "score", "passed", "mode", "runner")}
@@ -114,6 +114,16 @@ def _text(path: tuple[str, ...], present: Paths) -> str:
 
 def _values(fields: Fields, present: Paths) -> str:
     return ", ".join(f"{_text(path, present)} as {name}" for name, path in fields.items())
+
+
+def _error(present: Paths) -> str:
+    """Of a failed run: the compiler's complaint, else the first failed case's, else what the run printed."""
+    cases = [path for path in present if re.fullmatch(r"(test|benchmark)\.\d{1,4}\.error", path[-1])]
+    cases.sort(key=lambda path: (path[-1].startswith("benchmark"), len(path[-1]), path))
+    has_compiled, compiler = (_text(("run_compilation", name), present) for name in ("success", "stderr"))
+    texts = [f"case when not as_flag({has_compiled}) then 'Compilation failed: ' || {compiler} end"]
+    texts += [f"as_name({_text(path, present)})" for path in (*cases, ("run_meta", "stderr"))]
+    return f"case when not as_flag({_text(('run_passed',), present)}) then shortened(coalesce({', '.join(texts)})) end"
 
 
 def _cases(present: Paths) -> list[str]:

@@ -1,0 +1,3 @@
+-- Each definition's description and reference.
+-- fills: problems
+select 'flashinfer' as source, operation as board, description as statement, reference, is_private from definitions
