@@ -1,18 +1,15 @@
 import html
-import json
-import os
 import re
-import select
 import shutil
-import subprocess
-from contextlib import closing
 from datetime import UTC, datetime, timedelta
-from itertools import count
 
 import pytest
 
 from tests import given
+from tests.browser import launched
 from tests.kwh import Kwh
+from warehouse import journal, report
+from warehouse.journal import Outcome
 from warehouse.report import read, write_report
 from warehouse.report.axes import time_axis, value_axis
 from warehouse.snapshots.export import export
@@ -25,90 +22,13 @@ HOSTILE_AUTHORS = [
     "{{ 7 * 7 }} &amp; <!--",
 ]
 HOSTILE_BOARD = '"><iframe srcdoc="<script>top.hacked = 1</script>">'
-CHROMIUM_FLAGS = [
-    "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-    "--disable-component-update", "--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND", "--remote-debugging-pipe",
-]  # fmt: skip
-
-
-class Browser:
-    """One tab of headless Chromium, driven over its debugging pipe."""
-
-    def __init__(self, program, profile):
-        flags = [*CHROMIUM_FLAGS, f"--user-data-dir={profile}", *["--no-sandbox"] * (os.geteuid() == 0)]
-        # Chromium reads commands from descriptor 3 and answers on 4.
-        command = ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1', "sh", program, *flags]
-        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
-        self.numbers, self.unread, self.events, self.session = count(1), b"", [], {}
-        tab = self.call("Target.createTarget", url="about:blank")
-        self.session = self.call("Target.attachToTarget", flatten=True, **tab)
-        for domain in ("Page", "Network", "Log", "Runtime"):
-            self.call(f"{domain}.enable")
-
-    def close(self):
-        """Chromium quits when its pipe closes."""
-        self.process.communicate(timeout=60)
-
-    def receive(self):
-        while b"\0" not in self.unread:
-            assert select.select([self.process.stdout], [], [], 60)[0], "Chromium does not answer"
-            chunk = self.process.stdout.read(1 << 16)
-            assert chunk, "Chromium has quit"
-            self.unread += chunk
-        message, _, self.unread = self.unread.partition(b"\0")
-        return json.loads(message)
-
-    def call(self, method, **parameters):
-        number = next(self.numbers)
-        request = {"id": number, "method": method, "params": parameters, **self.session}
-        self.process.stdin.write(json.dumps(request).encode() + b"\0")
-        while (message := self.receive()).get("id") != number:
-            self.events.append(message)
-        assert "error" not in message, message
-        return message["result"]
-
-    def seen(self, method):
-        return [event["params"] for event in self.events if event.get("method") == method]
-
-    def open(self, path, fragment="", width=1200, scripts=True):
-        self.call("Emulation.setDeviceMetricsOverride", width=width, height=900, deviceScaleFactor=1, mobile=False)
-        self.call("Emulation.setScriptExecutionDisabled", value=not scripts)
-        for url in ("about:blank", path.as_uri() + fragment):
-            self.events.clear()
-            self.call("Page.navigate", url=url)
-            while not self.seen("Page.loadEventFired"):
-                self.events.append(self.receive())
-        return self
-
-    def value(self, expression):
-        answer = self.call("Runtime.evaluate", expression=expression, returnByValue=True)
-        assert "exceptionDetails" not in answer, answer
-        return answer["result"].get("value")
-
-    def each(self, selector, expression):
-        return self.value(f"[...document.querySelectorAll({json.dumps(selector)})].map(e => {expression})")
-
-    def texts(self, selector):
-        return [" ".join(text.split()) for text in self.each(selector, "e.textContent")]
-
-    def visible(self, selector):
-        return [text for text in self.each(selector, "e.checkVisibility() && e.textContent") if text]
-
-    def unfold(self):
-        self.each("details", "e.open = true")
-        return self
-
-    def search(self, text):
-        self.value("filter.focus(); filter.select()")
-        self.call("Input.insertText", text=text)
-        return self.visible("summary b")
 
 
 @pytest.fixture(scope="module")
-def browser(tmp_path_factory):
+def browser():
     if not (program := shutil.which("chromium")):
         pytest.skip("chromium is not on PATH")
-    with closing(Browser(program, tmp_path_factory.mktemp("profile"))) as tab:
+    with launched(program) as tab:
         yield tab
 
 
@@ -131,6 +51,8 @@ def contests(built):
         upstream.dataset["flat_submissions.parquet"] = given.parquet(*crowded, *hostile)
         upstream.dataset["submissions.parquet"] = given.parquet(
             failed,
+            given.per_shape(201, [], run_id=None, run_passed=None, run_score=None, run_system_info=None),
+            given.per_shape(202, submission_time=None),
             given.per_shape(301, [given.case(90_000.0, m=64), *(given.case(5e6, m=128 * n) for n in range(1, 8))]),
             given.per_shape(302, [given.case(60_000.0, m=64)]),
         )
@@ -156,7 +78,9 @@ def test_the_command_prints_where_it_wrote_the_report(demo, tmp_path, monkeypatc
     assert (done.code, done.out) == (0, f"{tmp_path / 'kwh-report.html'}\n")
     text = (tmp_path / "kwh-report.html").read_text(encoding="utf-8")
     assert "its rows are made up" in text
-    assert text.count("<details") == demo.one("select count(*) from dim_boards")
+    assert text.count('<details class="board"') == demo.one(
+        "select (select count(*) from dim_boards) + (select count(distinct model) from fact_serving_runs)"
+    )
     assert [
         credit for credit in demo.column("select attribution from dim_sources") if html.escape(credit) not in text
     ] == []
@@ -202,8 +126,8 @@ def test_names_from_an_upstream_stay_text_and_run_nothing(browser, page):
 
 def test_the_page_asks_for_nothing_but_itself_and_breaks_none_of_its_own_policy(browser, page):
     browser.open(page).unfold()
-    assert [sent["request"]["url"] for sent in browser.seen("Network.requestWillBeSent")] == [page.as_uri()]
-    assert browser.seen("Log.entryAdded") + browser.seen("Runtime.exceptionThrown") == []
+    assert browser.requests == [page.as_uri()]
+    assert browser.complaints == []
 
 
 def test_a_script_that_got_past_the_escaping_would_still_not_run(browser, page, tmp_path):
@@ -223,9 +147,9 @@ def test_the_filter_keeps_the_boards_that_match_every_word(browser, page):
 
 
 def test_a_link_to_a_board_opens_it_whatever_its_name(browser, page):
-    links = browser.open(page).each("details > p a", "[e.hash, e.closest('details').querySelector('b').textContent]")
+    links = browser.open(page).each(".board > p a", "[e.hash, e.closest('details').querySelector('b').textContent]")
     (fragment,) = [fragment for fragment, name in links if name == HOSTILE_BOARD]
-    assert browser.open(page, fragment).texts("details[open] summary b") == [HOSTILE_BOARD]
+    assert browser.open(page, fragment).texts(".board[open] summary b") == [HOSTILE_BOARD]
 
 
 def test_without_scripts_the_boards_are_readable_and_no_dead_filter_shows(browser, page):
@@ -245,7 +169,7 @@ def test_a_crowded_board_shows_its_top_and_says_how_much_is_left_out(browser, pa
     assert len(browser.texts(f"{crowded} circle")) == read.MOST_RECORDS
     assert browser.texts(f"{crowded} figcaption") == [
         "80 records, from 15.87 ms on 2026-05-01 to 198.4 µs on 2026-05-04. "
-        "Drawn: the first, the last and the 58 largest gains. Log scale."
+        "Shown: the first, the last and the 58 largest gains. Log scale."
     ]
 
 
@@ -254,7 +178,7 @@ def test_a_per_shape_board_draws_only_its_most_contested_shape_and_names_it(brow
     (heading,) = browser.open(page).texts(f"{shapes} figure h4")
     assert "m=64 " in heading and heading.endswith("one of 8 cohorts")
     assert [dot.split(",")[0] for dot in browser.texts(f"{shapes} circle")] == ["90 µs", "60 µs"]
-    assert "6 of 8 cohorts. All their leads: 1 beyond noise, 0 within, 7 unknown" in browser.texts(f"{shapes} h4")[2]
+    assert "8 cohorts. All their leads: 1 beyond noise, 0 within, 7 unknown" in browser.texts(f"{shapes} h4")[2]
 
 
 def test_a_record_lies_on_the_grid_line_of_its_value(browser, page):
@@ -276,6 +200,94 @@ def test_a_flag_comes_with_its_numbers_and_accuses_nobody(browser, page):
 def test_a_board_where_everything_failed_says_so(browser, page):
     (text,) = browser.open(page).texts(board("unsolved"))
     assert "100% of judged attempts failed" in text and "No eligible result" in text
+
+
+@pytest.fixture(scope="module")
+def demo_page(demo, tmp_path_factory):
+    write_report(demo.home, path := tmp_path_factory.mktemp("report") / "demo.html", NOW)
+    return path
+
+
+def test_the_filter_knows_real_gpus_titles_and_authors_who_are_not_shown(browser, page):
+    assert browser.open(page).search("MI300X") == ["amd-fp8-mm"]
+    assert browser.search("SOL-ExecBench") == ["kernel_1"]
+    assert "user 33" not in browser.texts(".standings bdi") and "matmul_v2" in browser.search("user 33")
+
+
+def test_filtering_from_far_down_shows_the_first_match_and_the_count(browser, demo_page):
+    browser.open(demo_page).unfold().value("scrollTo(0, document.body.scrollHeight / 2)")
+    assert len(browser.search("made")) > 2
+    assert browser.is_in_view(".board:not([hidden]) > summary") and browser.page.locator("nav #matches").is_visible()
+
+
+def test_boards_sort_and_flags_show_in_the_standings_and_in_a_list(browser, page):
+    browser.open(page).page.select_option("#sort", "headroom")
+    sizes = browser.each('[id="boards/kernelbot"] .board', "Number(e.dataset.headroom)")
+    assert sizes == sorted(sizes, reverse=True) and sizes[0] > 0
+    assert "far_ahead" in browser.texts(f"{board('matmul_v2')} .standings tbody tr")[0]
+    assert any("matmul_v2" in item and "times as fast" in item for item in browser.texts("#flags li"))
+
+
+def test_the_address_follows_the_page_and_back_returns(browser, demo_page):
+    tab, summary = browser.open(demo_page).page, f"{board('matmul_v2')} > summary"
+    browser.search("matmul")
+    tab.click(summary)
+    assert tab.url.endswith("#boards/kernelbot/matmul_v2?q=matmul")
+    tab.click('nav a[href="#terms"]')
+    assert browser.is_in_view("#terms h2") and tab.input_value("#filter") == ""
+    for act in (tab.go_back, tab.reload):
+        act()
+        tab.locator(f"{board('matmul_v2')}[open]").wait_for()
+        assert browser.is_in_view(summary) and tab.input_value("#filter") == "matmul"
+
+
+def test_a_records_holders_can_be_had_by_keyboard(browser, page):
+    browser.open(page, "#boards/kernelbot/matmul_v2").page.press(f"{board('matmul_v2')} figure summary", "Enter")
+    assert browser.visible(".holders bdi")[:2] == ["user 80", "user 79"]
+
+
+@pytest.mark.parametrize("width", [390, 768])
+def test_a_small_screen_hides_no_age_clips_no_label_and_covers_no_linked_board(browser, demo_page, width):
+    browser.open(demo_page, "#boards/kernelbot/matmul_v2", width)
+    assert browser.is_in_view(f"{board('matmul_v2')} > summary")
+    browser.unfold()
+    outside = "e.getBoundingClientRect().left < e.closest('svg').getBoundingClientRect().left - 1"
+    assert not any(browser.each("svg text", outside)) and browser.value("document.documentElement.scrollWidth") <= width
+    assert width > 700 or max(browser.each("#sources td", "e.getBoundingClientRect().right")) <= width
+
+
+def test_serving_results_libraries_and_own_projects_are_there(browser, demo_page, demo):
+    browser.open(demo_page)
+    assert len(browser.texts(".serving tbody tr")) == demo.one("select count(*) from fact_serving_runs")
+    assert {"aiconfigurator", "aiter", "cudnn"} <= set(browser.texts("#libraries td"))
+    assert browser.texts("#libraries .key")[:2] == ["trtllm", "vllm"]
+    assert all("Changes: -1" in caption for caption in browser.texts("#projects figcaption")[:3])
+
+
+def test_no_division_is_unnamed_and_no_chart_is_an_empty_frame(browser, page, demo_page):
+    assert not any("unnamed" in text or "No division" in text for text in browser.open(page).texts("h3"))
+    widths = browser.open(demo_page).unfold().each("svg .steps", "e.getBBox().width")
+    assert widths and min(widths) > 0
+
+
+def test_a_failed_build_and_rejected_rows_give_their_reasons(browser, contests, kwh, tmp_path):
+    shutil.copytree(contests.path, kwh.path)
+    journal.record(kwh.home, Outcome(journal.BUILD, "failed", datetime.now(UTC), "The disk is full."))
+    write_report(kwh.home, tmp_path / "failed.html", NOW)
+    assert "The disk is full." in browser.open(tmp_path / "failed.html").texts("#failure")[0]
+    assert browser.texts("#sources .good") == []
+    assert "MISSING_FIELD: 1 row, such as" in browser.texts("#sources .reasons")[0]
+
+
+def test_a_page_that_is_too_large_is_cut_and_gives_the_queries(browser, contests, page, tmp_path, monkeypatch):
+    monkeypatch.setattr(report, "MOST_BYTES", page.stat().st_size - 12_000)
+    write_report(contests.home, small := tmp_path / "small.html", NOW)
+    assert small.stat().st_size < report.MOST_BYTES
+    monkeypatch.setattr(report, "MOST_BYTES", 0)
+    write_report(contests.home, small, NOW)
+    queries = browser.open(small).each(".rest code", "e.textContent")
+    assert {query.split()[1] for query in queries} >= {"standings", "leads", "records", "rejected_rows"}
+    assert all(contests.rows(query) for query in queries)
 
 
 @pytest.mark.parametrize(

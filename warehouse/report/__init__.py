@@ -1,5 +1,6 @@
 """The whole warehouse as one HTML file that works offline."""
 
+from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
@@ -8,9 +9,11 @@ from warehouse.errors import UsageError
 from warehouse.home import Home
 from warehouse.progress import SILENT, Progress
 from warehouse.report.contents import Report
-from warehouse.report.read import read_report
+from warehouse.report.read import reports
 from warehouse.report.render import render
 from warehouse.rights import UNRECORDED
+
+MOST_BYTES = 5_000_000
 
 
 def write_report(
@@ -22,8 +25,11 @@ def write_report(
         raise UsageError(f"--out takes a file's name, such as report.html, and {out} is not a regular file.")
     if out.resolve() == home.database.resolve():
         raise UsageError(f"{out} is the warehouse itself. Give --out another name, such as report.html.")
-    report = read_report(home, now, redistributable_only=redistributable_only, progress=progress)
-    disk.replace_text(out.resolve(), render(report))
+    with closing(reports(home, now, redistributable_only, progress)) as in_less_and_less_detail:
+        for report in in_less_and_less_detail:
+            if len((page := render(report)).encode()) < MOST_BYTES:
+                break
+    disk.replace_text(out.resolve(), page)
     _warn(report, progress)
 
 

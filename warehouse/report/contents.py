@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from warehouse.database import Row
 from warehouse.rights import Uncovered
 from warehouse.status import Status
 
@@ -20,6 +21,7 @@ class Standing:
     """Everyone in the standings, shown or not."""
     is_private: bool | None = False
     standing_score: float | None = None
+    flags: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ class Cohort:
     headroom: float | None
     is_private: bool | None = False
     """Of the leading run."""
+    flags: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -98,6 +101,11 @@ class Board:
     private_attempts: int = 0
     is_unlicensed: bool = False
     ranked_by: str | None = None
+    gpus: Sequence[str] = ()
+    headroom: float | None = None
+    """The largest of its cohorts'."""
+    authors: Sequence[str] = ()
+    """Those that the filter knows."""
 
     @property
     def flag_count(self) -> int:
@@ -131,6 +139,9 @@ class Source:
     private_runs: int = 0
     timings: int = 0
     private_timings: int = 0
+    rejects: Sequence[Row] = ()
+    """Each reason, with a count and an example."""
+    problems: Sequence[str] = ()
 
     @property
     def results(self) -> int:
@@ -142,6 +153,27 @@ class Source:
 
 
 @dataclass(frozen=True)
+class Lines:
+    title: str
+    caption: str
+    paths: dict[str, str]
+    """By name."""
+    time_ticks: list[tuple[float, str]]
+    value_ticks: list[tuple[float, str]]
+    marks: list[float]
+    """Where a vertical line stands."""
+
+
+@dataclass(frozen=True)
+class Project:
+    name: str
+    commit_count: int
+    series_count: int
+    charts: list[Lines]
+    """Of the series that changed most."""
+
+
+@dataclass(frozen=True)
 class Report:
     made_at: datetime
     is_demo: bool
@@ -149,3 +181,12 @@ class Report:
     sources: list[Source]
     uncovered: Uncovered | None = None
     """None for a snapshot of an older version, which does not tell."""
+    build_failure: str | None = None
+    """Why the last build failed, if it did."""
+    flags: Sequence[Row] = ()
+    serving: Sequence[Row] = ()
+    libraries: Sequence[Row] = ()
+    sweeps: Sequence[Lines] = ()
+    projects: Sequence[Project] = ()
+    project_count: int = 0
+    authors_searched: int = 0

@@ -13,8 +13,8 @@ from warehouse.report.contents import Record
 class Curve:
     width: ClassVar[int] = 440
     height: ClassVar[int] = 220
-    left: ClassVar[int] = 68
-    right: ClassVar[int] = 410
+    left: ClassVar[int] = 84
+    right: ClassVar[int] = 404
     top: ClassVar[int] = 16
     bottom: ClassVar[int] = 194
 

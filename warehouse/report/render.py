@@ -9,8 +9,10 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from warehouse.database import literal
 from warehouse.report.contents import Report
-from warehouse.report.curve import record_curve
+from warehouse.report.curve import Curve, record_curve
+from warehouse.report.read import MOST_COHORTS
 from warehouse.units import readable_age, readable_ns, readable_time, readable_value
 from warehouse.version import __version__
 
@@ -34,7 +36,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(record_curve=record_curve, anchor=_anchor)
+    environment.globals.update(record_curve=record_curve, anchor=_anchor, frame=Curve, cohorts_at_once=MOST_COHORTS)
     environment.filters.update(
         age=readable_age,
         ns=readable_ns,
@@ -45,6 +47,7 @@ def _environment() -> Environment:
         counted=_counted,
         percent=_percent,
         times=_times,
+        sql=literal,
     )
     return environment
 

@@ -1,0 +1,56 @@
+"""The system's Chromium, driven by Playwright, with no way out to the network."""
+
+from contextlib import contextmanager
+
+from playwright.sync_api import sync_playwright
+
+OFFLINE = ["--disable-background-networking", "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND"]
+
+
+class Browser:
+    def __init__(self, chromium):
+        self.chromium, self.page = chromium, None
+
+    def open(self, path, fragment="", width=1200, scripts=True, **options):
+        if self.page:
+            self.page.close()
+        self.page = self.chromium.new_page(
+            viewport={"width": width, "height": 800}, java_script_enabled=scripts, **options
+        )
+        self.requests, self.complaints = [], []
+        self.page.on("request", lambda request: self.requests.append(request.url))
+        self.page.on("console", lambda message: self.complaints.append(message.text))
+        self.page.on("pageerror", self.complaints.append)
+        self.page.goto(path.as_uri() + fragment)
+        return self
+
+    def value(self, expression):
+        return self.page.evaluate(expression)
+
+    def each(self, selector, expression):
+        return self.page.locator(selector).evaluate_all(f"found => found.map(e => {expression})")
+
+    def texts(self, selector):
+        return [" ".join(text.split()) for text in self.each(selector, "e.textContent")]
+
+    def visible(self, selector):
+        return [text for text in self.each(selector, "e.checkVisibility() && e.textContent") if text]
+
+    def unfold(self):
+        self.each("details", "e.open = true")
+        return self
+
+    def search(self, text):
+        self.page.fill("#filter", text)
+        return self.visible("summary b")
+
+    def is_in_view(self, selector):
+        """Whole, and not under the top bar."""
+        box, bar = (self.page.locator(each).first.bounding_box() for each in (selector, "nav"))
+        return bar["y"] + bar["height"] <= box["y"] <= self.page.viewport_size["height"] - box["height"]
+
+
+@contextmanager
+def launched(program):
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program, args=OFFLINE) as chromium:
+        yield Browser(chromium)
