@@ -23,7 +23,7 @@ def code(name):
 
 def arrange(upstream):
     def on(board, *rows):
-        return [row | {"problem_name": board, "leaderboard_id": len(board)} for row in rows]
+        return [row | {"problem_name": board, "leaderboard_id": sum(board.encode())} for row in rows]
 
     # Five codes were run twice on the H100: three agree closely, and two are far apart.
     repeats = [

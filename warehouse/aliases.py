@@ -39,7 +39,7 @@ ALIASES = {
     ),
     "warehouse.cli.output": Alias("warehouse.escaping"),
     "warehouse.cli.report_command": Alias(f"{_COMMAND}report"),
-    "warehouse.cli.show_command": Alias(f"{_COMMAND}show"),
+    "warehouse.cli.show_command": Alias(f"{_COMMAND}show warehouse.cli.output"),
     "warehouse.cli.snapshot_commands": Alias(f"{_COMMAND}export {_COMMAND}verify"),
     "warehouse.cli.sql_command": Alias(f"{_COMMAND}sql"),
     "warehouse.database": Alias("warehouse.reading"),
