@@ -46,7 +46,7 @@ def arrange(upstream):
     upstream.dataset["a.parquet"] = given.parquet(
         *(flat(number, score, user=1, **code(name)) for number, score, name in alice),
         flat(7, 1.0023e-3, user=2),
-        *on("matmul", flat(11, 9e-3, user=3), flat(12, 3e-3, user=3), *repeats),
+        *on("matmul", flat(11, 9e-3, user=3), flat(12, 6e-3, user=3), *repeats),
         *on("few", *(flat(n, score, user=u, runner="T4", **code(u)) for n, score, u in few)),
         *on("travel", *(flat(number, score, runner=gpu, **code("t")) for number, score, gpu in travel)),
     )
@@ -186,7 +186,7 @@ def test_failures_keep_their_text_cut_short_with_a_cause(home):
 def test_pairs_are_real_steps_and_related_boards_share_a_split(home):
     pairs = home.rows("from improvement_pairs order by before_ns")
     assert [(row["board"], row["before_ns"], row["after_ns"]) for row in pairs] == [
-        ("matmul_v2", 3.49e6, 2e6), ("matmul_v2", 8e6, 4e6), ("matmul", 9e6, 3e6),
+        ("matmul_v2", 3.49e6, 2e6), ("matmul_v2", 8e6, 4e6), ("matmul", 9e6, 6e6),
     ]  # fmt: skip
     assert {(row["board_group"], row["split"]) for row in pairs} == {("matmul", "train")}
     assert all("Reciprocity" in row["licence"] and row["duties"] for row in pairs)
