@@ -122,13 +122,25 @@ def test_source_filters_on_who_measured_and_code_comes_only_when_asked_for(demo,
         export(demo.home, tmp_path, sources=["gpumode"])
 
 
-def test_only_the_newest_scheduled_snapshots_are_kept_and_never_a_persons(demo, kwh):
+def test_scheduled_snapshots_are_made_only_of_a_change_and_only_the_newest_are_kept(demo, kwh):
+    def changed():
+        with duckdb.connect(kwh.home.database) as connection:
+            connection.execute("update dim_gpus set architecture = architecture || '+'")
+        return scheduled_snapshot(kwh.home).message
+
+    def files():
+        return {path: path.stat().st_mtime_ns for path in kwh.home.snapshots.rglob("*")}
+
     kwh.path.mkdir()
     shutil.copy(demo.home.database, kwh.home.database)
     kwh.home.settings_file.write_text("[snapshot]\nkeep = 2")
-    by_hand = export(kwh.home)
-    scheduled = [scheduled_snapshot(kwh.home).message for _ in range(3)]
-    assert sorted(str(path) for path in kwh.home.snapshots.iterdir() if path.is_dir()) == [by_hand, *scheduled[1:]]
+    by_hand, first = export(kwh.home), scheduled_snapshot(kwh.home).message
+    before, again = files(), scheduled_snapshot(kwh.home)
+    assert (again.state, again.address, files()) == ("unchanged", first, before)
+
+    (Path(first) / "README.md").write_text("damaged")
+    scheduled = [scheduled_snapshot(kwh.home).message, changed()]
+    assert sorted(str(path) for path in kwh.home.snapshots.iterdir() if path.is_dir()) == [by_hand, *scheduled]
     assert verify(kwh.home.snapshots / "latest") == (scheduled[-1], [])
 
 

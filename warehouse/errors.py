@@ -17,6 +17,10 @@ class ContractError(WarehouseError):
     """A model's header or columns are wrong, whatever the data. The message names its file."""
 
 
+class OutageError(WarehouseError):
+    """Something elsewhere is down or busy, so the same call may work later."""
+
+
 class HeldError(WarehouseError):
     """A load lost so many rows that a person should look before it is applied."""
 

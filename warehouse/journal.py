@@ -30,6 +30,8 @@ class Outcome:
     is_configured: bool = True
     failed_sources: dict[str, str] = field(default_factory=dict)
     """For a build, why each source that failed in it did."""
+    retry: Literal["soon", "later"] | None = None
+    """For a failure whose cause may pass by itself: an outage, or a rate limit that lasts longer."""
 
     @property
     def ok(self) -> bool:

@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from warehouse import disk, journal
-from warehouse.errors import HeldError, UsageError, explained
-from warehouse.fetch.http import Http, redacted
+from warehouse.errors import HeldError, OutageError, UsageError, explained
+from warehouse.fetch.http import Http, RateLimitError, redacted
 from warehouse.home import Home
 from warehouse.journal import Outcome
 from warehouse.progress import SILENT, Progress
@@ -119,6 +119,8 @@ def land(
         reraise_stop(error)
         message = f"{explained(error)} Nothing was landed; the warehouse is unchanged."
         outcome = Outcome(name, "failed", started, message, public)
+        if isinstance(error, OutageError | RateLimitError) and not source.is_limited_at(address):
+            outcome = replace(outcome, retry="soon" if isinstance(error, OutageError) else "later")
     return journal.record(home, replace(outcome, is_configured=is_configured))
 
 

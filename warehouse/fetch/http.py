@@ -14,7 +14,7 @@ import requests
 import tenacity
 
 from warehouse import limits
-from warehouse.errors import BadInputError, WarehouseError
+from warehouse.errors import BadInputError, OutageError, WarehouseError
 from warehouse.fetch.deadline import Deadline, DeadlineAdapter, OverdueError, reply_deadline
 from warehouse.version import __version__
 
@@ -24,7 +24,7 @@ RATE_LIMIT_MARGIN = 1  # Its `t` is in whole seconds, and may be rounded down.
 PAUSE_WORTH_A_NOTE = 5
 
 
-class TransientError(WarehouseError):
+class TransientError(OutageError):
     """A failure that another try may not meet."""
 
     def __init__(self, message: str, retry_after: float = 0) -> None:
@@ -38,6 +38,10 @@ class RefusedError(WarehouseError):
     def __init__(self, message: str, status: int) -> None:
         super().__init__(message)
         self.status = status
+
+
+class RateLimitError(RefusedError):
+    """The upstream wants a longer pause than a run can wait."""
 
 
 @dataclass(frozen=True)
@@ -82,13 +86,13 @@ def raise_for_status(address: str, status: int, headers: Mapping[str, str]) -> N
         when = (
             f"after {datetime.fromtimestamp(int(until), UTC):%H:%M} UTC" if re.fullmatch(r"\d{10}", until) else "later"
         )
-        raise RefusedError(f"{message}: its rate limit is used up. Try again {when}, or set GITHUB_TOKEN.", status)
+        raise RateLimitError(f"{message}: its rate limit is used up. Try again {when}, or set GITHUB_TOKEN.", status)
     if status in (408, 429) or status >= 500:
         quotas = _quotas(headers) if status == 429 else []
         reset = max([seconds for left, seconds in quotas if not left] or [seconds for _, seconds in quotas] or [0])
         wait = max(_seconds(headers.get("Retry-After", "")), reset)
         if wait > limits.RETRY_AFTER_SECONDS:
-            raise RefusedError(f"{message} and asks for a pause of {wait:,.0f} s. Try again later.", status)
+            raise RateLimitError(f"{message} and asks for a pause of {wait:,.0f} s. Try again later.", status)
         raise TransientError(message, max(wait, reset + RATE_LIMIT_MARGIN) if quotas else wait)
     if status >= 400:
         raise RefusedError(f"{message}.", status)
@@ -145,7 +149,7 @@ class Http:
             return policy(attempt)
         except TransientError as error:
             tries = f"{self.retries + 1} tries" if self.retries else "one try"
-            raise WarehouseError(f"{error} ({tries}). Check the address, or try again later.") from None
+            raise OutageError(f"{error} ({tries}). Check the address, or try again later.") from None
 
     def api(self, base: str, path: str, query: str = "") -> Document:
         """One paced API call."""
@@ -212,7 +216,7 @@ class Http:
                 raise_for_status(url, response.status_code, response.headers)
                 return read(response, deadline)
         except OverdueError:
-            raise WarehouseError(f"{name} took over {limits.REPLY_SECONDS} s to send one reply.") from None
+            raise OutageError(f"{name} took over {limits.REPLY_SECONDS} s to send one reply.") from None
         except requests.exceptions.SSLError:
             raise TransientError(f"{name} failed the TLS check") from None
         except requests.Timeout:

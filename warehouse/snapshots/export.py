@@ -9,7 +9,7 @@ from pathlib import Path
 
 from warehouse import disk, journal
 from warehouse.database import Connection, Row, column, open_warehouse, rows
-from warehouse.errors import UsageError, WarehouseError, explained
+from warehouse.errors import OutageError, UsageError, WarehouseError, explained
 from warehouse.home import Home
 from warehouse.journal import Outcome
 from warehouse.models import read_models
@@ -49,7 +49,10 @@ def export(
     scheduled: bool = False,
     progress: Progress = SILENT,
 ) -> str:
-    """Write a snapshot into `destination` (default: the home's snapshots/) and return its location."""
+    """Write a snapshot into `destination` (default: the home's snapshots/) and return its location.
+
+    A scheduled one that would repeat the newest is not written, and that one's location is returned.
+    """
     settings, store = load_settings(home), StorePath.at(destination or home.snapshots)
     if not home.database.exists():
         raise WarehouseError(f"There is no warehouse in {home.path} to export. Run `kwh refresh` or `kwh build`.")
@@ -79,7 +82,12 @@ def export(
         details = {"filter": picked, "with_code": with_code, "redistributable_only": redistributable_only}
         describe(folder, name, created, tables, terms, {**details, "loads": loads}, outside)
         with store.reaching():
-            _publish(folder, store, previous, previous.unchanged(tables), progress)
+            unchanged = previous.unchanged(tables)
+            is_repeat = len(unchanged) == len(tables) and previous.is_described_like(StorePath.at(folder))
+            if scheduled and is_repeat and previous.name.endswith(SCHEDULED):
+                name = previous.name
+            else:
+                _publish(folder, store, previous, unchanged, progress)
             if scheduled:
                 _prune(store, settings.snapshot_keep)
     if not scheduled:
@@ -93,14 +101,25 @@ def scheduled_snapshot(home: Home, progress: Progress = SILENT) -> Outcome:
     if not home.database.exists():
         return Outcome(journal.SNAPSHOT, "skipped", started, "there is no warehouse yet.")
     try:
+        with (store := StorePath.at(settings.snapshot_destination or home.snapshots)).reaching():
+            earlier = store.names()
         only_free = settings.snapshot_redistributable_only
         location = export(
             home, settings.snapshot_destination, redistributable_only=only_free, scheduled=True, progress=progress
         )
-        outcome = Outcome(journal.SNAPSHOT, "exported", started, location, location)
+        if location.rpartition("/")[2] in earlier:
+            outcome = Outcome(journal.SNAPSHOT, "unchanged", started, f"{location} is up to date.", location)
+        else:
+            outcome = Outcome(journal.SNAPSHOT, "exported", started, location, location)
     except Exception as error:
         reraise_stop(error)
-        outcome = Outcome(journal.SNAPSHOT, "failed", started, explained(error))
+        outcome = Outcome(
+            journal.SNAPSHOT,
+            "failed",
+            started,
+            explained(error),
+            retry="soon" if isinstance(error, OutageError) else None,
+        )
     return journal.record(home, outcome)
 
 

@@ -24,6 +24,21 @@ class Previous:
         except WarehouseError:
             return cls()
 
+    @property
+    def name(self) -> str:
+        return self.folder.path.rpartition("/")[2] if self.folder else ""
+
+    def is_described_like(self, other: StorePath) -> bool:
+        """Whether the two packages differ only in their name and date, and this one's own files are whole."""
+        if self.folder is None:
+            return False
+        ours, theirs, readme = self.folder.package(), other.package(), self.folder / "README.md"
+        is_whole = readme.is_file() and readme.sha256() == ours["kwh"].get("readme_sha256")
+        for package in (ours, theirs):
+            package.update(name=None, created=None)
+            package["kwh"].update(readme_sha256=None)
+        return is_whole and ours == theirs
+
     def with_version(self, file_name: str, version: str) -> dict[str, Any] | None:
         """The file's entry in its package, if it has this version and is undamaged."""
         resource = self.resources.get(file_name, {})

@@ -11,7 +11,7 @@ from typing import Any
 
 import fsspec
 
-from warehouse.errors import UsageError, WarehouseError, first_line
+from warehouse.errors import OutageError, UsageError, WarehouseError, first_line
 from warehouse.fetch.http import redacted
 from warehouse.snapshots import FORMAT, LATEST, PACKAGE
 from warehouse.stopping import reraise_stop
@@ -102,4 +102,5 @@ class StorePath:
             raise
         except Exception as error:
             reraise_stop(error)
-            raise WarehouseError(f"{self} cannot be used: {first_line(error)}") from None
+            kind = WarehouseError if self.is_local or isinstance(error, PermissionError) else OutageError
+            raise kind(f"{self} cannot be used: {first_line(error)}") from None

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from warehouse.errors import BadInputError, WarehouseError
+from warehouse.errors import BadInputError, OutageError
 from warehouse.fetch.files import FinishedFiles, UpstreamFile
 from warehouse.fetch.github import Host, blob_id
 from warehouse.fetch.http import Document, RefusedError, is_url, redacted
@@ -43,7 +43,7 @@ class Checkout:
         assert document, "nothing was said to be known"
         document = replace(document, etag=blob_id(document.body))
         if file.is_remote and document.etag != file.etag:
-            raise WarehouseError(f"{document.address} does not match its id in the commit. Try again later.")
+            raise OutageError(f"{document.address} does not match its id in the commit. Try again later.")
         finished.put(file, document)
         return document
 
