@@ -10,6 +10,7 @@ from filelock import FileLock
 
 from tests.kwh import COMMAND, Kwh
 from tests.upstream import Upstream
+from tests.webhook import Webhook
 from warehouse.transform import marts, models
 
 # Port 1 on loopback refuses at once, so a source that a test forgot to point somewhere never reaches its real host.
@@ -30,6 +31,7 @@ os.environ.update(
     KWH_REQUEST_INTERVAL="0",
     KWH_RETRIES="1",
     KWH_THREADS="1",
+    KWH_TASK_RETRY_SECONDS="0.1",
 )
 
 
@@ -43,6 +45,13 @@ def serving(patch):
 @pytest.fixture
 def upstream(monkeypatch):
     yield from serving(monkeypatch)
+
+
+@pytest.fixture
+def webhook(monkeypatch):
+    with closing(Webhook()) as server:
+        monkeypatch.setenv("KWH_ALERTS_URLS", server.url)
+        yield server
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import os
 import re
 import tomllib
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
@@ -26,6 +26,14 @@ class SourceSettings:
 
 
 @dataclass(frozen=True)
+class AlertSettings:
+    urls: tuple[str, ...] = field(default=(), repr=False)
+    """Secrets, which no message may quote."""
+    boards: tuple[str, ...] = ()
+    projects: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Settings:
     sources: Mapping[str, SourceSettings]
     snapshot_cron: str | None = "0 6 * * *"
@@ -39,6 +47,10 @@ class Settings:
     retries: int = 5
     unknown_sources: tuple[str, ...] = ()
     """Those that the file has a table for and that are not installed."""
+    task_retries: int = 3
+    task_retry_seconds: float = 15.0
+    task_timeout: float = 6 * 3600.0
+    alerts: AlertSettings = AlertSettings()
 
 
 def is_cron(value: Any) -> bool:
@@ -55,14 +67,21 @@ FLAG: Rule = (lambda value: isinstance(value, bool), "true or false")
 TEXT: Rule = (lambda value: isinstance(value, str) and bool(value.strip()), "a text in quotes")
 CRON: Rule = (is_cron, 'five cron fields such as "0 3 * * *", or false')
 POSITIVE: Rule = (lambda value: type(value) is int and value > 0, "a whole number above 0")
+SECONDS: Rule = (lambda value: type(value) in (int, float) and 0 <= value < 3600, "seconds, 0 or more")
+TEXTS: Rule = (lambda value: isinstance(value, list) and all(map(TEXT[0], value)), 'a list such as ["one", "two"]')
+ALERT_URLS = "KWH_ALERTS_URLS"
 
 GENERAL: dict[str, Rule] = {
     "memory_limit": (lambda value: bool(re.fullmatch(r"\d+(\.\d+)? ?[MGT]i?B", str(value))), 'a size such as "2GB"'),
     "threads": POSITIVE,
-    "request_interval": (lambda value: type(value) in (int, float) and 0 <= value < 3600, "seconds, 0 or more"),
+    "request_interval": SECONDS,
     "request_timeout": (lambda value: type(value) in (int, float) and 0 < value < 3600, "seconds, above 0"),
     "retries": (lambda value: type(value) is int and value >= 0, "a whole number, 0 or more"),
+    "task_retries": (lambda value: type(value) is int and 0 <= value <= 10, "a whole number from 0 to 10"),
+    "task_retry_seconds": SECONDS,
+    "task_timeout": (lambda value: type(value) in (int, float) and 0 < value < 1e7, "seconds, above 0"),
 }
+ALERTS: dict[str, Rule] = {"urls": TEXTS, "boards": TEXTS, "projects": TEXTS}
 SOURCE: dict[str, Rule] = {"url": TEXT, "cron": CRON, "with_code": FLAG, "enabled": FLAG}
 SNAPSHOT: dict[str, Rule] = {"cron": CRON, "keep": POSITIVE, "destination": TEXT, "redistributable_only": FLAG}
 
@@ -72,7 +91,8 @@ def read_settings(home: Home, defaults: Mapping[str, SourceSettings], plug_ins: 
     file = _read(home)
     where = f"{home.settings_file}: "
     sources, snapshot = file.pop("sources", {}), file.pop("snapshot", {})
-    _check(file, {**GENERAL, "with_code": FLAG}, where, also_known=("sources", "snapshot"), sources=defaults)
+    alerts = _alerts(file.pop("alerts", {}), f"{where}alerts.")
+    _check(file, {**GENERAL, "with_code": FLAG}, where, ("sources", "snapshot", "alerts"), defaults)
     _check(snapshot, SNAPSHOT, f"{where}snapshot.")
     unknown = tuple(
         name
@@ -98,9 +118,16 @@ def read_settings(home: Home, defaults: Mapping[str, SourceSettings], plug_ins: 
     return Settings(
         by_source,
         unknown_sources=unknown,
+        alerts=alerts,
         **{**file, **_environment()},
         **{f"snapshot_{key}": snapshot[key] for key in snapshot},
     )
+
+
+def _alerts(table: Any, where: str) -> AlertSettings:
+    _check(table, ALERTS, where, is_secret=True)
+    urls = os.environ.get(ALERT_URLS, "").split() or map(str.strip, table.get("urls", ()))
+    return AlertSettings(tuple(dict.fromkeys(urls)), tuple(table.get("boards", ())), tuple(table.get("projects", ())))
 
 
 def _read(home: Home) -> dict[str, Any]:
@@ -113,10 +140,18 @@ def _read(home: Home) -> dict[str, Any]:
 
 
 def _check(
-    table: Any, rules: Mapping[str, Rule], where: str, also_known: Collection[str] = (), sources: Collection[str] = ()
+    table: Any,
+    rules: Mapping[str, Rule],
+    where: str,
+    also_known: Collection[str] = (),
+    sources: Collection[str] = (),
+    is_secret: bool = False,
 ) -> None:
+    def instead_of(value: Any) -> str:
+        return "" if is_secret else f", not {value!r}"
+
     if not isinstance(table, dict):
-        raise WarehouseError(f"{where.rstrip('.')} must be a table, not {table!r}.")
+        raise WarehouseError(f"{where.rstrip('.')} must be a table{instead_of(table)}.")
     for key, value in table.items():
         if key not in rules:
             known = [*rules, *also_known]
@@ -125,7 +160,7 @@ def _check(
             raise WarehouseError(f"{where}{key} is not a setting. {hint}")
         is_valid, expected = rules[key]
         if not is_valid(value):
-            raise WarehouseError(f"{where}{key} must be {expected}, not {value!r}.")
+            raise WarehouseError(f"{where}{key} must be {expected}{instead_of(value)}.")
 
 
 def _environment() -> dict[str, Any]:

@@ -34,15 +34,19 @@ def stop_on_signals() -> None:
     heard, told = socket.socketpair()
     told.setblocking(False)
     signal.set_wakeup_fd(told.detach())
-    threading.Thread(target=_interrupt_queries, args=(heard,), daemon=True).start()
+    threading.Thread(target=_interrupt_on_signals, args=(heard,), daemon=True).start()
 
 
-def _interrupt_queries(heard: socket.socket) -> None:
+def _interrupt_on_signals(heard: socket.socket) -> None:
     while numbers := heard.recv(64):
         if signal.SIGINT in numbers or signal.SIGTERM in numbers:
-            for connection in list(_connections):
-                with contextlib.suppress(duckdb.Error):  # It may be closed.
-                    connection.interrupt()
+            interrupt_queries()
+
+
+def interrupt_queries() -> None:
+    for connection in list(_connections):
+        with contextlib.suppress(duckdb.Error):  # It may be closed.
+            connection.interrupt()
 
 
 def reraise_stop(error: Exception) -> None:

@@ -47,7 +47,7 @@ def changes(
     clock = "happened_at" if upstream_time else "seen_at"
     between = f"from changes where change = ? and {clock} >= ? and {clock} < ?"
     if boards:
-        between += f" and ({' or '.join(_is_board(connection, name) for name in boards)})"
+        between += f" and ({' or '.join(board_condition(connection, name) for name in boards)})"
     found = Changes({}, [])
     for kind in (kind for kind in KINDS if kind in kinds or not kinds):
         parameters = [kind, since, until]
@@ -58,7 +58,8 @@ def changes(
     return found
 
 
-def _is_board(connection: Connection, name: str) -> str:
+def board_condition(connection: Connection, name: str) -> str:
+    """SQL that holds for the boards called `name` or `source:name`."""
     known = connection.execute("select source, board from dim_boards").fetchall()
     named = [(s, b) for s, b in known if name.casefold() in (b.casefold(), f"{s}:{b}".casefold())]
     if not named:

@@ -18,9 +18,9 @@ __all__ = ["app", "main"]
 
 # In the order of --help.
 COMMANDS = (
-    "demo", "refresh", "ingest", "build", "retract", "status", "serve", "check", "leaderboard", "find", "compare",
-    "changes", "steps", "show",
-    "sql", "add", "rank", "regressions", "history", "note", "export", "verify", "report",
+    "demo", "refresh", "ingest", "build", "retract", "status", "serve", "alerts", "check",
+    "leaderboard", "find", "compare", "changes", "steps", "show", "sql",
+    "add", "rank", "regressions", "history", "note", "export", "verify", "report",
 )  # fmt: skip
 for _command in COMMANDS:
     import_module(f"warehouse.cli.commands.{_command}")

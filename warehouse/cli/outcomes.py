@@ -1,6 +1,6 @@
 """Reporting how ingests and builds ended."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import typer
 
@@ -9,9 +9,9 @@ from warehouse.escaping import printable
 from warehouse.journal import Outcome
 
 
-def print_outcomes(outcomes: Iterable[Outcome]) -> None:
-    """Print each outcome as it comes, and exit 1 if any went wrong."""
-    all_ok = True
+def print_outcomes(outcomes: Iterable[Outcome], then: Callable[[list[Outcome]], None] = lambda _: None) -> None:
+    """Print each outcome as it comes, pass them all to `then`, and exit 1 if any went wrong."""
+    printed = []
     for outcome in outcomes:
         for problem in outcome.problems:
             say(printable(f"{outcome.source}: {problem}"))
@@ -20,6 +20,7 @@ def print_outcomes(outcomes: Iterable[Outcome]) -> None:
             print(line, flush=True)
         else:
             say(line)
-        all_ok &= outcome.ok
-    if not all_ok:
+        printed.append(outcome)
+    then(printed)
+    if not all(outcome.ok for outcome in printed):
         raise typer.Exit(1)

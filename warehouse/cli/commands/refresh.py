@@ -17,10 +17,8 @@ def refresh(
 ) -> None:
     """Ingest the sources, then build if anything changed. One that fails does not stop the others."""
     from warehouse import pipeline
+    from warehouse.alerts import send_alerts
 
-    progress = TerminalProgress()
-    print_outcomes(
-        pipeline.refreshing(
-            home_of(context), sources, with_code=with_code, accept_shrink=accept_shrink, progress=progress
-        )
-    )
+    home, progress = home_of(context), TerminalProgress()
+    steps = pipeline.refreshing(home, sources, with_code=with_code, accept_shrink=accept_shrink, progress=progress)
+    print_outcomes(steps, then=lambda outcomes: send_alerts(home, outcomes, progress.note))
