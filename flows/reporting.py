@@ -1,5 +1,8 @@
 """How a flow run shows in Prefect: its log, its artifact and its final state."""
 
+import logging
+import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -7,12 +10,17 @@ from typing import Any
 
 from prefect import State, get_run_logger
 from prefect.artifacts import create_markdown_artifact
+from prefect.context import TaskRunContext
 from prefect.states import Completed, Failed
 
 from warehouse.errors import WarehouseError, explained
 from warehouse.escaping import printable
 from warehouse.journal import Outcome
 from warehouse.progress import Progress
+from warehouse.stopping import interrupt_queries
+
+# For a task that returns Failed, Prefect logs the state's repr and an empty traceback, then the message again.
+logging.getLogger("prefect.task_runs").addFilter(lambda entry: "failed with state" not in entry.getMessage())
 
 
 class LoggedProgress(Progress):
@@ -29,7 +37,10 @@ def attempt(name: str, step: Callable[[], Outcome]) -> State[Any]:
     """Run a step as a task's body. The state carries its Outcome, so that a failure needs no traceback."""
     started = datetime.now(UTC)
     try:
-        outcome = step()
+        with _stopping_queries_in_time():
+            outcome = step()
+    except TimeoutError:
+        raise
     except (WarehouseError, OSError) as error:
         outcome = Outcome(name, "failed", started, explained(error))
     for problem in outcome.problems:
@@ -40,9 +51,14 @@ def attempt(name: str, step: Callable[[], Outcome]) -> State[Any]:
 
 
 def conclude(key: str, steps: Sequence[State[Any]]) -> State[Any]:
-    """Leave the run's artifact, and give the state that it ends in."""
-    outcomes = [_outcome_of(step) for step in steps]
-    create_markdown_artifact(summary(outcomes), key=key, description="Counts and problems")
+    """`report`, from the states of tasks."""
+    lost = "it ended without an outcome."
+    return report(key, [outcome_in(s) or Outcome("task", "failed", s.timestamp, s.message or lost) for s in steps])
+
+
+def report(key: str, outcomes: Sequence[Outcome], for_others: Sequence[Outcome] = ()) -> State[Any]:
+    """Leave the run's artifact, and give the state that it ends in. What it did for other runs is theirs to fail."""
+    create_markdown_artifact(summary([*for_others, *outcomes]), key=key, description="Counts and problems")
     if troubles := [_line(outcome, outcome.message) for outcome in outcomes if not outcome.ok]:
         return Failed(message=" ".join(troubles))
     return Completed(message=", ".join(f"{outcome.source} {outcome.state}" for outcome in outcomes), data=outcomes)
@@ -58,11 +74,29 @@ def summary(outcomes: Sequence[Outcome]) -> str:
     return "\n".join([*header, *counts, "", "```text", *messages, "```", ""])
 
 
-def _outcome_of(step: State[Any]) -> Outcome:
+def outcome_in(step: State[Any]) -> Outcome | None:
     result = step.result(raise_on_failure=False)
-    if isinstance(result, Outcome):
-        return result
-    return Outcome("task", "failed", step.timestamp, step.message or "it ended without an outcome.")
+    return result if isinstance(result, Outcome) else None
+
+
+@contextmanager
+def _stopping_queries_in_time() -> Iterator[None]:
+    """Prefect's time-out is a signal, which DuckDB may overlook, or turn into what looks like Ctrl-C."""
+    context = TaskRunContext.get()
+    if not (context and (seconds := context.task.timeout_seconds)):
+        yield
+        return
+    timer, started = threading.Timer(seconds, interrupt_queries), time.monotonic()
+    timer.daemon = True
+    timer.start()
+    try:
+        yield
+    except KeyboardInterrupt:
+        if time.monotonic() - started < 0.99 * seconds - 0.1:
+            raise
+        raise TimeoutError from None
+    finally:
+        timer.cancel()
 
 
 def _line(outcome: Outcome, text: str) -> str:

@@ -7,8 +7,10 @@ from prefect import State, flow, task
 from prefect.cache_policies import NO_CACHE
 
 from flows.locking import locked_home
-from flows.reporting import LoggedProgress, attempt, conclude
+from flows.reporting import LoggedProgress, attempt, report
+from flows.steps import run_step
 from warehouse import journal
+from warehouse.alerts import send_alerts
 from warehouse.home import Home
 from warehouse.snapshots.export import scheduled_snapshot
 
@@ -22,5 +24,6 @@ def export(home: Path) -> State[Any]:
 def snapshot(home: str | Path | None = None) -> State[Any]:
     """Publish a snapshot as kwh.toml describes it, and keep only the newest scheduled ones."""
     with locked_home(home) as path:
-        step = export(path, return_state=True)
-    return conclude(journal.SNAPSHOT, [step])
+        outcome = run_step(export, journal.SNAPSHOT, path)
+        send_alerts(Home(path), [outcome], LoggedProgress().note)
+    return report(journal.SNAPSHOT, [outcome])

@@ -4,19 +4,27 @@ import signal
 import socket
 import subprocess
 import sys
+import time
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
+import duckdb
 import pytest
 import requests
 import yaml
 from markdown_it import MarkdownIt
 
 from flows.work_pool import prefect_yaml
+from tests import given
 from tests.given import submission
 from tests.kwh import ROOT, Kwh
 from tests.orchestration import DEADLINE_SECONDS, Api, living, running, until
+from tests.upstream import Reply
+from warehouse import journal, pipeline
 from warehouse.settings import Settings
 from warehouse.sources import SOURCES, source_names
+from warehouse.sources.source import Source
+from warehouse.stopping import make_stoppable, reraise_stop
 
 PREFECT = [sys.executable, "-m", "prefect"]
 SCHEDULED = {"state": {"type": {"any_": ["SCHEDULED"]}}}
@@ -63,12 +71,20 @@ def api(tmp_path):
         yield api
 
 
-def test_the_same_flows_run_from_python_under_serve_and_on_a_worker(api, upstream, tmp_path):
-    """One test, so that the three share a server under xdist too."""
+def test_the_same_flows_run_from_python_under_serve_and_on_a_worker(api, upstream, webhook, tmp_path, monkeypatch):
+    """One test, so that all share a server under xdist too."""
     upstream.add(submission(1, **{HOSTILE: 1}))
     a_failed_source_fails_the_run_after_the_others_are_built(api, upstream, tmp_path)
     serve_leaves_a_given_server_running_and_its_deployments_paused(api, tmp_path)
     a_worker_runs_one_of_the_runs_that_were_missed(api, tmp_path)
+    assert webhook.titles() == ["liger is failing"]
+
+    from prefect.settings import temporary_settings
+
+    with temporary_settings({"api.url": api.url, "logging.to_api.enabled": False}):
+        an_outage_is_retried_and_told_only_if_it_lasts(upstream, webhook, Kwh(tmp_path / "retried"), monkeypatch)
+        a_step_that_hangs_is_stopped_and_told(upstream, webhook, Kwh(tmp_path / "hung"), monkeypatch)
+        sources_that_are_due_together_share_one_build(api, upstream, Kwh(tmp_path / "together"))
 
 
 def a_failed_source_fails_the_run_after_the_others_are_built(api, upstream, tmp_path):
@@ -140,3 +156,73 @@ def a_worker_runs_one_of_the_runs_that_were_missed(api, tmp_path):
     assert kwh.one("select count(*) from fact_attempts") == 2
     assert api.state(homeless) == "FAILED"
     assert "needs an absolute home" in api.runs("snapshot")[0]["state"]["message"]
+
+
+def an_outage_is_retried_and_told_only_if_it_lasts(upstream, webhook, kwh, monkeypatch):
+    from flows.refresh import refresh
+
+    def tries(*statuses):
+        upstream.requests.clear()
+        replies = map(Reply, statuses)
+        upstream.intercept = lambda request: next(replies, None)
+        state = refresh(["sol"], kwh.path, return_state=True)
+        return state.name, upstream.paths().count("/sol/kernels"), webhook.titles()
+
+    with monkeypatch.context() as patch:
+        patch.setenv("KWH_RETRIES", "0")
+        assert tries(503, 503) == ("Completed", 3, [])
+        assert tries(*[503] * 9) == ("Failed", 4, ["sol is failing"])
+        assert tries(404) == ("Failed", 1, [])
+        assert tries() == ("Completed", 1, ["sol has recovered"])
+        patch.setattr(Source, "is_limited_at", lambda source, address: True)
+        (kwh.path / "log" / "sol.jsonl").unlink()
+        assert tries(503) == ("Failed", 1, ["sol is failing"])
+
+
+def a_step_that_hangs_is_stopped_and_told(upstream, webhook, kwh, monkeypatch):
+    from flows.refresh import refresh
+
+    def endless_query(*arguments, **options):
+        try:
+            make_stoppable(connection := duckdb.connect())
+            connection.execute("select sum(hash(range)) from range(1e15::bigint)").fetchall()
+        except Exception as error:
+            reraise_stop(error)
+
+    upstream.intercept = lambda request: time.sleep(5)
+    with monkeypatch.context() as patch:
+        patch.setenv("KWH_TASK_TIMEOUT", "0.5")
+        patch.setattr(pipeline, "build", endless_query)
+        state = refresh(["sol"], kwh.path, return_state=True)
+    upstream.intercept = lambda request: None
+    assert state.is_failed() and state.message.count("stopped after 0.5 s") == 2
+    assert (kwh.status("sol").state, webhook.titles()) == ("failed", ["sol is failing", "the build is failing"])
+
+
+def sources_that_are_due_together_share_one_build(api, upstream, kwh):
+    from prefect import get_client
+    from prefect.flow_engine import run_flow
+
+    from flows.refresh import refresh
+    from flows.serve import deployments
+    from flows.serve.timetable import Job
+
+    def run(flow_run):
+        return run_flow(refresh, flow_run=client.read_flow_run(flow_run.id), return_type="state").name
+
+    def checks():
+        return [len(journal.outcomes(kwh.home, step)) for step in (*names, "build")]
+
+    names, now = ["sol", "liger", "mlperf"], datetime.now(UTC)
+    upstream.files["liger/all_benchmark_data.csv"] = given.sheet(given.liger_row()).encode()
+    with get_client(sync_client=True) as client:
+        deployed = list(deployments.register(client, kwh.home, [Job(name, "0 0 1 1 *") for name in names], "x", now))
+        waiting = {each.deployment_id: each for each in client.get_scheduled_flow_runs_for_deployments(deployed)}
+        assert [run(waiting[key]) for key in deployed] == ["Completed", "Completed", "Failed"]
+        assert checks() == [1, 1, 1, 1] and kwh.one("select count(distinct source) from results") == 2
+
+        # An outage outlasted its retries, so the source is tried with another's run and does not wait for its own.
+        (failed,) = journal.outcomes(kwh.home, "mlperf")
+        journal.record(kwh.home, replace(failed, retry="soon", started_at=now - timedelta(hours=2)))
+        assert run(client.create_flow_run_from_deployment(deployed[1])) == "Completed"
+        assert checks() == [1, 2, 3, 1]

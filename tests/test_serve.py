@@ -197,15 +197,15 @@ def test_schedules_fire_in_turn_and_resume_however_serve_was_ended(upstream, gat
         upstream.add(submission(2))
         until(lambda: len(api.runs("sol", "COMPLETED")) >= 2 and kwh.one("select count(*) from fact_attempts") == 2)
         assert api.runs("sol", "COMPLETED")[1]["auto_scheduled"]
-        assert api.runs("liger", "FAILED")
-        (artifact,) = api.of(api.runs("snapshot", "COMPLETED")[0], "artifacts")
+        until(lambda: api.runs("liger", "FAILED"))
+        (artifact,) = api.of(until(lambda: api.runs("snapshot", "COMPLETED"))[0], "artifacts")
         assert "| snapshot | exported |" in artifact["data"]
         assert (kwh.home.snapshots / "latest").read_text().endswith("-scheduled\n")
 
         # While a run hangs, each job keeps one waiting run, although more than two intervals have passed.
         gate.shut()
         until(gate.reached.is_set)
-        (stopped,) = api.runs("sol", "RUNNING")
+        (stopped,) = api.runs("sol", "RUNNING") + api.runs("liger", "RUNNING")  # Either may be fetching for both.
 
         def one_run_has_long_waited(name):
             waiting = [datetime.fromisoformat(run["expected_start_time"]) for run in api.runs(name, "SCHEDULED")]

@@ -1,6 +1,5 @@
 """One scheduled flow run, in a process of its own so that its memory is given back when it ends."""
 
-import logging
 import sys
 from uuid import UUID
 
@@ -15,8 +14,6 @@ def execute(job: str, run_id: UUID) -> None:
     from flows.refresh import refresh
     from flows.snapshot import snapshot
 
-    # For a task that returns Failed, Prefect logs the state's repr and an empty traceback, then the message again.
-    logging.getLogger("prefect.task_runs").addFilter(lambda entry: "failed with state" not in str(entry.msg))
     with get_client(sync_client=True) as client:
         run = client.read_flow_run(run_id)
     run_flow(snapshot if job == SNAPSHOT else refresh, flow_run=run, return_type="state")

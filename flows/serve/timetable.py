@@ -7,10 +7,11 @@ from itertools import islice, pairwise
 
 from cronsim import CronSim
 
+from flows.checks import last_check
 from warehouse import journal
 from warehouse.errors import UsageError
 from warehouse.home import Home
-from warehouse.raw.loads import is_ahead, landed_sources
+from warehouse.raw.loads import landed_sources
 from warehouse.settings import Settings
 from warehouse.sources import SOURCES, source_names
 from warehouse.transform.build_record import is_up_to_date
@@ -55,9 +56,8 @@ def timetable(settings: Settings, sources: Sequence[str] | None, every: int | No
 
 
 def last_checked(home: Home, job: Job) -> datetime | None:
-    """A one-off --from says nothing about the configured upstream, nor does a time from a wrong clock."""
-    times = [entry.started_at for entry in journal.outcomes(home, job.name) if entry.is_configured]
-    return next((time for time in reversed(times) if not is_ahead(time, datetime.now(UTC))), None)
+    last = last_check(home, job.name)
+    return last.started_at if last else None
 
 
 def is_due(timing: Timing, checked_at: datetime | None, now: datetime) -> bool:
