@@ -121,7 +121,7 @@ def repeated_key(connection: Connection, rows: str, key: Sequence[str]) -> tuple
     if not column(connection, f"{suspects} limit 1"):
         return None
     repeated = f"select {names} from {rows} where hash({names}) in ({suspects}) group by all having count(*) > 1"
-    return connection.execute(f"{repeated} order by all limit 1").fetchone()
+    return next(iter(connection.execute(f"{repeated} order by all limit 1").fetchall()), None)
 
 
 def create_table(connection: Connection, name: str, schema: Mapping[str, str], values: Sequence[Sequence[Any]]) -> None:
