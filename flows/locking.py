@@ -7,6 +7,7 @@ from pathlib import Path
 
 from prefect.runtime import deployment
 
+from flows.presence import mark_the_dead, present
 from flows.reporting import LoggedProgress
 from warehouse.errors import UsageError
 from warehouse.home import Home
@@ -19,5 +20,6 @@ def locked_home(path: str | Path | None) -> Iterator[Path]:
         # A worker starts each run in a temporary folder, where ./data would vanish with everything landed.
         raise UsageError("A deployed run needs an absolute home. Set KWH_HOME for the worker, or the home parameter.")
     home = Home.at(path)
-    with home.lock("flow", LoggedProgress().note):
+    with present(home), home.lock("flow", LoggedProgress().note):
+        mark_the_dead(home, LoggedProgress().note)
         yield home.path

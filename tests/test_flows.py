@@ -7,6 +7,7 @@ import sys
 import time
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from uuid import uuid4
 
 import duckdb
 import pytest
@@ -85,6 +86,7 @@ def test_the_same_flows_run_from_python_under_serve_and_on_a_worker(api, upstrea
         an_outage_is_retried_and_told_only_if_it_lasts(upstream, webhook, Kwh(tmp_path / "retried"), monkeypatch)
         a_step_that_hangs_is_stopped_and_told(upstream, webhook, Kwh(tmp_path / "hung"), monkeypatch)
         sources_that_are_due_together_share_one_build(api, upstream, Kwh(tmp_path / "together"))
+        a_run_whose_process_died_is_marked_crashed_by_the_next(api, Kwh(tmp_path / "killed"), tmp_path)
 
 
 def a_failed_source_fails_the_run_after_the_others_are_built(api, upstream, tmp_path):
@@ -226,3 +228,21 @@ def sources_that_are_due_together_share_one_build(api, upstream, kwh):
         journal.record(kwh.home, replace(failed, retry="soon", started_at=now - timedelta(hours=2)))
         assert run(client.create_flow_run_from_deployment(deployed[1])) == "Completed"
         assert checks() == [1, 2, 3, 1]
+
+
+def a_run_whose_process_died_is_marked_crashed_by_the_next(api, kwh, tmp_path):
+    from flows.presence import mark_the_dead
+    from flows.snapshot import snapshot
+
+    command = [sys.executable, "-c", "from flows.refresh import refresh; refresh(['sol'])"]
+    with (
+        kwh.home.writing(print),
+        running(command, tmp_path / "doomed", PREFECT_API_URL=api.url, KWH_HOME=str(kwh.path)) as doomed,
+    ):
+        (marker,) = until(lambda: list(kwh.path.glob(".runs/*.run")))
+        mark_the_dead(kwh.home, print)
+        assert marker.exists() and api.state(run := {"id": marker.stem}) == "RUNNING"
+        doomed.signal(signal.SIGKILL)
+    (marker.parent / f"{uuid4()}.run").touch()  # Of a run on another server.
+    assert snapshot(kwh.path, return_state=True).is_completed()
+    assert (api.state(run), list(marker.parent.iterdir())) == ("CRASHED", [])
