@@ -254,6 +254,7 @@ def test_a_small_screen_hides_no_age_clips_no_label_and_covers_no_linked_board(b
     outside = "e.getBoundingClientRect().left < e.closest('svg').getBoundingClientRect().left - 1"
     assert not any(browser.each("svg text", outside)) and browser.value("document.documentElement.scrollWidth") <= width
     assert width > 700 or max(browser.each("#sources td", "e.getBoundingClientRect().right")) <= width
+    assert width > 700 or not any(browser.each(".divisions, #libraries .scroll", "e.scrollWidth > e.clientWidth"))
 
 
 def test_serving_results_libraries_and_own_projects_are_there(browser, demo_page, demo):
