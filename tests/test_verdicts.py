@@ -152,8 +152,11 @@ def test_show_tells_what_to_know_before_quoting(home):
     text = home.run("show", "submission/5").out
     for words in ("user 1 · matmul_v2 · H100", "Marked passed by the source", "comparability", "licence is unknown"):
         assert words in text
-    assert "kwh show submission/5 --source" in text and "partial cohort" not in text
-    assert "kernelbot:1 or sol:1" in home.run("show", "submission/1").err
+    assert "kwh show kernelbot:5 --source" in text and "partial cohort" not in text
+    both = home.run("show", "submission/1")
+    assert "kernelbot:1 and sol:1" in both.err and both.out.startswith("kernelbot:1 ·") and "\nsol:1 ·" in both.out
+    assert {row["source"] for row in home.run("show", "submission/1", "--format", "json").json} == {"kernelbot", "sol"}
+    assert "kernelbot:1 or sol:1" in home.run("show", "submission/1", "--source").err
 
 
 def test_a_cohort_with_a_gap_in_its_history_is_called_partial(kwh, upstream):

@@ -24,11 +24,18 @@ class Subject:
     attempts: list[Row]
 
 
+def meanings(connection: Connection, name: str) -> list[str]:
+    """Sources number their submissions apart, so submission/ID may stand for several."""
+    bare = re.fullmatch(r"submission[/-](\d+)", name.strip())
+    query = "select distinct source || ':' || submission_id from fact_attempts where submission_id = ? order by 1"
+    return (column(connection, query, [bare[1]]) if bare else []) or [name.strip()]
+
+
 def look_up(connection: Connection, name: str) -> Subject:
-    name = name.strip()
+    name, *others = meanings(connection, name)
+    if others:
+        raise WarehouseError(f"Several sources have a submission of that number. Give {' or '.join([name, *others])}.")
     source, _, submission = name.partition(":")
-    if bare := re.fullmatch(r"submission[/-](\d+)", name):
-        source, submission = _source_of(connection, bare[1]), bare[1]
     if digest := DIGEST.fullmatch(name.lower()):
         found = _by_digest(connection, f"sha256:{digest[1]}")
     else:
@@ -53,16 +60,6 @@ def look_up(connection: Connection, name: str) -> Subject:
     )
     attempts = sorted(rows_by(connection, "fact_attempts", "attempt_key", attempt_keys), key=lambda a: a["attempt_key"])
     return Subject(name, runs, attempts)
-
-
-def _source_of(connection: Connection, submission: str) -> str:
-    sources = column(
-        connection, "select distinct source from fact_attempts where submission_id = ? order by 1", [submission]
-    )
-    if len(sources) > 1:
-        names = " or ".join(f"{source}:{submission}" for source in sources)
-        raise WarehouseError(f"Several sources have a submission {submission}. Give {names}.")
-    return next(iter(sources), "")
 
 
 def _by_digest(connection: Connection, prefix: str) -> list[tuple[Any, ...]]:

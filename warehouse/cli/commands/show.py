@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from warehouse.answers.lookup import FORMS, code_of, look_up
+from warehouse.answers.lookup import FORMS, Subject, code_of, look_up, meanings
 from warehouse.answers.show import describe, manifests
 from warehouse.answers.show_timing import timing
 from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
@@ -40,22 +40,33 @@ def show(
             found["notes"] = notes_on(connection, [found])[0]
             _show_timing(found, manifest, source, form)
             return
-        subject = look_up(connection, name)
-        if manifest and form is Format.TABLE:
-            for row in manifests(connection, subject):
-                print(printable(row["manifest"]))
-        elif manifest:
-            print_dicts(manifests(connection, subject), form)
-        if source:
-            _print_code(code_of(connection, home, subject), form)
         if manifest or source:
+            subject = look_up(connection, name)
+            if manifest and form is Format.TABLE:
+                for row in manifests(connection, subject):
+                    print(printable(row["manifest"]))
+            elif manifest:
+                print_dicts(manifests(connection, subject), form)
+            if source:
+                _print_code(code_of(connection, home, subject), form)
             return
-        described = describe(connection, subject, datetime.now(UTC).date())
-        for row, notes in zip(described, notes_on(connection, described), strict=True):
+        subjects = [look_up(connection, each) for each in meanings(connection, name)]
+        descriptions = [describe(connection, subject, datetime.now(UTC).date()) for subject in subjects]
+        everything = [row for described in descriptions for row in described]
+        for row, notes in zip(everything, notes_on(connection, everything), strict=True):
             row["notes"] = notes
+    if subjects[1:]:
+        say(f"Several sources have a submission of that number: {' and '.join(each.name for each in subjects)}.")
     if form is not Format.TABLE:
-        print_dicts(described, form)
+        print_dicts(everything, form)
         return
+    for subject, described in zip(subjects, descriptions, strict=True):
+        if subject is not subjects[0]:
+            print("\n")
+        _show_subject(subject, described)
+
+
+def _show_subject(subject: Subject, described: list[Row]) -> None:
     first = described[0]
     labels = sorted(set(map(label, described)))
     heading = [subject.name, first["author"], distinct_values(described, "board"), first["title"]]
