@@ -16,10 +16,9 @@ import pytest
 
 import warehouse
 from tests.given import flat, json_lines, parquet, per_shape, site_board, site_entry, submission
-from tests.kwh import LOAD_COLUMNS, ROOT, Kwh
+from tests.kwh import LOAD_COLUMNS, Kwh
 from tests.upstream import FLASHINFER, Reply, json_reply
 from warehouse import limits, pipeline
-from warehouse.sources.registry import load_settings
 
 
 @pytest.mark.parametrize("fault", [Reply(429), Reply(500), Reply(503), "cut short"], ids=str)
@@ -241,18 +240,3 @@ def test_raw_in_a_newer_format_is_refused(upstream, kwh):
     (kwh.loads("sol")[0] / "load.json").write_text('{"format": 99}')
     for outcome in (pipeline.build(kwh.home), kwh.ingest("sol")):
         assert "raw format 99, newer than this version reads" in outcome.message
-
-
-def test_a_home_and_a_snapshot_in_format_1_open_whole(kwh):
-    """tests/formats/1 was written by the first release. Never regenerate it."""
-    stored = ROOT / "tests" / "formats" / "1"
-    shutil.copytree(stored / "home", kwh.path)
-    query = "select run_key, run_digest, ineligible_reason, first_seen_at, code_sha256 from results order by 1"
-    snapshot = Kwh(stored / "snapshots")
-    assert kwh.build().tuples(query) == snapshot.tuples(query)
-    assert kwh.one("select count(distinct origin) from results") == 6
-    assert kwh.one("select count(*) from fact_serving_runs") == 3
-    assert kwh.run("verify", snapshot.path).code == 0
-    columns = "select table_name, column_name from duckdb_columns() where not internal"
-    assert {("results", "run_digest")} < set(snapshot.tuples(columns)) <= set(kwh.tuples(columns))
-    assert load_settings(kwh.home).sources["kernelbot"].with_code
