@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
-from warehouse.database import Connection, column, identifier, literal, rows
+from warehouse.database import Connection, column, literal, rows
 from warehouse.models import Model
 from warehouse.progress import Progress
 from warehouse.snapshots.previous import Previous
-from warehouse.snapshots.tables import Table, columns_of, write_rows
+from warehouse.snapshots.tables import Table, columns_of, in_key_order, write_rows
 from warehouse.transform.marts import MADE_BY
 from warehouse.vocabulary import FAMILIES
 
@@ -51,8 +51,8 @@ def write_by_family(
                 # This says nothing new, but lets the scan skip the other operations' rows.
                 selected += f" and operation in ({', '.join(literal(name) for p in parts for name in p['operations'])})"
             else:
-                # The condition spares a join of all timings. Sorted, equal runs give an equal file.
-                selected += f" and run_key is not null order by {', '.join(map(identifier, model.grain))}"
+                # The condition spares a join of all timings.
+                selected = in_key_order(model, f"{selected} and run_key is not null")
             with _streaming(connection) if is_versioned else nullcontext():
                 count, sha256 = write_rows(connection, columns, selected, path), None
         tables.append(

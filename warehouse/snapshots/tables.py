@@ -6,14 +6,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from warehouse import disk, limits
 from warehouse.database import Connection, column, identifier, literal, parquet_paths, rows
+from warehouse.errors import WarehouseError
 from warehouse.home import Home
 from warehouse.models import Model
 from warehouse.raw.code import landed_code
+from warehouse.transform.session import MEMORY_ADVICE
 
 # Local addresses stay apart, since each address has a history of its own.
 LOADS_WITHOUT_PATHS = r"""
@@ -87,8 +90,16 @@ def without_local_paths(name: str, selected: str) -> str:
 
 def write_table(connection: Connection, model: Model, selected: str, folder: Path) -> Table:
     columns, path = columns_of(connection, model), folder / f"{model.name}.parquet"
-    count = write_rows(connection, columns, f"{selected} order by {', '.join(map(identifier, model.grain))}", path)
+    count = write_rows(connection, columns, in_key_order(model, selected), path)
     return Table(model.name, model.description, model.grain, columns, count, path)
+
+
+def in_key_order(model: Model, selected: str) -> str:
+    """Sorted, equal rows give an equal file."""
+    if model.materialize == "view":
+        # Sorting straight from a union of a small table and a large one, DuckDB runs out of memory before it spills.
+        selected = f"from (with _rows as materialized ({selected}) from _rows)"
+    return f"{selected} order by {', '.join(map(identifier, model.grain))}"
 
 
 def write_splits(connection: Connection, model: Model, whole: Table) -> list[Table]:
@@ -118,7 +129,11 @@ def write_rows(connection: Connection, columns: Sequence[Column], selected: str,
     # Each thread holds a row group, and a row of `timings` is wide.
     options = "format parquet, compression zstd, row_group_size 61440, "
     options += f"kv_metadata {{pandas: {literal(_pandas_hints(columns))}}}"
-    return int(column(connection, f"copy (select {', '.join(values)} {selected}) to {literal(path)} ({options})")[0])
+    statement = f"copy (select {', '.join(values)} {selected}) to {literal(path)} ({options})"
+    try:
+        return int(column(connection, statement)[0])
+    except duckdb.OutOfMemoryException:
+        raise WarehouseError(f"Writing {path.name} ran out of memory. {MEMORY_ADVICE}") from None
 
 
 def _pandas_hints(columns: Sequence[Column]) -> str:

@@ -27,6 +27,7 @@ STORAGE = "storage_version 'v1.4.0'"
 DRAFT = "recovery_mode 'no_wal_writes', row_group_size 30720"
 """A draft that is cut short is thrown away, so a write-ahead log would only write everything twice. Rows are held
 uncompressed until their group is full, so small groups save memory."""
+MEMORY_ADVICE = "Raise memory_limit or lower threads in kwh.toml, and check the disk for room to spill."
 DISK_REFUSALS = [os.strerror(code) for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES)]
 MISTAKES = (duckdb.ParserException, duckdb.BinderException, duckdb.CatalogException)
 """Errors in the SQL itself, which no other data would avoid."""
@@ -81,8 +82,7 @@ class BuildContext:
         try:
             yield
         except duckdb.OutOfMemoryException:
-            advice = "Raise memory_limit or lower threads in kwh.toml, and check the disk for room to spill."
-            raise ModelError(f"{name} ran out of memory at {self.settings.memory_limit}. {advice}") from None
+            raise ModelError(f"{name} ran out of memory at {self.settings.memory_limit}. {MEMORY_ADVICE}") from None
         except duckdb.Error as error:
             reraise_stop(error)
             if file and isinstance(error, MISTAKES):
