@@ -1,6 +1,7 @@
 import os
 import shutil
 import subprocess
+import time
 from contextlib import closing
 from dataclasses import replace
 from unittest import mock
@@ -52,6 +53,15 @@ def webhook(monkeypatch):
     with closing(Webhook()) as server:
         monkeypatch.setenv("KWH_ALERTS_URLS", server.url)
         yield server
+
+
+@pytest.fixture
+def pauses(monkeypatch):
+    """Noted in place of being waited out."""
+    asked, started = [], time.monotonic
+    monkeypatch.setattr(time, "sleep", asked.append)
+    monkeypatch.setattr(time, "monotonic", lambda: started() + sum(asked))
+    return asked
 
 
 @pytest.fixture

@@ -36,15 +36,6 @@ def http():
         yield client
 
 
-@pytest.fixture
-def pauses(monkeypatch):
-    """Noted in place of being waited out."""
-    asked, started = [], time.monotonic
-    monkeypatch.setattr(time, "sleep", asked.append)
-    monkeypatch.setattr(time, "monotonic", lambda: started() + sum(asked))
-    return asked
-
-
 def landed(kwh, source):
     return sorted(entry.name for entry in read_loads(kwh.home, source)[-1].inputs)
 

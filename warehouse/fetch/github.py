@@ -7,15 +7,19 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote, urlsplit
 
+import requests
+
 from warehouse import limits
 from warehouse.errors import BadInputError
 from warehouse.fetch.files import UpstreamFile
-from warehouse.fetch.http import Http, canonical, redacted
+from warehouse.fetch.http import Http, RefusedError, ThrottledError, asked_pause, canonical, redacted
 from warehouse.readers.text import members, parse_json
 
 GITHUB = "https://github.com"
 OBJECT_ID = re.compile("[0-9a-f]{40}")
 SYMBOLIC_LINK = "120000"
+LIMIT_SECONDS = 60
+"""How long GitHub asks clients to wait when a limit names no time."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,20 @@ class Host:
             return dict(members(parse_json(reply.body)))
         except BadInputError:
             raise BadInputError(f"{reply.address} did not answer as GitHub's API does. Check the address.") from None
+
+
+def raise_if_limited(response: requests.Response) -> None:
+    """A secondary limit is a 403 or 429, on the API or on raw files. Only the API says when a 403 is something else."""
+    status, headers = response.status_code, response.headers
+    is_hourly_limit = headers.get("X-RateLimit-Remaining") == "0" and "Retry-After" not in headers
+    if status not in (403, 429) or is_hourly_limit:
+        return
+    message = f"{redacted(response.request.url or '')} answered HTTP {status}"
+    said = re.match(rb'\s*\{\s*"message":\s*"([^"]*)', next(response.iter_content(1024), b""))
+    if status == 403 and said and "Retry-After" not in headers and not re.search(rb"(?i)limit|abuse", said[1]):
+        raise RefusedError(f"{message}: {said[1].decode(errors='replace')}", status)
+    pause = asked_pause(message, status, headers)
+    raise ThrottledError(f"{message}, which is how GitHub limits the rate of requests", status, pause, LIMIT_SECONDS)
 
 
 def blob_id(content: bytes) -> str:

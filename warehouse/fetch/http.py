@@ -32,6 +32,14 @@ class TransientError(OutageError):
         self.retry_after = retry_after
 
 
+class ThrottledError(TransientError):
+    """A rate limit that says to wait. Each further one doubles the pause, unless the upstream names it."""
+
+    def __init__(self, message: str, status: int, retry_after: float, least_pause: float) -> None:
+        super().__init__(message, retry_after)
+        self.status, self.least_pause = status, least_pause
+
+
 class RefusedError(WarehouseError):
     """A status that another try would not change."""
 
@@ -90,12 +98,18 @@ def raise_for_status(address: str, status: int, headers: Mapping[str, str]) -> N
     if status in (408, 429) or status >= 500:
         quotas = _quotas(headers) if status == 429 else []
         reset = max([seconds for left, seconds in quotas if not left] or [seconds for _, seconds in quotas] or [0])
-        wait = max(_seconds(headers.get("Retry-After", "")), reset)
-        if wait > limits.RETRY_AFTER_SECONDS:
-            raise RateLimitError(f"{message} and asks for a pause of {wait:,.0f} s. Try again later.", status)
+        wait = asked_pause(message, status, headers, reset)
         raise TransientError(message, max(wait, reset + RATE_LIMIT_MARGIN) if quotas else wait)
     if status >= 400:
         raise RefusedError(f"{message}.", status)
+
+
+def asked_pause(message: str, status: int, headers: Mapping[str, str], at_least: float = 0) -> float:
+    """The seconds in Retry-After. Raises if they are more than a run can wait."""
+    wait = max(_seconds(headers.get("Retry-After", "")), at_least)
+    if wait > limits.RETRY_AFTER_SECONDS:
+        raise RateLimitError(f"{message} and asks for a pause of {wait:,.0f} s. Try again later.", status)
+    return wait
 
 
 def _quotas(headers: Mapping[str, str]) -> list[tuple[float, float]]:
@@ -127,12 +141,16 @@ class Http:
             self.session.mount(scheme, DeadlineAdapter())
         self._next_request = 0.0
         self._quota_returns: dict[str, float] = {}
+        self.raise_if_limited: Callable[[requests.Response], None] = lambda response: None
+        """For an upstream that signals its rate limit in a way of its own."""
 
     def retrying(self, attempt: Callable[[], T]) -> T:
         back_off = tenacity.wait_exponential(multiplier=0.25, max=30) + tenacity.wait_random(0, 0.1)
 
         def wait(state: tenacity.RetryCallState) -> float:
             error = state.outcome.exception() if state.outcome else None
+            if isinstance(error, ThrottledError) and not error.retry_after:
+                return float(min(error.least_pause * 2 ** (state.attempt_number - 1), limits.RETRY_AFTER_SECONDS))
             return max(back_off(state), error.retry_after if isinstance(error, TransientError) else 0)
 
         def announce(state: tenacity.RetryCallState) -> None:
@@ -149,6 +167,8 @@ class Http:
             return policy(attempt)
         except TransientError as error:
             tries = f"{self.retries + 1} tries" if self.retries else "one try"
+            if isinstance(error, ThrottledError):
+                raise RateLimitError(f"{error} ({tries}). Try again later.", error.status) from None
             raise OutageError(f"{error} ({tries}). Check the address, or try again later.") from None
 
     def api(self, base: str, path: str, query: str = "") -> Document:
@@ -213,6 +233,7 @@ class Http:
                 self.session.get(url, headers=headers, timeout=self.timeout, stream=True) as response,
             ):
                 self._note_quotas(response)
+                self.raise_if_limited(response)
                 raise_for_status(url, response.status_code, response.headers)
                 return read(response, deadline)
         except OverdueError:
