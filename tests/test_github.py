@@ -64,6 +64,44 @@ def test_a_listing_that_cannot_be_trusted_is_named(kwh, upstream, files, call, r
     assert outcome.state == "failed" and words in outcome.message
 
 
+@pytest.mark.parametrize(
+    ("call", "reply", "pause"),
+    [
+        ("/raw/", Reply(403), 60),
+        ("/raw/", Reply(429, b"429: Too Many Requests"), 60),
+        ("/raw/", Reply(403, headers={"Retry-After": 7}), 7),
+        ("trees", Reply(403, b'{"message": "You have exceeded a secondary rate limit."}'), 60),
+        ("commits", Reply(429, headers={"Retry-After": 90, "X-RateLimit-Remaining": 0}), 90),
+    ],
+)
+def test_a_secondary_rate_limit_is_waited_out(kwh, upstream, files, pauses, call, reply, pause):
+    replies = [reply]
+    upstream.intercept = lambda request: replies.pop() if replies and call in request.path else None
+    assert "landed 120 rows" in kwh.ingest("aiter").message
+    assert (sum(pauses), len(upstream.requests)) == (pause, 2 + 6 + 1)
+
+
+def test_a_lasting_limit_is_waited_for_ever_longer_and_loses_no_download(kwh, upstream, files, pauses, monkeypatch):
+    monkeypatch.setenv("KWH_RETRIES", "4")
+    upstream.intercept = lambda request: Reply(403) if request.path.endswith(files[4]) else None
+    outcome = kwh.ingest("aiter")
+    assert (outcome.retry, pauses) == ("later", [60, 120, 240, 300]) and "limits the rate" in outcome.message
+    upstream.intercept, upstream.requests = lambda request: None, []
+    assert "landed 120 rows" in kwh.ingest("aiter").message and len(upstream.paths("/raw/")) == 2
+
+
+def test_a_403_that_names_another_cause_is_not_waited_for(kwh, upstream, files, pauses):
+    upstream.intercept = lambda request: Reply(403, b'{"message": "Resource not accessible by token"}')
+    assert "not accessible by token" in kwh.ingest("aiter").message and pauses == []
+
+
+def test_when_no_file_can_be_read_each_is_named_with_its_cause(kwh, upstream):
+    upstream.github[AITER] = {"aiter/configs/a.csv": sheet(tuned(1, 2, sparsity=2)), "aiter/configs/b.csv": b"M,N\n1,2"}
+    first, second = kwh.ingest("aiter").message.splitlines()
+    assert 'a.csv: its header is unknown: nothing says what "sparsity"' in first
+    assert 'b.csv: it has no column "K". Its header fits no known kind' in second
+
+
 def test_a_retuned_row_is_new_and_only_a_great_loss_is_held(kwh, upstream, files):
     tree = upstream.github[AITER]
     kwh.land("aiter")

@@ -46,9 +46,8 @@ TABLES: Mapping[str, Table] = {
     "gemm": Table(
         dict.fromkeys("MNK", int),
         COMMON
-        | dict.fromkeys(
-            ("q_dtype_w", "dtype", "outdtype", "libtype", "kernelName", "kernelId", "solidx", "splitK"), str
-        )
+        | dict.fromkeys(("q_dtype_w", "dtype", "a_dtype", "b_dtype", "outdtype"), str)
+        | dict.fromkeys(("libtype", "kernelName", "kernelId", "solidx", "splitK"), str)
         | {"B": int, "bias": bool, "scaleAB": bool, "bpreshuffle": bool, "errRatio": float},
         is_strict=True,
     ),

@@ -1,13 +1,13 @@
 """Sources whose tables are files in git repositories: on a GitHub host, or in any part of a local checkout."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from warehouse.errors import BadInputError, OutageError
 from warehouse.fetch.files import FinishedFiles, UpstreamFile
-from warehouse.fetch.github import Host, blob_id
+from warehouse.fetch.github import Host, blob_id, raise_if_limited
 from warehouse.fetch.http import Document, RefusedError, is_url, redacted
 from warehouse.fetch.listing import list_files
 from warehouse.sources.job import Fetch
@@ -22,11 +22,15 @@ class Repositories:
     moved: str
     """Matches a wanted file's own name, in a folder that was copied out of its checkout."""
     optional_branches: Sequence[str] = ()
+    unread: Mapping[str, str] = field(default_factory=dict)
+    """For the names of files that look wanted and are not, why. It is told where nothing else is found."""
 
 
 class Checkout:
     def __init__(self, job: Fetch, repositories: Repositories) -> None:
         self.job, self.repositories = job, repositories
+        job.http.raise_if_limited = raise_if_limited
+        self._others: list[str] = []
         self.files = self._listed() if is_url(job.address) else self._found()
         """By input name."""
         job.landing.guards_only_total = True  # Tables are renamed, split and dropped all the time.
@@ -64,8 +68,13 @@ class Checkout:
                 refused.append(str(error))
                 landing.skip(name, str(error))
         if len(refused) == len(files):
-            raise BadInputError(refused[0])
+            raise BadInputError("\n".join(refused))
         landing.problems += [f"Not read: {problem}" for problem in refused]
+
+    def keep_deleted(self, files: Collection[str]) -> None:
+        """For an upstream that deletes old files, which says nothing against their results."""
+        for name in self.job.landing.previous.keys() - set(files):
+            self.job.landing.skip(name, "It was deleted upstream. Its timings stay.")
 
     def _listed(self) -> dict[str, UpstreamFile]:
         host, files = Host.at(self.job.address), dict[str, UpstreamFile]()
@@ -80,16 +89,27 @@ class Checkout:
             if not own:
                 self.job.landing.problems.append(f"{repository} has no table where they used to be, on {branch}.")
             files |= own
+            self._others += [file.name for file in listed]
         return files
 
     def _found(self) -> dict[str, UpstreamFile]:
         root = Path(self.job.address).resolve()
-        moved, in_place = re.compile(self.repositories.moved), re.compile(f".*/{self.repositories.path}")
-        files = list_files(self.job.http, self.job.address, lambda path: bool(moved.fullmatch(path.name)))
+        in_place = re.compile(f".*/{self.repositories.path}")
+        listed = re.compile("|".join([self.repositories.moved, *self.repositories.unread]))
+        files = list_files(self.job.http, self.job.address, lambda path: bool(listed.fullmatch(path.name)))
+        self._others = [file.name for file in files if self._why_unread(file.name)]
+        files = [file for file in files if not self._why_unread(file.name)]
         paths = {file.name: (root if root.is_file() else root / file.name).as_posix() for file in files}
         named = {found[1]: file for file in files if (found := in_place.fullmatch(paths[file.name]))}
         folder = root.parent if root.is_file() else root
         return named or {f"{folder.name}/{file.name}": file for file in files}
 
+    def _why_unread(self, path: str) -> str | None:
+        name = path.rpartition("/")[2]
+        return next((why for pattern, why in self.repositories.unread.items() if re.fullmatch(pattern, name)), None)
+
     def _nothing_there(self) -> BadInputError:
+        for path in self._others:
+            if why := self._why_unread(path):
+                return BadInputError(f"{path}: {why}")
         return BadInputError(f"{redacted(self.job.address)} holds no file that this source reads. Check the address.")

@@ -1,8 +1,11 @@
 """NVIDIA's cuDNN frontend benchmarks: attention, linear attention and norms, against their rivals."""
 
+import re
 from collections.abc import Mapping
 
+from warehouse.errors import BadInputError
 from warehouse.fetch.github import GITHUB
+from warehouse.fetch.http import Document
 from warehouse.sources.checkout import Checkout, Repositories
 from warehouse.sources.job import Fetch
 from warehouse.sources.source import Source, Terms
@@ -15,6 +18,7 @@ REPOSITORIES = Repositories(
     optional_branches=["develop"],
 )
 
+OLD_HEADER = re.compile(rb".*\b(is_causal|forward_time)\b")
 LABELS = ("config_name", "model_name", "norm_name", "case_tag", "error_message", "backend_detail", "cudnn_version")
 DERIVED = (
     "tflops", "fwd_tflops", "bwd_tflops", "gbps", "fwd_gbps", "bwd_gbps", "fwd_bw", "bwd_bw", "sol_pct",
@@ -70,9 +74,16 @@ def fetch(job: Fetch) -> None:
         first_name = first_names.setdefault(checkout.blob_id(file), name)
         if first_name == name or first_name not in checkout.files or name in landing.previous:
             files[name if name in landing.previous else first_name] = file
-    checkout.land_changed(files, lambda name, document: land_document(landing, name, document, TABLES))
-    for name in landing.previous.keys() - files.keys():
-        landing.skip(name, "It was deleted upstream. Its timings stay.")
+
+    def land(name: str, document: Document) -> None:
+        if OLD_HEADER.match(document.body):
+            raise BadInputError(
+                f"{name}: it has an old layout (is_causal, forward_time), which names no dtype or GPU and is not read."
+            )
+        land_document(landing, name, document, TABLES)
+
+    checkout.land_changed(files, land)
+    checkout.keep_deleted(files)
 
 
 def sample() -> Mapping[str, bytes]:

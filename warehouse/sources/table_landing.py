@@ -33,18 +33,22 @@ def land_document(landing: Landing, name: str, document: Document, tables: Table
             _land_parquet(landing, local_file(path, name), Http(0, 0, 0), SILENT, tables, fingerprint, document.etag)
         path.unlink()
         return
-    errors = []
+    errors = {}
     for kind, table in tables.items():
         try:
             with reading(name):
                 rows = table.parsed(document.body)
         except BadInputError as error:
-            errors.append(error)
+            errors[kind] = str(error)
             continue
         _note_fields(landing, kind, table, rows.column_names)
         landing.add_documents(name, kind, [document], _keys(table, rows), rows=rows.num_rows)
         return
-    raise min(errors, key=lambda error: ("has no column" in str(error), str(error).count(",")))
+    nearest = min(errors, key=lambda kind: ("has no column" in errors[kind], errors[kind].count(",")))
+    if len(tables) > 1 and "has no column" in errors[nearest]:
+        kinds = ", ".join(tables)
+        raise BadInputError(f"{errors[nearest]} Its header fits no known kind ({kinds}), and {nearest} is the nearest.")
+    raise BadInputError(errors[nearest])
 
 
 def land_parquet(landing: Landing, file: UpstreamFile, http: Http, progress: Progress, tables: Tables) -> None:

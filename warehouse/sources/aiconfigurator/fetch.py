@@ -29,6 +29,7 @@ REPOSITORIES = Repositories(
     branches=[("ai-dynamo/aiconfigurator", "main"), ("ai-dynamo/aisimulate", "main")],
     path=rf"{ROOTS}/systems/data/(.+/{NAMES})",
     moved=NAMES,
+    unread={r"\w+_perf\.txt": "it is in the old text format, and only Parquet tables are read. Use a newer checkout."},
 )
 FEWEST_TIMES = 5
 """Tables with fewer distinct times may be equal by chance."""
@@ -57,7 +58,9 @@ def fetch(job: Fetch) -> None:
         fingerprint = hashlib.sha256(document.body).hexdigest()
         job.landing.add_table(name, kind, fingerprint, document.etag, copy, None, table.num_rows, json.dumps(note))
 
-    checkout.land_changed({name: file for name, file in checkout.files.items() if name.endswith(SUFFIX)}, land)
+    tables = {name: file for name, file in checkout.files.items() if name.endswith(SUFFIX)}
+    checkout.land_changed(tables, land)
+    checkout.keep_deleted(tables)
 
 
 def _checked(body: bytes, kind: str) -> Any:
