@@ -26,6 +26,9 @@ def staged(tmp_path_factory):
         "a8w8_untuned_gemm.csv": b"M,N,K\n1,2,3\n",
         "tuned_fmoe.csv": moe.replace(b"0.9%,40.0196,", b"0.9%,40.0196"),
         "tuned_fhmoe.csv": sheet({k: v for k, v in MOE.items() if k != "us"}),
+        "named_tuned_gemm.csv": sheet(
+            tuned(1, 6.5, a_dtype="fp8", b_dtype="fp8"), tuned(1, 5, a_dtype="bf16", b_dtype="fp4")
+        ),
         "new_tuned_gemm.csv": sheet(tuned(1, 2, sparsity=2)),
     }
     files = {f"aiter/configs/{name}": content for name, content in files.items()}
@@ -47,6 +50,7 @@ def test_gpus_that_cannot_be_told_apart_are_both_named(staged):
 
 def test_times_are_microseconds_and_dtypes_may_be_only_in_the_name(staged):
     assert set(staged.of("/a8w8_blockscale_tuned", "value", "scaling")) == {(48_825.8, "block")}
+    assert staged.of("named_", "input_dtype", "weight_dtype") == [("fp8_e4m3fnuz", None), ("bf16", "mxfp4")]
     assert staged.of("a4w4", "input_dtype") == ["mxfp4"]
     assert staged.of("mxscale", "batch", "m", "n", "k", "input_dtype") == [(2, 1, 8, 4, "fp8_e4m3")]
     assert staged.of("tuned_fmoe", "input_dtype", "weight_dtype", "value")[0] == ("mxfp8", "mxfp4", 40_019.6)

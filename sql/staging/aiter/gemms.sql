@@ -3,10 +3,9 @@
 -- rejects: Rows without a time or a GPU, placeholders, and rows whose fields are missing or unreadable.
 -- incremental: versions
 with typed as (
-    select *, coalesce(dtype, q_dtype_w, case
+    select *, coalesce(short_dtype(a_dtype, chip), dtype, q_dtype_w, case
         when contains(file_name, 'a4w4') then 'mxfp4'
-        when regexp_matches(file_name, 'a8w8_blockscale|mxscale')
-            then case when chip = 'gfx942' then 'fp8_e4m3fnuz' else 'fp8_e4m3' end
+        when regexp_matches(file_name, 'a8w8_blockscale|mxscale') then short_dtype('fp8', chip)
         when contains(file_name, 'a8w8') then case when contains(file_name, 'batched') then 'int8' end
         when contains(file_name, 'bf16') then 'bf16'
     end) as element
@@ -15,7 +14,7 @@ with typed as (
 
 select
     record_id, coalesce(rejection, if_missing('the dtype, in a column or the file''s name,', element, true)) as rejection,
-    'gemm' as operation, element as dtype, outdtype as output_dtype,
+    'gemm' as operation, element as dtype, short_dtype(b_dtype, chip) as weight_dtype, outdtype as output_dtype,
     case when regexp_matches(file_name, 'a8w8_blockscale|mxscale') then 'block' end as scaling,
     {
         'batch': coalesce(b, 1), 'm': m, 'n': n, 'k': k, 'bias': nullif(bias, false), 'scale_ab': nullif(scaleab, false),

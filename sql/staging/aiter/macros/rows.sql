@@ -20,6 +20,13 @@ create temp macro with_gpu(rows) as table
         end) as rejection
     from query_table(rows) join (select version_id, input from versions) using (version_id);
 
+create temp macro short_dtype(name, chip) as
+    case
+        when name = 'fp8' then case when chip = 'gfx942' then 'fp8_e4m3fnuz' else 'fp8_e4m3' end
+        when name = 'fp4' then 'mxfp4'
+        else name
+    end;
+
 -- In blocks of 32 with a shared exponent, these are the MX formats.
 create temp macro mx_dtype(name, is_mx) as
     case
