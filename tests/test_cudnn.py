@@ -11,6 +11,10 @@ INFERENCE = {
     "kv_len": 62208, "num_q_heads": 9, "num_kv_heads": 9, "head_dim_qk": 128, "head_dim_vo": 128, "page_size": 64,
     "kv_layout": "dense", "kv_min_fill": 1.0, "time_ms": 0.076416, "gpu_name": "NVIDIA H200", "config_name": "llama",
 }  # fmt: skip
+EARLY = {name: value for name, value in INFERENCE.items() if name not in ("kv_layout", "kv_min_fill")} | {
+    "backend": "cudnn", "backend_detail": "cudnn 9.28.0", "phase": "context", "q_tokens": 10_000, "kv_len": 10_000,
+    "time_ms": 1.152, "tflops": "", "kv_cache_dtype": "bfloat16",
+}  # fmt: skip
 LINEAR = (
     b"backend,variant,batch_size,seqlen,num_q_heads,num_kv_heads,head_dim,fwd_ms,bwd_ms\n"
     b"fla,gdn,4,2048,16,64,128,0.757,2.4\n"
@@ -31,6 +35,12 @@ def staged(tmp_path_factory):
             INFERENCE, INFERENCE | {"config_name": "auto_regressive_dit", "kv_layout": "paged", "kv_min_fill": 0.5},
             INFERENCE | {"kind": "mla_absorbed", "head_dim_qk": 576, "head_dim_vo": 512},
         ),
+        "b/results/early_20261001.csv": sheet(
+            EARLY | {"tflops": 400.0}, EARLY | {"tflops": 200.0, "config_name": "qwen3vl_vit"},
+            EARLY | {"config_name": "qwen3vl_vit", "backend": "cudnn_auto", "backend_detail": "cudnn_auto plan=1"},
+            EARLY | {"kv_cache_dtype": "fp8_e4m3", "backend_detail": "cudnn fp8 9.28.0"},
+        ),
+        "a/results/first_20250101.csv": b"batch_size,is_causal,backend,forward_time\n1,True,cudnn,0.05\n",
         "c/results/gdn/gb200/linear_20261125.csv": LINEAR,
         "c/results/gdn/somewhere/lost_20261125.csv": LINEAR + b"\n",
         "d/results/norms_20260226.csv": sheet({
@@ -70,7 +80,22 @@ def test_what_the_files_omit_is_filled_in_only_where_it_is_known(staged):
     ]  # fmt: skip
     assert staged.of("linear_", "gpu", "input_dtype") == [("NVIDIA GB200", None)] * 2
     assert staged.rejected("lost_") == ["UNKNOWN_GPU"]
-    assert '"softcap"' in staged.checked.notes[0]
+
+
+def test_a_mask_follows_from_the_files_own_throughput_and_else_from_the_model(staged):
+    assert staged.of("early_", "mask") == ["none", "causal", "none", "causal"]
+
+
+def test_an_fp8_cache_means_an_fp8_query_and_a_contiguous_one_has_no_pages(staged):
+    assert staged.of("early_", "input_dtype", "version", "implementation", "page_size")[1:] == [
+        ("bf16", "9.28.0", "cudnn", None), ("bf16", "9.28.0", "cudnn_auto plan=1", None),
+        ("fp8_e4m3", "9.28.0", "cudnn", None),
+    ]  # fmt: skip
+
+
+def test_a_refused_file_is_named_with_its_real_cause(staged):
+    old, newer = staged.checked.notes
+    assert "first_20250101.csv: it has an old layout" in old and '"softcap"' in newer
 
 
 def test_a_deleted_or_renamed_sweep_is_neither_withdrawn_nor_doubled(kwh, upstream):

@@ -1,4 +1,5 @@
 -- Takes a raw_ table. Adds what every kind shares. A rival's row carries cuDNN's version, which is not its own.
+-- cudnn_auto's may carry none, and then has that of the other rows of its sweep.
 create temp macro with_backend(rows) as table
     select
         * exclude (rejection),
@@ -8,12 +9,15 @@ create temp macro with_backend(rows) as table
             when backend = 'torch_compile' then 'pytorch'
             else backend
         end as library,
-        case when library = 'cudnn' then coalesce(
+        coalesce(
             list_transform([as_count(cudnn_backend_version)], lambda _n:
                 _n // 10000 || '.' || _n // 100 % 100 || '.' || _n % 100)[1],
-            nullif(regexp_extract(backend_detail, '^cudnn (\d+\.\d+\.\d+)', 1), '')
-        ) end as version,
-        concat_ws(' ', backend, nullif(regexp_replace(backend_detail, '^cudnn\w* ([\d.]+ )?', ''), '')) as implementation,
+            nullif(regexp_extract(backend_detail, '^cudnn\w* (?:\w+ )?(\d+\.\d+\.\d+)', 1), '')
+        ) as stated_version,
+        case when library = 'cudnn' then coalesce(stated_version, max(stated_version) over (partition by version_id)) end
+            as version,
+        concat_ws(' ', backend, nullif(regexp_replace(backend_detail, '^cudnn\w* ((\w+ )?\d+\.\d+\.\d+( |$))?', ''), ''))
+            as implementation,
         case when library <> 'cudnn' then 'Measured by NVIDIA, which makes its rival cuDNN.' end as caveat,
         try_strptime(regexp_extract(input, '_(\d{8}(_\d{6})?)\.csv$', 1), ['%Y%m%d_%H%M%S', '%Y%m%d']) as observed_at,
         {'model': coalesce(model_name, norm_name, case_tag)} as labels,
