@@ -8,6 +8,10 @@ from warehouse.raw.loads import read_loads
 SWEEP = [gemm(m, m / 1000) for m in range(1, 7)]
 REDUCE = {"op_name": "all_reduce", "num_gpus": 8, "message_size": 1024}
 MOE = {"moe_dtype": "w4a16_mxfp4_cutlass", "num_tokens": 8, "hidden_size": 7168, "inter_size": 2048, "topk": 8}
+MLA = {
+    "batch_size": 8, "isl": 1, "step": 1023, "num_heads": 16, "mla_dtype": "bfloat16", "kv_cache_dtype": "bfloat16",
+    "latency": 0.02,
+}  # fmt: skip
 META = b"provenance: legacy\ntables:\n  gemm_perf:\n    collected_at: 2026-08-09\n"
 
 
@@ -38,6 +42,11 @@ def staged(tmp_path_factory):
             **REDUCE,
             allreduce_dtype="half",
         ),
+        **table("gemm", gemm(8, 0.009, "fp8_block"), gemm(8192, 0.4, "fp8_block"), library="vllm", version="0.19.0"),
+        **table("gemm", gemm(8, 0.03), system="b60", device="Intel(R) Arc(TM) Pro B60 Graphics"),
+        **table("dsa_context_module", {"isl": 1, "latency": 1.1}, library="vllm", version="0.19.0"),
+        **table("dsa_context_module", *({"isl": n, "latency": n / 20} for n in (1, 99)), library="vllm", version="2"),
+        **table("generation_mla", *(MLA | {"tp_size": tp} for tp in (4, 8))),
         **table("computescale", {"m": 1, "latency": 0.1}),
         **table("moe_a2a", {"ep_size": 4, "transmit_us": 174.0, "notify_us": 0.0, "latency": 174.0}),
         **table("wideep_deepep_ll", {"node_num": 1, "dispatch_avg_t_us": 8.0, "combine_avg_t_us": 10.0}),
@@ -65,6 +74,47 @@ def test_eager_timings_are_kept_apart_from_graph_replays(staged):
     assert staged.of("0.5/gemm", "timer") == ["cuda_graph"] * 2
     assert staged.of("custom_allreduce", "timer") == ["eager", "cuda_graph"]
     assert staged.of("x_module", "timer", "axes") == [("eager", {"x": 127})]
+
+
+def test_where_the_timer_changed_without_a_word_the_least_time_tells(staged):
+    assert staged.of("0.19.0/gemm", "timer") == ["cuda_graph"] * 2
+    assert staged.of("dsa_context", "version", "timer") == [("0.19.0", "eager"), *[("2", "cuda_graph")] * 2]
+    assert staged.of("b60/", "timer") == ["eager"]
+
+
+def test_latent_attention_is_one_workload_however_many_ranks_share_the_model(staged):
+    first, second = staged.of("generation_mla", "axes")
+    assert first == second and first["heads"] == 16
+
+
+def test_a_checkout_of_text_tables_is_told_that_only_parquet_is_read(kwh, tmp_path):
+    old = write(tmp_path / "old", {"src/aiconfigurator/systems/data/h100_sxm/vllm/0.1/gemm_perf.txt": b"m,n,k"})
+    assert "only Parquet tables are read" in kwh.ingest("aiconfigurator", old).message
+
+
+def test_a_table_is_a_copy_only_while_it_repeats_another(kwh, upstream):
+    def load(original, copy):
+        upstream.github[AIC] = table("gemm", *original) | table("gemm", *copy, version="2.0")
+        return kwh.refresh("aiconfigurator").mapping("select version, count(rank) from timings group by all")
+
+    retimed = [gemm(m, m / 900) for m in range(1, 7)]
+    assert load(SWEEP, SWEEP) == {"1.0": 6}
+    assert load(retimed, SWEEP) == {"1.0": 6, "2.0": 6}
+    assert load(retimed, retimed) == {"1.0": 6, "2.0": 0}
+    assert load(retimed, [*retimed[1:], gemm(1, 0.002)]) == {"1.0": 6, "2.0": 6}
+
+
+def test_rows_that_stay_decide_the_timer_too_and_a_pruned_version_is_not_withdrawn(kwh, upstream):
+    small, pruned = gemm(8, 0.009, "fp8_block"), table("gemm", *SWEEP)
+    upstream.github[AIC] = table("gemm", small, gemm(8192, 0.4, "fp8_block"), library="vllm") | pruned
+    kwh.land("aiconfigurator")
+    upstream.github[AIC] = table("gemm", small, gemm(8192, 0.5, "fp8_block"), library="vllm")
+    counted = "select library, timer, count(*), count(withdrawn_at) from timings group by all order by all"
+    assert kwh.refresh("aiconfigurator").tuples(counted) == [
+        ("sglang", "cuda_graph", 6, 0),
+        ("vllm", "cuda_graph", 3, 1),
+    ]
+    assert kwh.ingest("aiconfigurator").state == "unchanged"
 
 
 def test_copies_zeros_and_differences_are_rejected(staged):

@@ -12,7 +12,7 @@ select
         'mask': case when table_name = 'encoder_attention' then 'none' else 'causal' end,
         'window': nullif(window_size, 0), 'beam_width': nullif(beam_width, 1), 'pass': 'forward'
     } as axes,
-    kernel_source as implementation, file_caveat as caveat, timer_of(not used_cuda_graph) as timer,
+    kernel_source as implementation, file_caveat as caveat, timer_of(gpu, not used_cuda_graph) as timer,
     gpu, library, library_version as version, 'mean' as statistic, 'ms' as unit, latency as value, sample_count,
     collected_at as observed_at, labels
 from with_file('raw_attention', 'files')

@@ -20,7 +20,7 @@ select
     case
         when kernel_source in ('NCCL', 'oneCCL') then lower(kernel_source) || '_tests'
         when is_own_library then 'unspecified'
-        else timer_of(ends_with(backend, '_eager') or not used_cuda_graph)
+        else timer_of(gpu, ends_with(backend, '_eager') or not used_cuda_graph)
     end as timer,
     'mean' as statistic, 'ms' as unit, latency as value, sample_count, collected_at as observed_at, labels
 from typed

@@ -1,5 +1,6 @@
 -- What the folder and the note say of each version of a table, and whether it repeats another table's times.
--- copy_of: The table that it repeats. The original is the one whose rows agree most with their folder.
+-- copy_of: The table that it repeats, and still does as long as this version lasts. The original is the one whose rows
+--   agree most with their folder.
 with named as (
     select
         version_id, chain_id, lane, input, loaded_at, coalesce(ended_at, 'infinity') as ended_at,
@@ -23,12 +24,13 @@ copies as (
     select copy.version_id, arg_min(original.input, original.doubt) as copy_of
     from judged as copy join judged as original using (lane, table_name, times)
     where original.doubt < copy.doubt and original.chain_id <> copy.chain_id
-        and original.loaded_at < copy.ended_at and copy.loaded_at < original.ended_at
+        and original.loaded_at < copy.ended_at and copy.ended_at <= original.ended_at
     group by copy.version_id
 )
 
 select
     version_id, table_name, folder_device, folder_framework, folder_version, copy_of,
+    max(version_id) over (partition by chain_id) as newest_version_id,
     case
         when table_name in ('gdn', 'gdr', 'kda', 'mamba2') then 'linear_attention'
         when regexp_matches(table_name, '_module$|^wideep_(?:context_|generation_)?(mla|mlp|moe)$') then 'layer'

@@ -1,4 +1,4 @@
--- Latent attention without its projections. Heads are one rank's.
+-- Latent attention without its projections. Heads are one rank's, so the number of ranks changes no work and is no axis.
 -- fills: timings
 -- rejects: Copied tables, rows without a time above 0, and rows whose fields are missing or unreadable.
 -- incremental: files
@@ -8,9 +8,9 @@ select
     input_dtype_of(mla_dtype) as dtype, input_dtype_of(kv_cache_dtype) as weight_dtype,
     {
         'batch': batch_size, 'q_len': isl, 'kv_len': try(isl + step), 'heads': num_heads, 'latent_dim': 512,
-        'rope_dim': 64, 'tp': tp_size, 'mask': 'causal', 'pass': 'forward'
+        'rope_dim': 64, 'mask': 'causal', 'pass': 'forward'
     } as axes,
-    kernel_source as implementation, file_caveat as caveat, timer_of(not used_cuda_graph) as timer,
+    kernel_source as implementation, file_caveat as caveat, timer_of(gpu, not used_cuda_graph) as timer,
     gpu, library, library_version as version, 'mean' as statistic, 'ms' as unit, latency as value, sample_count,
-    collected_at as observed_at, labels
+    collected_at as observed_at, {'power_w': labels.power_w, 'tp_size': tp_size} as labels
 from with_file('raw_mla', 'files')

@@ -15,7 +15,7 @@ select
         'routing': distribution
     } as axes,
     kernel_of(kernel_source, moe_dtype) as implementation, file_caveat as caveat,
-    timer_of(not used_cuda_graph) as timer,
+    timer_of(gpu, not used_cuda_graph) as timer,
     gpu, library, library_version as version, 'mean' as statistic, 'ms' as unit, latency as value, sample_count,
     collected_at as observed_at, labels
 from with_file('raw_moe', 'files')

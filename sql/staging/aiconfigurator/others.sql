@@ -3,14 +3,20 @@
 -- fills: timings
 -- rejects: Copied tables, computescale, rows without a time above 0, and rows whose fields are unreadable.
 -- incremental: files
-with typed as (
+with sparse_prefills as (
+    select record_id, version_id, latency
+    from raw_other semi join (from files where table_name in ('dsa_context_module', 'msa_context_module')) using (version_id)
+    where latency > 0
+),
+
+typed as (
     select
         *,
         other_family = 'linear_attention' as is_linear,
         starts_with(table_name, 'wideep_deepep') as is_deepep,
         coalesce(mla_dtype, moe_dtype, bmm_dtype, quant_dtype, quant_type) as given_dtype,
         unnest(case when is_deepep then ['dispatch', 'combine'] else [null] end) as exchange
-    from with_file('raw_other', 'files')
+    from with_file('raw_other', 'files') left join least_times('sparse_prefills') using (version_id)
 )
 
 select
@@ -38,7 +44,12 @@ select
         when contains(table_name, 'alltoall') then coalesce(moe_ep_size, 0)
     end as gpu_count,
     library, library_version as version, kernel_of(kernel_source, given_dtype) as implementation,
-    file_caveat as caveat, timer_of(not used_cuda_graph) as timer, 'mean' as statistic,
+    -- The least time of these modules is under 60 µs in a graph, and over 600 µs without one.
+    timer_of(gpu, coalesce(
+        not used_cuda_graph,
+        least_ms > 0.2 and concat(library, ' ', table_name) in ('vllm dsa_context_module', 'sglang msa_context_module')
+    )) as timer,
+    file_caveat as caveat, 'mean' as statistic,
     case when is_deepep or table_name = 'moe_a2a' then 'us' else 'ms' end as unit,
     case exchange
         when 'dispatch' then coalesce(dispatch_avg_t_us, dispatch_transmit_us + coalesce(dispatch_notify_us, 0))

@@ -1,7 +1,8 @@
--- Takes a raw_ table and `files`. Adds what every kind shares. A row's own word goes before its folder's.
+-- Takes a raw_ table and `files`. Adds what every kind shares. A row's own word goes before its folder's. Whether a row
+-- is a copy follows from the last version that had it, since a row can outlast the repetition.
 create temp macro with_file(rows, files) as table
     select
-        * exclude (rejection),
+        * exclude (rejection, newest_version_id, last_version_id, copy_id),
         coalesce(device, folder_device) as gpu,
         coalesce(lower(framework), folder_framework) as library,
         coalesce(version, folder_version) as library_version,
@@ -11,9 +12,30 @@ create temp macro with_file(rows, files) as table
             when copy_of is not null then rejected('COPY', 'its table has the same times as ' || copy_of)
             else rejection
         end as rejection
-    from query_table(rows) join query_table(files) using (version_id);
+    from query_table(rows)
+    join (select * exclude (copy_of) from query_table(files)) using (version_id)
+    left join raw_endings using (record_id)
+    left join (select version_id as copy_id, copy_of from query_table(files) where copy_of is not null)
+        on copy_id = coalesce(last_version_id, newest_version_id);
 
-create temp macro timer_of(is_eager) as case when is_eager then 'eager' else 'cuda_graph' end;
+-- Takes record_id, version_id and latency. Gives each version's least time, counting the rows that it kept from earlier
+-- ones. Where the upstream has changed timers without saying so, that time tells which was used.
+create temp macro least_times(rows) as table
+    select _later.version_id, min(least_ms) as least_ms
+    from (
+        select version_id, last_version_id, min(latency) as least_ms
+        from query_table(rows) left join raw_endings using (record_id)
+        group by all
+    )
+    join versions as _first using (version_id)
+    join versions as _later
+        on _later.chain_id = _first.chain_id
+        and _later.version_id between _first.version_id and coalesce(last_version_id, _later.version_id)
+    group by _later.version_id;
+
+-- No collector uses graphs on Intel's GPUs.
+create temp macro timer_of(gpu, is_eager) as
+    case when is_eager or starts_with(gpu, 'Intel') then 'eager' else 'cuda_graph' end;
 
 -- One name stands for the dtypes of both inputs and weights, and sometimes for a kernel too.
 create temp macro input_dtype_of(name) as
