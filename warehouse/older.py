@@ -26,11 +26,23 @@ ADDED_COLUMNS = {
     "fact_serving_runs": _NOT_RECORDED,
     "load_report": {"rows_out_of_scope": "null::bigint", **_NOT_RECORDED},
     "results": _NOT_RECORDED,
+    "timings": {"is_latest": "null::boolean", "is_spike": "false"},
     "standings": {**_STANDING_SCORE, "ranked_by": "if(sol_score is null, 'time', 'SOL score')"},
 }
 
 ADDED_TABLES = {
     "history_gaps": {"source": "varchar", "board": "varchar", "after_at": "timestamptz", "before_at": "timestamptz"},
+    "timing_faults": {
+        **dict.fromkeys(
+            ("slice_key", "source", "input", "family", "operation", "gpu", "library", "version"), "varchar"
+        ),
+        **dict.fromkeys(("implementation", "timer", "dtype", "input_dtype", "scaling"), "varchar"),
+        "is_windowed": "boolean",
+        "reason": "varchar",
+        **dict.fromkeys(("timings", "impossible"), "bigint"),
+        "explanation": "varchar",
+        "is_private": "boolean",
+    },
     "timing_coverage": {
         **dict.fromkeys(("source", "family", "operation", "gpu", "library", "version"), "varchar"),
         "is_private": "boolean",

@@ -11,7 +11,8 @@ select
         case when coalesce(mode_pass, 'forward') = 'forward' then traffic end as traffic
     ),
     library, version, implementation, author, timer, metric, statistic, value, unit, margin, sample_count, runs.status,
-    observed_at, ranks.is_eligible, ranks.ineligible_reason, rank, cohort_size, implementations.code_sha256,
+    observed_at, ranks.is_eligible, ranks.ineligible_reason, rank, cohort_size, false as is_spike,
+    implementations.code_sha256,
     runs.load_id, runs.first_seen_at, withdrawn_at, is_private
 from fact_runs as runs
 join build.single_cases as cases on cases.workload_digest = runs.workload_digest

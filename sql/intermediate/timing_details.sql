@@ -5,15 +5,17 @@ select
     concat(settings.source, ':', substr(workload_digest, 8, 10), left(md5(concat_ws(' ',
         facts.workload_id, facts.setting_id, value, epoch_us(observed_at), occurrence
     )), 12)) as timing_key,
-    settings.* exclude (origin, setting_id, cohort_prefix, family),
-    workloads.* exclude (workload_id, source, operation_digest),
+    settings.* exclude (origin, setting_id, group_id, cohort_prefix, family, newest_for),
+    workloads.* exclude (workload_id, source, operation_digest, kind_id, sweep_id, sweep_size, least_flops),
     cohort_key_of(cohort_prefix, workload_digest) as comparison_key,
     value, margin, sample_count, observed_at, labels::json as labels,
-    ineligible_reason is null as is_eligible, ineligible_reason, rank, cohort_size,
+    ineligible_reason is null as is_eligible, ineligible_reason, rank, cohort_size, is_spike,
+    is_eligible and coalesce(list_contains(newest_for, coalesce(dtype, '')), false) as is_latest,
     last.load_id, last.input, position, concat(last.input, ', ', coalesce(place, 'row ' || position)) as locator,
     first.loaded_at as first_seen_at, last.ended_at as withdrawn_at, last.is_private
 from build.timing_facts as facts
-join build.timing_settings as settings on settings.setting_id = facts.setting_id
+join (from build.timing_settings left join build.newest_settings using (setting_id)) as settings
+    on settings.setting_id = facts.setting_id
 join build.timing_workloads as workloads on workloads.workload_id = facts.workload_id
 join build.timing_versions as first on first.origin = settings.origin and first.version_id = first_version_id
 join build.timing_versions as last on last.origin = settings.origin and last.version_id = last_version_id

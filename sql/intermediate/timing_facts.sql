@@ -1,6 +1,7 @@
 -- Each timing once, ranked, in integers. fact_timings spells it out.
 -- materialize: internal
 -- partition: group_id by timing_group_versions
+-- joins: as written
 -- occurrence: Counts the equal timings of an upstream, from 0.
 with placed as (
     select
@@ -32,12 +33,38 @@ merged as (
     qualify standing = min(standing) over same
 ),
 
+verdicts as (from build.timing_verdicts where is_changed(group_id)),
+
+single_faults as (
+    select
+        hash(setting_id, last_version_id, found['workload_id']) as fault,
+        list(found['value']) filter (is_impossible) as impossible, min(found['value']) filter (not is_impossible) as spike
+    from (
+        select setting_id, last_version_id, unnest(impossible) as found, true as is_impossible from verdicts
+        union all
+        select setting_id, last_version_id, unnest(spikes), false from verdicts
+    )
+    group by fault
+),
+
+kinds as (
+    select workload_id, kind_id from build.timing_workloads
+    where operation_digest in (select operation_digest from build.timing_settings where is_changed(group_id))
+),
+
 judged as (
     select
-        group_id, workload_id, setting_id, first_version_id, last_version_id, position, place, value, margin,
+        group_id, kind_id, workload_id, setting_id, first_version_id, last_version_id, position, place, value, margin,
         sample_count, observed_at, labels, occurrence::integer as occurrence, cohort,
-        ineligible_reason_of(
-            status, false, ended_at is not null, value is not null, higher_is_better is not null, value * ns_per_unit
+        coalesce(value >= spike, false) as is_spike,
+        coalesce(
+            ineligible_reason_of(
+                status, false, ended_at is not null, value is not null, higher_is_better is not null, value * ns_per_unit
+            ),
+            case
+                when impossible is not null and list_contains(impossible, value) then 'IMPOSSIBLE'
+                when reason is not null then 'SUSPECT_TABLE'
+            end
         ) as ineligible_reason,
         case when ineligible_reason is null then cost_of(value, higher_is_better) end as cost
     from (
@@ -49,6 +76,10 @@ judged as (
         select setting_id, status, higher_is_better, in_ns(1, unit) as ns_per_unit, hash(cohort_prefix) as cohort
         from build.timing_settings
     ) using (setting_id)
+    join kinds using (workload_id)
+    left join (select setting_id, last_version_id, kind_id, reason from verdicts where reason is not null)
+        using (setting_id, last_version_id, kind_id)
+    left join single_faults on fault = hash(setting_id, last_version_id, workload_id)
 )
 
 select
@@ -58,4 +89,4 @@ select
         in_cohort order by cost nulls last rows between unbounded preceding and unbounded following
     )::integer as cohort_size
 from judged
-window in_cohort as (partition by group_id, workload_id, cohort)  -- Also the stored order, which compresses well.
+window in_cohort as (partition by group_id, kind_id, workload_id, cohort)  -- Also the stored order, which compresses well.

@@ -129,3 +129,41 @@ create temp macro combined_margin(lower_value, one_margin, other_margin) as
 
 create temp macro noise_verdict(gap, noise) as
     case when gap <= noise or gap = 0 then 'within_noise' when gap > noise then 'beyond_noise' else 'unknown' end;
+
+-- Sorts versions as their makers do (PEP 440): 1.3.0.dev1, 1.3.0rc9, 1.3.0rc10, 1.3.0, 1.3.0.post1. A name that is no
+-- version, such as a commit's, comes before all that are.
+create temp macro version_key(version) as list_transform(
+    [regexp_extract(
+        lower(coalesce(version, '')),
+        '^v?(\d+(?:\.\d+)*)(?:[-_.]?(a|b|c|rc|alpha|beta|pre|preview)[-_.]?(\d*))?([-_.]?post\d*|-\d+)?([-_.]?dev\d*)?(?:[-+].*)?$',
+        ['numbers', 'stage', 'round', 'post', 'dev']
+    )],
+    lambda _parts: row(
+        list_transform(
+            regexp_extract_all(regexp_replace(_parts['numbers'], '(\.0+)+$', ''), '\d+'), lambda _number: _number::double
+        ),
+        case
+            when _parts['stage'] <> '' then least(instr('abcrp', _parts['stage'][1]), 3)
+            when _parts['dev'] <> '' and _parts['post'] = '' then 0
+            else 4
+        end,
+        ('0' || _parts['round'])::double,
+        case when _parts['post'] = '' then -1 else ('0' || regexp_extract(_parts['post'], '\d+'))::double end,
+        case when _parts['dev'] = '' then 1e99 else ('0' || regexp_extract(_parts['dev'], '\d+'))::double end,
+        coalesce(version, '')
+    )
+)[1];
+
+-- A GPU's peak for one of the classes of dtype that peak_class numbers.
+create temp macro peak_of(class, fp32, fp16, fp8, fp4, int8) as
+    case class when 1 then fp32 when 2 then fp16 when 3 then fp8 when 4 then fp4 when 5 then int8 end;
+
+-- The most arithmetic that a kernel could do. It may narrow its inputs to the weights' dtype.
+create temp macro highest_peak(input_class, weight_class, fp32, fp16, fp8, fp4, int8) as
+    case when peak_of(input_class, fp32, fp16, fp8, fp4, int8) > 0 then greatest(
+        peak_of(input_class, fp32, fp16, fp8, fp4, int8), peak_of(weight_class, fp32, fp16, fp8, fp4, int8)
+    ) end;
+
+-- How many times faster a timing is than its GPU can be. What fits in the cache need not come from memory.
+create temp macro times_peak(tflops, gb_per_s, traffic, peak_tflops, memory_gb_per_s, cache_mib) as
+    greatest(tflops / peak_tflops, gb_per_s * (1 - cache_mib * 1048576 / nullif(traffic, 0)) / memory_gb_per_s);

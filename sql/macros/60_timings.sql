@@ -14,9 +14,26 @@ create temp macro clustered_id(digest, operation_digest, environment_digest) as
     (1::bigint << 62) | (id_of(operation_digest) >> 53 << 55) | (id_of(environment_digest) >> 52 << 47)
         | (id_of(digest) >> 13);
 
+create temp macro group_of(operation_digest, environment_digest) as
+    clustered_id(digest_of(operation_digest || environment_digest), operation_digest, environment_digest);
+
 -- Rounded to 14 digits, so that 0.514082 ms is 514082 ns.
 create temp macro scaled(value, scale) as
     case
         when scale = 1 or value = 0 then value
         else round(value * scale, (13 - floor(log10(abs(value * scale))))::integer)
     end;
+
+-- A size and a time as one integer, which sorts by the size.
+create temp macro sweep_point(size, log_ns) as (least(size, (1::bigint << 42) - 1) << 20) + floor(least(log_ns, 50) * 1e4)::bigint;
+create temp macro point_size(point) as point >> 20;
+create temp macro point_log_ns(point) as (point & 1048575) / 1e4;
+
+-- Of a sweep's sorted points, those that are far slower than their neighbours. The last has only a smaller one, so it
+-- is allowed to grow with the square of the size.
+create temp macro spikes_among(points) as list_filter(points, lambda _point, _at: case
+    when _at = 1 then point_log_ns(_point) - point_log_ns(points[2]) > ln(3)
+    when point_log_ns(_point) - point_log_ns(points[_at - 1]) <= ln(2) then false
+    when _at < len(points) then point_log_ns(_point) - point_log_ns(points[_at + 1]) > ln(2)
+    else point_log_ns(_point) - point_log_ns(points[-2]) > ln(5) + 2 * ln(point_size(_point) / point_size(points[-2]))
+end);

@@ -31,7 +31,7 @@ from (values
         'estimated: the MI300X''s model-recalled figures, with arithmetic scaled to 80 of 304 compute units'),
     (25, 'amd', 'MI355X', 'MI355X', 'gfx950', 8000, 288, null, 2517, 5034, 10067, 5034, null, null),
     (26, 'amd', 'MI250X?', 'MI250', 'gfx90a', null, null, null, null, null, null, null, null, null),
-    (27, 'intel', 'Pro B60', null, 'xe2', 456, null, null, 98.304, 98.304, null, 197, 'b60', null)
+    (27, 'intel', 'Pro B60|0xe211', null, 'xe2', 456, 18, null, 98.304, 98.304, null, 197, 'b60', null)
 ) as gpus(
     priority, vendor, pattern, runner, architecture, memory_gb_per_s, cache_mib,
     fp32_tflops, fp16_tflops, fp8_tflops, fp4_tflops, int8_tflops, system, basis

@@ -62,5 +62,5 @@ select
     clustered_id(
         digest_of(concat(cohort_prefix, implementation_digest, status, caveat)), operation_digest, environment_digest
     ) as setting_id,
-    clustered_id(digest_of(operation_digest || environment_digest), operation_digest, environment_digest) as group_id
+    group_of(operation_digest, environment_digest) as group_id
 from manifests

@@ -49,7 +49,11 @@ def _define_changed(connection: Connection, parts: list[str]) -> None:
 
 
 def _among(key: str, parts: list[str]) -> str:
-    return f"{key} in ({', '.join(map(literal, parts))})" if parts else "false"
+    if not parts:
+        return "false"
+    # A scan skips row groups by a range, and not by a list. Numeric keys are all equally long, so they sort as text.
+    bounds = f"{literal(min(parts))} and {literal(max(parts))}"
+    return f"({key} between {bounds} and {key} in ({', '.join(map(literal, parts))}))"
 
 
 def _batches(parts: list[tuple[str, int]]) -> Iterator[list[str]]:

@@ -13,13 +13,8 @@ rated as not materialized (
         in_ns(value, unit) as latency_ns,
         case when unit = 'TFLOP/s' then value when status = 'passed' then flops / nullif(latency_ns, 0) / 1e3 end as tflops,
         case when unit = 'GB/s' then value when status = 'passed' then traffic / nullif(latency_ns, 0) end as gb_per_s,
-        case input_class
-            when 1 then fp32_tflops when 2 then fp16_tflops when 3 then fp8_tflops when 4 then fp4_tflops
-            when 5 then int8_tflops
-        end as peak_tflops,
-        -- A kernel may narrow its inputs to the weights' dtype.
-        case weight_class when 2 then fp16_tflops when 3 then fp8_tflops when 4 then fp4_tflops when 5 then int8_tflops end
-            as narrow_peak_tflops
+        peak_of(input_class, fp32_tflops, fp16_tflops, fp8_tflops, fp4_tflops, int8_tflops) as peak_tflops,
+        highest_peak(input_class, weight_class, fp32_tflops, fp16_tflops, fp8_tflops, fp4_tflops, int8_tflops) as most_tflops
     from details join dim_gpus on dim_gpus.gpu = details.gpu
 )
 
@@ -27,8 +22,10 @@ select
     coalesce(timing_key, run_key) as timing_key, source, family, operation, gpu, gpu_count, dtype, axes::json as axes,
     library, version, implementation, author, timer, latency_ns, tflops, gb_per_s,
     case when family <> 'collective' then greatest(tflops / peak_tflops, gb_per_s / memory_gb_per_s) end as share_of_peak,
-    coalesce(tflops > greatest(peak_tflops, narrow_peak_tflops) and peak_tflops is not null, false) or coalesce(
-        family <> 'collective' and gb_per_s * (1 - cache_mib * 1048576 / nullif(traffic, 0)) > memory_gb_per_s, false
+    coalesce(
+        family <> 'collective' and times_peak(tflops, gb_per_s, traffic, most_tflops, memory_gb_per_s, cache_mib) > 1
+            or ineligible_reason = 'IMPOSSIBLE',
+        false
     ) as beats_peak,
     is_eligible, ineligible_reason, rank, cohort_size, caveat, status,
     metric, statistic, value, unit, margin, sample_count, observed_at,
@@ -38,5 +35,5 @@ select
     tokens, hidden, intermediate, experts, top_k, routing, tp, ep, kind, "rows", residual, gpus, bytes,
     project, "commit", labels, is_private, run_key, code_sha256,
     comparison_key, operation_digest, workload_digest, environment_digest, protocol_digest, implementation_digest,
-    load_id, input, position, locator, first_seen_at, withdrawn_at
+    load_id, input, position, locator, first_seen_at, withdrawn_at, is_latest, is_spike
 from rated
