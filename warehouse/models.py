@@ -130,8 +130,9 @@ def published_macros() -> str:
 
 
 def create_macro(connection: Connection, model: Model) -> None:
-    connection.execute(f"create or replace macro {model.name}({model.directives['parameters']}) as table\n{model.sql}")
-    connection.execute(f"comment on macro table {model.name} is {literal(model.description)}")
+    name, parameters = model.relation, model.directives["parameters"]
+    connection.execute(f"create or replace macro {name}({parameters}) as table\n{model.sql}")
+    connection.execute(f"comment on macro table {name} is {literal(model.description)}")
 
 
 def dependencies(connection: Connection, models: Mapping[str, Model]) -> dict[str, set[str]]:

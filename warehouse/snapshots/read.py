@@ -7,7 +7,7 @@ from pathlib import Path
 import duckdb
 
 from warehouse.database import Connection, identifier, parquet_paths, scratch_connection
-from warehouse.models import create_macro, dependencies, published_macros, read_models
+from warehouse.models import INTERNAL, create_macro, dependencies, published_macros, read_models
 from warehouse.older import ADDED_COLUMNS, ADDED_TABLES
 from warehouse.progress import SILENT, Progress
 from warehouse.snapshots import PACKAGE, PACKAGE_CHECKSUM
@@ -52,16 +52,17 @@ def open_snapshot(folder: Path) -> Connection:
         columns = ", ".join(f"null::{kind} as {column}" for column, kind in ADDED_TABLES[name].items())
         connection.execute(f"create view {name} as select {columns} limit 0")
         names.add(name)
-    rest = {
-        name: m for name, m in read_models("marts").items() if m.materialize in ("view", "macro") and name not in names
-    }
+    connection.execute(f"create schema {INTERNAL}")
+    models = {name: m for name, m in read_models("intermediate").items() if m.materialize == "internal macro"}
+    models |= read_models("marts", "snapshot")
+    rest = {name: m for name, m in models.items() if m.materialize.endswith(("view", "macro")) and name not in names}
     for name in dependencies(connection, rest):
         # One that reads what an older snapshot lacks is left out, so that the others still open.
         with contextlib.suppress(duckdb.BinderException, duckdb.CatalogException):
-            if rest[name].materialize == "macro":
+            if rest[name].materialize.endswith("macro"):
                 create_macro(connection, rest[name])
             else:
-                connection.execute(f"create view {name} as\n{rest[name].sql}")
+                connection.execute(f"create view {rest[name].relation} as\n{rest[name].sql}")
     return connection
 
 

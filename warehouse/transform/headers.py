@@ -19,7 +19,8 @@ STAGING: Rules = {
     "materialize": "indexed",
 }
 INTERMEDIATE: Rules = {
-    "materialize": "scratch|internal|internal view",
+    "materialize": "scratch|internal|internal view|internal macro",
+    "parameters": ANY,
     "grain": ANY,
     "partition": r"\w+ by \w+",
     "zstd": ANY,
@@ -28,7 +29,6 @@ INTERMEDIATE: Rules = {
 MARTS: Rules = {
     **INTERMEDIATE,
     "materialize": "table|view|macro",
-    "parameters": ANY,
     "snapshot": r"skip|whole|by family|with code|follows \w+(, \w+)*",
 }
 CHECKS: Rules = {"fail": ANY, "warn": ANY, "about": r"\w+"}

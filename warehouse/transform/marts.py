@@ -107,7 +107,7 @@ class _Marts:
         self._provide(self.reads[model.name])
         connection, written = self.connection, "true"
         with self.context.step(f"marts/{model.name}", model.path), join_order(connection, model):
-            if model.materialize == "macro":
+            if model.materialize.endswith("macro"):
                 create_macro(connection, model)
             elif model.materialize.endswith("view"):
                 connection.execute(f"create view {model.relation} as\n{model.sql}")
@@ -168,7 +168,7 @@ def _describe(connection: Connection, model: Model) -> None:
         for column_name, text in model.describe(columns_of(connection, name)).items():
             comments.append(f"comment on column {name}.{identifier(column_name)} is {literal(text)}")
         connection.execute(f"begin; {'; '.join(comments)}; commit")
-    elif model.columns and kind != "macro":
+    elif model.columns and not kind.endswith("macro"):
         model.check_names(columns_of(connection, name))
 
 

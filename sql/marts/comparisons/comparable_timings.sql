@@ -1,4 +1,4 @@
--- One side of shared_shapes: the sound timings of one library, version or GPU. Columns as in timings, and `pairing`,
+-- The timings of one library, version or GPU that may be compared, of all versions. Columns as in timings, and `pairing`,
 -- which is equal where two timings differ only in that dimension.
 -- materialize: macro
 -- parameters: dimension, side, of_library := null
@@ -9,7 +9,8 @@ select
         case when dimension <> 'gpu' then environment_digest end
     ) as pairing
 from timings
-where is_eligible and library is not null and latency_ns is not null and not beats_peak
+where is_eligible and library is not null and latency_ns is not null and not is_spike
+    and (is_latest is not null or not beats_peak)
     and (of_library is null or timings.library = lower(of_library))
     and case dimension
         when 'library' then library = lower(side) when 'version' then version = side when 'gpu' then is_gpu(gpu, side)

@@ -1,4 +1,4 @@
--- compare_shapes for two libraries on each GPU, each at its best version for the shape.
+-- compare_shapes for two libraries on each GPU, each at its newest trusted version.
 -- materialize: macro
--- parameters: a, b
-select * exclude (library, b_gpu) rename (a_gpu as gpu) from compare_shapes('library', a, b)
+-- parameters: a, b, all_versions := false
+select * exclude (library, b_gpu) rename (a_gpu as gpu) from compare_shapes('library', a, b, all_versions := all_versions)

@@ -1,0 +1,3 @@
+-- The contests' runs that name a library.
+-- materialize: internal
+from build.comparable_rows(true)
