@@ -183,3 +183,16 @@ def test_over_a_random_history_builds_equal_a_fresh_one_and_a_plain_model(files,
     fresh = Kwh(tmp_path / "fresh")
     shutil.copytree(kwh.home.raw, fresh.home.raw)
     assert kwh.contents() == fresh.build(fresh=True).contents()
+
+
+def test_check_warns_of_a_wrong_unit_and_a_missing_axis(kwh, monkeypatch, tmp_path):
+    def checked(name, **columns):
+        model = timings_model(dtype="'bf16'", **columns)
+        monkeypatch.setitem(SOURCES, "toy", toy(tmp_path / name, sweep=model))
+        return " ".join(kwh.run("check", "toy").out.split())
+
+    sound = checked("sound", axes="{'m': 8192, 'n': 8192, 'k': 4096}")
+    assert "keeps the contract" in sound and "500 µs 1,100 TFLOP/s" in sound and "Warning" not in sound
+    wrong = checked("wrong", axes="{'m': 16384, 'n': 16384}", unit="'us'")
+    assert "keeps the contract" not in wrong and "2 of 2 timings are faster than their GPU can be" in wrong
+    assert "missing the axis k," in wrong

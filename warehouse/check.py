@@ -1,11 +1,11 @@
 """Trying one source by itself, in a folder of its own: landing a sample, staging it, and building if asked."""
 
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from warehouse import pipeline
-from warehouse.database import attach, column, open_warehouse, rows
+from warehouse import pipeline, plausibility
+from warehouse.database import Row, attach, column, open_warehouse, rows
 from warehouse.errors import UsageError, WarehouseError
 from warehouse.fetch.http import Http
 from warehouse.home import Home
@@ -35,6 +35,10 @@ class Checked:
     rejected: dict[str, tuple[int, str]]
     """For each reason, how many rows, and the first."""
     notes: list[str]
+    examples: list[Row] = field(default_factory=list)
+    """A few timings, with their throughput."""
+    warnings: list[str] = field(default_factory=list)
+    """What keeps the contract and is probably wrong."""
 
 
 def check_source(
@@ -49,8 +53,9 @@ def check_source(
     context, home, notes = _landed(source, folder, address, settings, progress)
     context.keeps_models = True
     shutil.copyfile(_staged(context, home, source), home.database)
-    with context.connect(needs_macros=False) as connection:
+    with context.connect() as connection:
         attach(connection, home.database, STAGED)
+        connection.execute(f"create temp view known_gpus as {read_model(sql_path('reference', 'known_gpus.sql')).sql}")
         connection.execute(f"create table {STAGED}.{TIMINGS} as {read_model(sql_path('timings', 'readable.sql')).sql}")
         connection.execute(f"checkpoint {STAGED}; detach {STAGED}")
     with open_warehouse(home) as connection:
@@ -65,6 +70,7 @@ def check_source(
             "from inputs left join row_counts using (version_id) where state = 'changed' group by input order by input",
         )
         unusable = column(connection, "select example from unusable_loads")
+        examples, warnings = plausibility.examples(connection), plausibility.warnings(connection)
     if lost := next((each for each in inputs if each["landed"] != each["read"]), None):
         raise WarehouseError(
             f"{lost['input']} has {lost['landed']:,} rows, and the models whose header has `rejects` account for "
@@ -74,7 +80,7 @@ def check_source(
         raise WarehouseError(f"Every row was rejected ({unusable[0]}). The tables are in {folder}.")
     filled = {shape: count for shape, count in counts.items() if count}
     rejected = {reason: (count, example) for reason, count, example in reasons}
-    return Checked(folder, sum(each["read"] for each in inputs), filled, rejected, notes)
+    return Checked(folder, sum(each["read"] for each in inputs), filled, rejected, notes, examples, warnings)
 
 
 def build_source(source: Source, folder: Path, address: str | Path | None = None) -> Path:

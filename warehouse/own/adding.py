@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from warehouse import journal
+from warehouse.database import open_warehouse
 from warehouse.errors import UsageError
 from warehouse.fetch.http import Document
 from warehouse.home import Home
@@ -69,6 +70,22 @@ def add_results(home: Home, results: Sequence[Any], options: Options, progress: 
         return replace(
             journal.record(home, replace(outcome, is_configured=False)), problems=list(dict.fromkeys(notices))
         )
+
+
+def beyond_peak(home: Home, project: str, load_id: str) -> str | None:
+    """A warning about a load that has been built, if its GPU cannot have been that fast."""
+    query = """
+        select count(*), arg_max(readable_axes(axes), share_of_peak), max(share_of_peak) from timings
+        where source = ? and project = ? and load_id = ? and beats_peak
+    """
+    with open_warehouse(home) as connection:
+        ((count, shape, share),) = connection.execute(query, [OWN, project, load_id]).fetchall()
+    if not count:
+        return None
+    return (
+        f"Warning: the GPU's peak is beaten by {count:,} of these timings, with {share or 0:.0%} of it at {shape}. "
+        "They are kept and ranked. Check the unit, the sizes and that the timer waits for the GPU."
+    )
 
 
 def add_note(home: Home, targets: Sequence[str], kind: str, text: str, progress: Progress = SILENT) -> str:

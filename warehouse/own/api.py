@@ -1,6 +1,7 @@
 """`warehouse.add`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -29,7 +30,7 @@ def add(
     """
     from warehouse import pipeline
     from warehouse.answers.changes import parse_time
-    from warehouse.own.adding import add_results
+    from warehouse.own.adding import add_results, beyond_peak
     from warehouse.sources.local.case import Options
 
     moment = at and parse_time(at if isinstance(at, str) else at.isoformat(), datetime.now(UTC)).isoformat()
@@ -38,4 +39,5 @@ def add(
     built = pipeline.build(Home.at(home), only_if_changed=True)
     if not built.ok and (outcome.source in built.failed_sources or not built.failed_sources):
         raise WarehouseError(f"The results were landed, but the build failed: {built.message}")
-    return outcome
+    warning = outcome.load_id and beyond_peak(Home.at(home), project, outcome.load_id)
+    return replace(outcome, problems=[*outcome.problems, warning]) if warning else outcome

@@ -10,7 +10,7 @@ from warehouse.answers.changes import parse_time
 from warehouse.cli.app import OWN, app, examples, home_of
 from warehouse.cli.options import AsFormat, ProjectOption
 from warehouse.cli.outcomes import print_outcomes
-from warehouse.cli.output import TerminalProgress
+from warehouse.cli.output import TerminalProgress, say
 
 
 @app.command(
@@ -36,12 +36,14 @@ def add(
 ) -> None:
     """Land your own benchmark results, privately, and build."""
     from warehouse import pipeline
-    from warehouse.own.adding import add_results
+    from warehouse.own.adding import add_results, beyond_peak
     from warehouse.sources.local.case import Options
 
     home, progress = home_of(context), TerminalProgress()
     moment = parse_time(at, datetime.now(UTC)).isoformat() if at else None
     axes = tuple(name for names in axis or [] for name in names.split(","))
     options = Options(project, given_format, gpu, commit, moment, unit, operation, dtype, axes)
-    print_outcomes([add_results(home, paths, options, progress)])
+    print_outcomes([added := add_results(home, paths, options, progress)])
     print_outcomes([pipeline.build(home, only_if_changed=True, progress=progress)])
+    if added.load_id and (warning := beyond_peak(home, project, added.load_id)):
+        say(warning)

@@ -1,13 +1,17 @@
 """`kwh check`."""
 
+import json
 import shlex
 from typing import Annotated
 
 import typer
 
 from warehouse.cli.app import LOADING, app, examples, home_of
-from warehouse.cli.output import TerminalProgress, say
+from warehouse.cli.found import readable_axes
+from warehouse.cli.output import TerminalProgress, print_table, print_wrapped, say, shortened
+from warehouse.database import Row
 from warehouse.escaping import printable
+from warehouse.units import bound_of, readable_rate, readable_value
 
 
 @app.command(rich_help_panel=LOADING, epilog=examples("kwh check liger", "kwh check liger --from my_benchmarks.csv"))
@@ -29,9 +33,28 @@ def check(
     for note in checked.notes:
         say(f"{name}: {note}")
     filled = ", ".join(f"{count:,} {shape}" for shape, count in checked.filled.items())
-    print(f"{name} keeps the contract: {checked.rows_read:,} rows gave {filled or 'nothing'}.")
+    verdict = "can be loaded, but looks wrong" if checked.warnings else "keeps the contract"
+    print(f"{name} {verdict}: {checked.rows_read:,} rows gave {filled or 'nothing'}.")
+    for warning in checked.warnings:
+        print_wrapped(f"Warning: {warning}")
     for reason, (count, example) in checked.rejected.items():
         print(printable(f"Rejected as {reason}: {count:,}, such as {example}"))
+    if checked.examples:
+        _print_examples(checked.examples)
     largest = max(checked.filled, key=checked.filled.__getitem__, default="rejects")
     print("\nEach model's rows are in the schema models. Try:")
     print(f'  kwh --home {shlex.quote(str(folder))} sql "from {largest}"')
+
+
+def _print_examples(timings: list[Row]) -> None:
+    columns = {
+        "value": [readable_value(row["value"], row["unit"]) for row in timings],
+        "throughput": [
+            readable_rate(None if bound_of(row, None) == "memory" else row["tflops"], row["gb_per_s"])
+            for row in timings
+        ],
+        **{name: [row[name] for row in timings] for name in ("library", "gpu", "family")},
+        "shape": [readable_axes(json.loads(row["axes"])) for row in timings],
+    }
+    print()
+    print_table(list(columns), zip(*shortened(columns, {"shape": 30, "gpu": 12}).values(), strict=True))
