@@ -99,7 +99,7 @@ def test_a_timing_that_beats_its_gpus_peak_is_flagged_and_each_peak_has_a_source
     assert home.tuples("select gpu, round(tflops) from timings where beats_peak order by 2") == [
         ("AMD Instinct MI308X", 1857)
     ]
-    assert "beats its GPU's peak" in home.run("find", "gemm", "--library", "AITER").out
+    assert "beyond the GPU's peak (IMPOSSIBLE)" in home.run("find", "gemm", "--library", "AITER").err
     sources = json.loads(home.one("select peak_sources from dim_gpus where gpu = ?", A100))
     assert sources["fp16_tflops"].endswith("systems/a100_sxm.yaml") and "model-recalled" in sources["cache_mib"]
 
@@ -168,7 +168,7 @@ def test_comparisons_go_by_the_shapes_that_were_timed_alike(home):
     assert versions["geomean_speedup"] == pytest.approx((0.54 / 0.53 * 0.125 / 0.4) ** 0.5)
     assert (versions["shapes"], versions["b_faster"]) == (2, 1) and "m=1024" in versions["worst_shape"]
     libraries = home.tuples("select dtype, geomean_speedup from compare_libraries('trtllm', 'vLLM')")
-    assert libraries == [("bf16", pytest.approx((0.514082 / 0.53 * 1.6) ** 0.5))]
+    assert libraries == [("bf16", pytest.approx((0.514082 / 0.53 * 0.5) ** 0.5))]
     assert not home.rows("from compare_libraries('sglang', 'vllm')")  # One is eager.
     assert home.tuples("select library, geomean_speedup from compare_gpus('a100', 'h200')") == [
         ("vllm", pytest.approx(0.53 / 0.18))

@@ -1,6 +1,9 @@
 """Values in the units that a person reads."""
 
+import math
+from collections.abc import Mapping
 from datetime import UTC, datetime
+from typing import Any
 
 NS_PER_UNIT = {"ns": 1.0, "us": 1e3, "ms": 1e6, "s": 1e9}
 
@@ -21,6 +24,16 @@ def readable_value(value: float | None, unit: str | None) -> str:
     if unit in NS_PER_UNIT:
         return readable_ns(value * NS_PER_UNIT[unit])
     return f"{value:.4g} {unit}" if 0 < abs(value) < 10 else f"{value:,.1f} {unit}"
+
+
+def bound_of(timing: Mapping[str, Any], memory_gb_per_s: float | None) -> str | None:
+    """Which peak it is nearer to: memory or compute. On an unknown GPU, under 100 FLOPs a byte counts as memory."""
+    tflops, gb_per_s, share = (timing.get(name) for name in ("tflops", "gb_per_s", "share_of_peak"))
+    if not (tflops and gb_per_s):
+        return "compute" if tflops else "memory" if gb_per_s else None
+    if share and memory_gb_per_s:
+        return "memory" if math.isclose(share, gb_per_s / float(memory_gb_per_s)) else "compute"
+    return "memory" if tflops * 1e3 < 100 * gb_per_s else "compute"
 
 
 def readable_rate(tflops: float | None, gb_per_s: float | None) -> str:

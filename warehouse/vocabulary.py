@@ -1,7 +1,7 @@
 """The common vocabulary's families and axes, and the other names that people have for them."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -84,3 +84,59 @@ def family_of(operation: str, axes: Mapping[str, Any]) -> tuple[str, dict[str, A
         return operation, dict(axes)
     implied = {name: value == "true" or value for name, value in meaning.axes.items()}
     return families[0], ({"batch": 1} if families[0] == "gemm" else implied) | dict(axes)
+
+
+TEXT_AXES = {"mask", "pass", "routing", "kind", "residual"}
+_AXIS_SYNONYMS = {
+    "batch": "batch_size bs b bsz",
+    "q_len": "q_seqlen seqlen_q seq_len_q query_len isl input_len",
+    "kv_len": "kv_seqlen seqlen_k seqlen_kv seq_len_kv context context_len context_length ctx_len cache_len",
+    "heads": "num_heads n_heads nheads num_q_heads q_heads num_qo_heads num_attention_heads",
+    "kv_heads": "num_kv_heads n_kv_heads num_key_value_heads",
+    "qk_dim": "head_dim head_size headdim d_head head_dim_qk",
+    "v_dim": "v_head_dim head_dim_v head_dim_vo",
+    "window": "window_size sliding_window",
+    "page_size": "block_size",
+    "latent_dim": "kv_lora_rank",
+    "rope_dim": "qk_rope_head_dim",
+    "tokens": "num_tokens n_tokens",
+    "rows": "num_tokens tokens",
+    "hidden": "hidden_size hidden_dim d_model",
+    "intermediate": "intermediate_size inter_size moe_intermediate_size ffn_dim",
+    "experts": "num_experts n_experts num_local_experts",
+    "top_k": "topk num_experts_per_tok",
+    "tp": "tp_size moe_tp_size",
+    "ep": "ep_size moe_ep_size",
+    "routing": "distribution",
+    "groups": "num_groups",
+    "gpus": "num_gpus n_gpus world_size ranks",
+    "bytes": "size nbytes num_bytes message_bytes",
+}
+_LENGTHS = ("seq_len", "seqlen", "seq", "sequence_length", "length")
+SIZE_AXES = (
+    {axis for axes in FAMILIES.values() for axis in axes}
+    | {name for names in _AXIS_SYNONYMS.values() for name in names.split()}
+    | set(_LENGTHS)
+) - {*TEXT_AXES, "distribution"}
+
+
+def axis_meant(name: str, families: Collection[str]) -> str:
+    """These families' own name for an axis. A sequence's length is the new tokens of a prefill, and else the cache."""
+    own = {axis for family in families for axis in FAMILIES.get(family, ())}
+    if name in own:
+        return name
+    if name in _LENGTHS and "kv_len" in own:
+        return "q_len" if all(family.endswith("_prefill") for family in families) else "kv_len"
+    return next((axis for axis, names in _AXIS_SYNONYMS.items() if axis in own and name in names.split()), name)
+
+
+NEEDED_AXES = {
+    "gemm": ("m", "n", "k"),
+    "grouped_gemm": ("m", "n", "k"),
+    **dict.fromkeys(ATTENTIONS[:2], ("q_len or total_q", "kv_len or total_kv or pages", "heads", "kv_heads", "qk_dim")),
+    **dict.fromkeys(ATTENTIONS[2:], ("q_len or total_q", "kv_len or total_kv or pages", "heads")),
+    "moe": ("tokens", "hidden", "intermediate", "experts", "top_k"),
+    "norm": ("rows", "hidden"),
+    "collective": ("kind", "bytes"),
+}
+"""Without these a timing of that family has no shape."""

@@ -5,13 +5,15 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from warehouse.answers.find import has_vocabulary, normalised, sizes_of
+from warehouse.answers.candidates import Candidates
+from warehouse.answers.find import sizes_of
 from warehouse.answers.find_runs import is_gpu
 from warehouse.answers.find_timings import equals, licensed_sources, shared_conditions
 from warehouse.answers.search import Search
 from warehouse.charts import Curves
 from warehouse.database import Connection, Row, literal, rows
 from warehouse.errors import UsageError
+from warehouse.units import bound_of
 from warehouse.vocabulary import folded, meaning_of
 
 MOST_TIMINGS = 50_000
@@ -21,8 +23,9 @@ SETTINGS = ("family", "gpu", "dtype", "scaling", "timer")
 
 
 def curves(connection: Connection, search: Search) -> Curves:
-    """Each point is a library's best at that size. What else differs, such as the GPU, makes another line."""
-    points = _points(connection, normalised(connection, search)) if has_vocabulary(connection) else []
+    """Each point is a library's newest trusted version at that size. Another GPU or dtype is another line."""
+    found = Candidates(connection, search)
+    points = _points(connection, found.search) if found.has_vocabulary else []
     if not points:
         raise UsageError("There is nothing to plot: no timing of a single case has these axes. Leave one axis free.")
     axis, followers = _free_axis([point["sizes"] for point in points])
@@ -34,6 +37,8 @@ def curves(connection: Connection, search: Search) -> Curves:
         n: value for n, value in points[0]["setting"].items() if all(p["setting"].get(n) == value for p in points)
     }
     measure = next((name for name in MEASURES if all(point[name] for point in points)), "tflops")
+    if all(bound_of(point, point["memory_gb_per_s"]) == "memory" for point in points):
+        measure = "gb_per_s"
     best = min if measure == "latency_us" else max
     lines: dict[str, dict[float, float]] = defaultdict(dict)
     for point in points:
@@ -61,7 +66,7 @@ def _points(connection: Connection, search: Search) -> list[Row]:
         among("family", meaning.families) if meaning else named,
         among("gpu", [gpu for gpu, architecture in gpus if is_gpu(search.gpu, gpu, architecture)]),
         among("source", licensed_sources(connection, search)),
-        "not beats_peak",
+        "is_eligible and not is_spike and (is_latest is not null or not beats_peak)",
         *shared_conditions(search),
         *(equals(name, value) for name, value in search.axes.items()),
     ]
@@ -70,15 +75,20 @@ def _points(connection: Connection, search: Search) -> list[Row]:
         f"""
         select
             coalesce(library, source) as maker, {", ".join(SETTINGS)}, axes,
-            count(*) as timings, max(tflops) as tflops, max(gb_per_s) as gb_per_s, min(latency_ns) / 1e3 as latency_us
-        from (from timings where {" and ".join(conditions)} limit {MOST_TIMINGS}) group by all order by all
+            count(*) as timings, max(tflops) as tflops, max(gb_per_s) as gb_per_s, min(latency_ns) / 1e3 as latency_us,
+            max(share_of_peak) as share_of_peak, any_value(memory_gb_per_s) as memory_gb_per_s, version
+        from (from timings where {" and ".join(conditions)} limit {MOST_TIMINGS})
+        join (select gpu, memory_gb_per_s from dim_gpus) using (gpu)
+        group by maker, {", ".join(SETTINGS)}, axes, version
+        order by version_key(version), maker, {", ".join(SETTINGS)}, axes
         """,
     )
     points = [point | {"sizes": sizes_of(point["family"], json.loads(point["axes"]))} for point in points]
     if sum(point["timings"] for point in points) == MOST_TIMINGS:
         _free_axis([point["sizes"] for point in points])  # Its advice is the more useful, if it has any.
         raise UsageError("Too many timings match to plot. Narrow it with --gpu, --dtype, --library or more axes.")
-    return points
+    newest = {tuple(point[name] for name in ("maker", *SETTINGS, "axes")): point for point in points}
+    return points if search.all_versions else list(newest.values())
 
 
 def _free_axis(shapes: Sequence[dict[str, Any]]) -> tuple[str, list[str]]:

@@ -1,25 +1,28 @@
 """The fastest known kernels for an operation and a shape, from the contests and the libraries together."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from warehouse.answers import find_runs
-from warehouse.answers.find_timings import Timings
-from warehouse.answers.leaderboard import suggestion
+from warehouse.answers.candidates import Candidates
+from warehouse.answers.left_out import why_nothing
 from warehouse.answers.look_alikes import told_apart
-from warehouse.answers.search import Offset, Search, offset
-from warehouse.database import Connection, Row, column, rows
-from warehouse.errors import UsageError, WarehouseError
-from warehouse.models import sql_path
+from warehouse.answers.search import NO_WINDOW, Offset, Search, offset
+from warehouse.database import Connection, Row, rows
+from warehouse.errors import UsageError
 from warehouse.rights import terms_of
+from warehouse.units import bound_of
 from warehouse.vocabulary import FAMILIES, meaning_of
 
 NEAREST_COHORTS = 3
 SHARED_BY_MINE = ("match", "is_suite", "operation", "gpu", "dtype", "input_dtype", "scaling")
-ADDED = (*find_runs.RATED, "timing_key", "flags", "caveat", "project", "commit")
+ADDED = (
+    *find_runs.RATED, "timing_key", "flags", "caveat", "project", "commit",
+    "is_latest", "is_spike", "faster_version", "faster_version_ns",
+)  # fmt: skip
 """A found row has these besides the columns of `results`."""
 
 
@@ -29,10 +32,19 @@ class Found:
     """Cases, then suites. Each has a `match`: exact, in_suite (the time is the whole suite's) or nearest."""
     cohorts_left_out: int
     timings_left_out: int = 0
+    older_left_out: int = 0
+    """Timings of the cohorts shown that a newer version of their library hides."""
+    set_aside: Sequence[Row] = ()
+    """For each version and GPU, how many timings would match if they could be trusted."""
+    free_axes: Mapping[str, Mapping[str, Sequence[Any]]] = field(default_factory=dict)
+    """Where not all that matches is shown: for each family, the axes that still vary, with their values."""
+    synonyms: Mapping[str, str] = field(default_factory=dict)
+    missing: Sequence[Mapping[str, str]] = ()
+    """The shapes that were asked for, and for which the nearest stand in."""
 
 
 def find(connection: Connection, search: Search) -> Found:
-    return _Finder(connection, normalised(connection, search)).find()
+    return _Finder(connection, search).find()
 
 
 def with_mine(found: Found, latency_ns: float) -> Found:
@@ -53,26 +65,10 @@ def with_mine(found: Found, latency_ns: float) -> Found:
     )
     mine |= {"latency_ns": latency_ns, "value": latency_ns, "unit": "ns", "is_yours": True, "has_code": False}
     mine |= {"axes": shapes[0], "shape": shapes[0], "canonical_family": like["canonical_family"], "dtypes": []}
+    mine["bound"] = like["bound"]
     slower = next((row for row in exact if row["latency_ns"] > latency_ns), None)
     place = found.runs.index(slower) if slower else found.runs.index(exact[-1]) + 1
     return replace(found, runs=[*found.runs[:place], mine, *found.runs[place:]])
-
-
-def dtype_name(connection: Connection, text: str) -> str:
-    """As the warehouse spells it. float8 stands for any of its kinds."""
-    macros = sql_path("macros", "15_names.sql").read_text("utf-8")
-    connection.execute(macros.replace("create temp", "create or replace temp"))
-    return str(column(connection, "select replace(canonical_dtype(?), 'float8', 'fp8')", [text])[0])
-
-
-def normalised(connection: Connection, search: Search) -> Search:
-    search = replace(search, library=search.library and search.library.lower())
-    dtype = search.dtype and dtype_name(connection, search.dtype)
-    return replace(search, dtype="fp8_e4m3", scaling="block") if dtype == "fp8_block" else replace(search, dtype=dtype)
-
-
-def has_vocabulary(connection: Connection) -> bool:
-    return "timings" in column(connection, "show tables")
 
 
 def sizes_of(family: str, shape: Mapping[str, Any]) -> dict[str, Any]:
@@ -81,37 +77,63 @@ def sizes_of(family: str, shape: Mapping[str, Any]) -> dict[str, Any]:
 
 
 class _Finder:
-    def __init__(self, connection: Connection, search: Search) -> None:
-        self.connection, self.search, self.has_vocabulary = connection, search, has_vocabulary(connection)
-        self.named = find_runs.named_cases(connection, search, self.has_vocabulary)
-        self.fitting = [case for case in self.named if find_runs.fits(case, search)]
-        self.timings = Timings.of(connection, search) if self.has_vocabulary else Timings(connection, search, False)
+    def __init__(self, connection: Connection, asked: Search) -> None:
+        self.connection, self.asked, self.candidates = connection, asked, Candidates(connection, asked)
+        self.search, self.fitting, self.timings = self.candidates.search, self.candidates.cases, self.candidates.timings
         self.keys = [*connection.sql("from results").columns, "is_private", "is_unlicensed", *ADDED]
         self.terms = {row["source"]: row for row in rows(connection, "from dim_sources")}
-        self.cohorts_left_out = self.timings_left_out = 0
+        self.gpus = {row["gpu"]: row for row in rows(connection, "from dim_gpus")}
+        self.left_out = Counter[str]()
+        self.set_aside: list[Row] = []
 
     def find(self) -> Found:
-        wanted, limit = self.search.axes, self.search.cohorts
-        cases, suites = self._cases_at(wanted, limit, "exact"), self._suites(0, limit)
-        left_out = self.cohorts_left_out, self.timings_left_out
-        if not cases:
-            neighbours, limit = self._neighbours(), min(limit, NEAREST_COHORTS)
-            for near, axes in neighbours:
-                cases += [row | {"side": near.side} for row in self._cases_at(axes, limit, "nearest")]
-            suites = suites or self._suites(min([math.inf, *(near.distance for near, _ in neighbours)]), limit)
+        cases, suites, missing = list[Row](), list[Row](), []
+        for wanted in self.search.shapes:
+            exact, holding = self._cases_at(wanted, self.search.cohorts, "exact"), self._suites(wanted, 0)
+            if not exact:
+                neighbours = self._neighbours(wanted)
+                for near, axes in neighbours:
+                    found = self._cases_at(axes, min(self.search.cohorts, NEAREST_COHORTS), "nearest")
+                    exact += [row | {"side": near.side} for row in found]
+                holding = holding or self._suites(wanted, min([math.inf, *(near.distance for near, _ in neighbours)]))
+            if not any(row["match"] != "nearest" for row in exact or holding):
+                missing.append(wanted)
+            cases, suites = cases + exact, suites + holding
         if not (cases or suites):
-            raise self._why_nothing()
-        return Found(told_apart(self.connection, cases + suites), *left_out)
+            raise why_nothing(self.candidates, self.asked)
+        # A row may be near to several of the listed shapes, or be one of them.
+        distinct: dict[str, Row] = {}
+        for row in sorted(cases, key=lambda row: row["match"] == "nearest") + suites:
+            distinct.setdefault(row["timing_key"], row)
+        return Found(
+            told_apart(self.connection, list(distinct.values())), self.left_out["cohorts"], self.left_out["timings"],
+            self.left_out["older"], self.set_aside, self._free_axes(), self.candidates.synonyms, missing,
+        )  # fmt: skip
+
+    def _free_axes(self) -> dict[str, dict[str, list[Any]]]:
+        if not (self.left_out["timings"] or self.left_out["cohorts"]):
+            return {}
+        values: dict[str, dict[str, set[Any]]] = defaultdict(lambda: defaultdict(set))
+        for family, axes in self.timings.axis_values(self.search.axes).items():
+            for name, found in axes.items():
+                values[family][name] |= {value for value in found if value is not None or name == "window"}
+        for case in self.fitting:
+            if case["kind"] == "case" and any(not offset(case["known"], w).distance for w in self.search.shapes):
+                for name in FAMILIES.get(case["family"], ()):
+                    if name not in self.search.axes and case["shape"].get(name) is not None:
+                        values[case["family"]][name].add(case["shape"][name])
+        free = {family: {n: list(v) for n, v in axes.items() if len(v) > 1} for family, axes in sorted(values.items())}
+        return {family: axes for family, axes in free.items() if axes}
 
     def _cases_at(self, axes: Mapping[str, str], limit: int, match: str) -> list[Row]:
         """The most contested shapes' fastest cohorts, by shape and then by time."""
         contests = [c for c in self.fitting if c["kind"] == "case" and not offset(c["known"], axes).distance]
-        count = self.timings.count(axes)
+        count, set_aside = self.timings.tally(axes)
         timings = [row | {"shape": row["axes"]} for row in self.timings.leaders(axes, count)]
         by_shape = defaultdict(list)
         for cohort in {row["comparison_key"]: row for row in reversed([*contests, *timings])}.values():
             by_shape[self._place(cohort)].append(cohort)
-        shapes = sorted(by_shape, key=lambda place: (place[0], -max(c["cohort_size"] for c in by_shape[place]), place))
+        shapes = sorted(by_shape, key=lambda place: (place[0], min(map(_interest, by_shape[place])), place))
         cohorts = [cohort for place in shapes for cohort in sorted(by_shape[place], key=_speed)]
         # A user's own are never crowded out of a shape that is shown.
         places = {self._place(cohort) for cohort in cohorts[:limit]}
@@ -120,30 +142,35 @@ class _Finder:
 
         found = self._runs([case for case in contests if case["comparison_key"] in shown], match)
         kept = [row for row in timings if row["comparison_key"] in shown]
-        self.cohorts_left_out += sum(case["comparison_key"] not in shown for case in contests)
-        self.timings_left_out += count - len(kept)
+        older = sum({row["comparison_key"]: row["older"] for row in kept}.values())
+        self.left_out["older"] += older
+        if match == "exact":
+            self.left_out["cohorts"] += sum(case["comparison_key"] not in shown for case in contests)
+            self.left_out["timings"] += count - len(kept) - older
+            self.set_aside += set_aside
         found += [self._row(_as_result(row), row, match) for row in kept]
         return sorted(found, key=lambda row: (self._place(shown[row["comparison_key"]]), _speed(row)[:2]))
 
-    def _suites(self, within: float, limit: int) -> list[Row]:
+    def _suites(self, wanted: Mapping[str, str], within: float) -> list[Row]:
         """Those that hold the shape or, with `within`, one that is nearer than that."""
-        near = [(offset(c["known"], self.search.axes).distance, c) for c in self.fitting if c["kind"] == "suite"]
+        near = [(offset(c["known"], wanted).distance, c) for c in self.fitting if c["kind"] == "suite"]
         best: dict[str, Row] = {}
         for distance, case in sorted(near, key=lambda n: (n[0], -n[1]["cohort_size"], n[1]["comparison_key"])):
             if distance == 0 or distance < within:
                 best.setdefault(case["comparison_key"], case)
-        shown = list(best.values())[:limit]
-        self.cohorts_left_out += len(best) - len(shown)
+        shown = list(best.values())[: min(self.search.cohorts, NEAREST_COHORTS if within else self.search.cohorts)]
+        self.left_out["cohorts"] += 0 if within else len(best) - len(shown)
         return self._runs(shown, "nearest" if within else "in_suite" if self.search.asked else "exact")
 
-    def _neighbours(self) -> list[tuple[Offset, dict[str, str]]]:
+    def _neighbours(self, wanted: Mapping[str, str]) -> list[tuple[Offset, dict[str, str]]]:
         """The nearest smaller shape and the nearest larger, and one that is neither if it is nearer still."""
-        wanted, nearest = self.search.axes, dict[str, tuple[Offset, dict[str, str]]]()
-        points = [*self.timings.neighbours(), *(case["known"] for case in self.fitting if case["kind"] == "case")]
+        nearest: dict[str, tuple[Offset, dict[str, str]]] = {}
+        points = [*self.timings.neighbours(wanted), *(case["known"] for case in self.fitting if case["kind"] == "case")]
+        _refuse_unreadable(wanted, [*points, *(case["known"] for case in self.fitting)])
         for point in sorted(points, key=lambda point: (offset(point, wanted), [str(point.get(n)) for n in wanted])):
             near = offset(point, wanted)
             if near.distance < math.inf and (near.side != "different" or not nearest):
-                nearest.setdefault(near.side, (near, {name: str(point[name]).lower() for name in wanted}))
+                nearest.setdefault(near.side, (near, {name: str(point.get(name)).lower() for name in wanted}))
         return list(nearest.values())
 
     def _place(self, cohort: Row) -> tuple[Any, ...]:
@@ -155,7 +182,7 @@ class _Finder:
         return (bool(meaning and cohort["family"] not in meaning.families), cohort["family"], *values)
 
     def _runs(self, cases: Sequence[Row], match: str) -> list[Row]:
-        runs = find_runs.leaders(self.connection, self.search, cases, self.has_vocabulary)
+        runs = find_runs.leaders(self.connection, self.search, cases, self.candidates.has_vocabulary)
         return [
             self._row(run, case, match)
             for case in cases
@@ -177,24 +204,23 @@ class _Finder:
             "licence": terms_of(result, self.terms[result["source"]])["licence"],
             "is_yours": result.get("project") is not None,
             "has_code": result["code_sha256"] is not None,
+            "bound": bound_of(result, self.gpus.get(result["gpu"], {}).get("memory_gb_per_s")),
         }
 
-    def _why_nothing(self) -> WarehouseError:
-        name, asked = self.search.operation, self.search.asked
-        if not (self.named or self.timings.is_named):
-            if meaning_of(name):
-                return WarehouseError(f'The warehouse has no "{name}" result. Run `kwh refresh`.')
-            names = "select distinct unnest([family, operation]) from dim_operations where family is not null"
-            hint = suggestion(name.lower(), column(self.connection, names), "See the table dim_operations.")
-            return WarehouseError(f'No operation is called "{name}". {hint}')
-        unranged = replace(self.search, ranges=())
-        passing = [case for case in self.named if find_runs.fits(case, unranged)]
-        axes = self.timings.axis_names() | {axis for case in passing for axis in case["known"]}
-        has_all = any(set(asked) <= set(case["known"]) for case in passing) or set(asked) <= self.timings.axis_names()
-        if (passing or self.timings.families) and not has_all:
-            known = ", ".join(sorted(axes)[:40]) or "none"
-            return WarehouseError(f'No "{name}" result has the axes {", ".join(asked)}. They have: {known}.')
-        return WarehouseError(f'No "{name}" result passes these filters. Try fewer of them.')
+
+def _refuse_unreadable(wanted: Mapping[str, str], points: Sequence[Mapping[str, Any]]) -> None:
+    for name, value in wanted.items():
+        known = [str(point[name]) for point in points if point.get(name) is not None]
+        is_size = bool(known) and all(text.isdecimal() for text in known)
+        if is_size and not (value.isascii() and value.isdecimal()) and (name, value) != NO_WINDOW:
+            example = "bytes=16MiB" if name == "bytes" else f"{name}={known[0]}"
+            raise UsageError(f'{name} takes a whole number, as in {example}, and "{value}" cannot be read as one.')
+
+
+def _interest(cohort: Row) -> tuple[int, int]:
+    """A whole layer comes before one rank's slice of it, and then the most contested."""
+    splits = [cohort["shape"].get(name) for name in ("tp", "ep")]
+    return math.prod(split for split in splits if type(split) is int), -cohort["cohort_size"]
 
 
 def _speed(row: Row) -> tuple[float, float, str]:

@@ -40,7 +40,7 @@ def named_cases(connection: Connection, search: Search, has_vocabulary: bool) ->
         cohorts as (
             select
                 comparison_key, workload_digest, protocol_digest, cohort_size, latency_ns, dtypes, dim_cohorts.gpu,
-                gpu_architecture, dim_cohorts.source, family,
+                gpu_architecture, dim_cohorts.source, board, family,
                 contains(regexp_replace(lower(concat_ws('|', family, leads.operation, board)), '[-_ ]', '', 'g'), $name)
                     as is_named
             from leads join dim_cohorts using (comparison_key)
@@ -121,6 +121,7 @@ def _on_runs(connection: Connection, search: Search, has_vocabulary: bool) -> st
     conditions = []
     if search.licence is not None:
         conditions.append(LICENSED.format(uncovered=uncovered_attempts(connection), licence=literal(search.licence)))
-    if search.library is not None:
-        conditions.append(f"library = {literal(search.library)}" if has_vocabulary else "false")
+    for name, value in {"library": search.library, "version": search.version}.items():
+        if value is not None:
+            conditions.append(f"dim_implementations.{name} = {literal(value)}" if has_vocabulary else "false")
     return " and ".join(conditions)

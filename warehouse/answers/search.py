@@ -3,13 +3,16 @@
 import math
 import operator
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Any, NamedTuple
 
 from warehouse.errors import UsageError
 
 COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
+MOST_SHAPES = 32
+NO_WINDOW = ("window", "none")
 OTHER_AXIS = 2
 """Each axis that differs at all counts as this many doublings, so that neighbours along one axis come first."""
 
@@ -32,6 +35,7 @@ class Search:
     operation: str
     """A family or a synonym of one, or part of an operation's or a board's name."""
     axes: Mapping[str, str] = field(default_factory=dict)
+    """A value may be several, separated by commas."""
     gpu: str | None = None
     dtype: str | None = None
     source: str | None = None
@@ -41,27 +45,25 @@ class Search:
     library: str | None = None
     ranges: Sequence[Range] = ()
     scaling: str | None = None
+    version: str | None = None
+    all_versions: bool = False
 
     @property
     def asked(self) -> list[str]:
         return list(dict.fromkeys([*self.axes, *(each.axis for each in self.ranges)]))
 
+    @property
+    def shapes(self) -> list[dict[str, str]]:
+        """Every combination of the listed values."""
+        choices = [values_in(value) for value in self.axes.values()]
+        if (count := math.prod(map(len, choices))) > MOST_SHAPES:
+            raise UsageError(f"The lists make {count:,} shapes, and at most {MOST_SHAPES} are searched. Give a range.")
+        return [dict(zip(self.axes, values, strict=True)) for values in product(*choices)]
 
-def parse_axes(texts: Iterable[str]) -> tuple[dict[str, str], list[Range]]:
-    axes, ranges = {}, []
-    for text in texts:
-        if not (parts := re.fullmatch(r"([^<>=]+)(=|>=|<=|>|<)([^<>=]+)", text)):
-            raise UsageError(
-                f""" "{text}" is not an axis. Write it as in m=1024, or in quotes as in 'm>=1024'.""".strip()
-            )
-        name, comparison, value = (part.strip() for part in parts.groups())
-        if comparison == "=":
-            axes[name.lower()] = str(int(value)) if value.isascii() and value.isdecimal() else value
-        elif re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", value):
-            ranges.append(Range(name.lower(), comparison, float(value)))
-        else:
-            raise UsageError(f'"{text}" is not a range, since "{value}" is no number.')
-    return axes, ranges
+
+def values_in(text: str) -> list[str]:
+    """A text such as [1,2] is one value."""
+    return list(dict.fromkeys(text.split(","))) if re.fullmatch(r"[\w.]+(,[\w.]+)+", text) else [text]
 
 
 class Offset(NamedTuple):
@@ -74,6 +76,9 @@ class Offset(NamedTuple):
 def offset(axes: Mapping[str, Any], wanted: Mapping[str, str]) -> Offset:
     distance = growth = 0.0
     for name, value in wanted.items():
+        if (name, value) == NO_WINDOW:
+            distance += OTHER_AXIS * bool(axes.get(name))
+            continue
         if axes.get(name) is None:
             return Offset(math.inf, "different")
         if (found := str(axes[name]).lower()) == value.lower():

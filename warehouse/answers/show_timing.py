@@ -3,7 +3,7 @@
 import json
 import re
 
-from warehouse.answers.find import has_vocabulary
+from warehouse.answers.candidates import has_vocabulary
 from warehouse.answers.lookup import dimensions
 from warehouse.database import Connection, Row, rows
 from warehouse.rights import terms_of
@@ -22,7 +22,20 @@ def timing(connection: Connection, key: str) -> Row | None:
     return {
         **row,
         **{name: json.loads(row[name] or "{}") for name in ("axes", "labels")},
+        "fault": _fault(connection, row),
         "title": source["title"],
         **terms_of({**row, "is_unlicensed": False}, source),
         "manifests": {digest: each["manifest"] for digest, each in dimensions(connection, [row]).items()},
     }
+
+
+def _fault(connection: Connection, row: Row) -> str | None:
+    """Why its slice cannot be trusted."""
+    if row["ineligible_reason"] not in ("IMPOSSIBLE", "SUSPECT_TABLE"):
+        return None
+    shared = ("source", "input", "operation", "gpu", "library", "version", "implementation", "timer")
+    wanted = {name: row[name] for name in (*shared, "dtype", "input_dtype", "scaling")}
+    wanted["is_windowed"] = row["window"] is not None
+    same = " and ".join(f"{name} is not distinct from ${name}" for name in wanted)
+    found = rows(connection, f"select reason, explanation from timing_faults where {same} order by slice_key", wanted)
+    return "{reason}: {explanation}".format(**found[0]) if found else None

@@ -1,26 +1,51 @@
 """Printing what `kwh find` found."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
-from warehouse.answers.find import sizes_of
-from warehouse.cli.output import print_labelled, print_table
+from warehouse.answers.find import Found, sizes_of
+from warehouse.answers.left_out import readable_values, set_aside_sentence
+from warehouse.cli.output import print_labelled, print_wrapped, shortened, table_lines
 from warehouse.cli.standings import flag_names
 from warehouse.database import Row
-from warehouse.escaping import printable
 from warehouse.rights import label
 from warehouse.units import readable_ns, readable_rate, readable_share
 from warehouse.vocabulary import FAMILIES
 
-LONGEST_KERNEL = 36
 BEATS_PEAK = "It beats its GPU's peak, so its GPU, sizes or time are probably wrong."
+SPIKE = "It is a spike: far slower than the sizes on either side of it."
+ABOVE_PEAK = {
+    "memory": "It passes the memory's peak because its data fit in the cache.",
+    "compute": "It passes its input's peak, which a kernel can do by computing in the narrower dtype.",
+}
 INCOMPARABLE = (
     "Not strictly comparable: the letters mark cohorts, which differ in shape, GPU, harness or timer. "
     "A rank holds only inside its cohort."
 )
 SIDES = {None: "", "smaller": "Nearest smaller shape", "larger": "Nearest larger shape", "different": "Nearest shape"}
+
+
+def opening_sentences(found: Found) -> Iterator[str]:
+    if found.synonyms:
+        yield f"Took {', '.join(f'{name} for {axis}' for name, axis in found.synonyms.items())}."
+    if found.missing:
+        what = "No result" if found.runs[-1]["match"] == "nearest" else "No timing of a single case"
+        yield f"{what} has exactly {' or '.join(map(readable_axes, found.missing))}. These are the nearest shapes."
+    for family, axes in found.free_axes.items():
+        yield f"These axes of {family} are still free, so the rows are only examples. Give each a value:"
+        yield from (f"  {name}: {readable_values(values, 14)}" for name, values in axes.items())
+
+
+def closing_sentences(found: Found) -> Iterator[str]:
+    if found.set_aside:
+        yield set_aside_sentence(found.set_aside)
+    if count := found.older_left_out:
+        yield f"Ranks also count {count:,} timing{'s' * (count > 1)} of older versions, which --all-versions shows."
+    if any(row["source"] and not row["run_key"] and row["is_latest"] is None for row in found.runs):
+        yield "An older release wrote these timings, and did not set broken tables aside. Build or export again."
 
 
 def print_found(found: Sequence[Row], asked: Sequence[str]) -> None:
@@ -36,74 +61,106 @@ def readable_axes(axes: Mapping[str, Any]) -> str:
     return " ".join(f"{name}={value if isinstance(value, str) else json.dumps(value)}" for name, value in axes.items())
 
 
-def _print_cases(cases: Sequence[Row], title: str, asked: Sequence[str]) -> None:
-    """What all rows share is said once, above the table."""
-    shapes = [_shape(row, asked) for row in cases]
-    shared = {name: value for name, value in shapes[0].items() if all(shape.get(name) == value for shape in shapes)}
-    stored = [row for row in cases if row["comparison_key"]]
+def _print_cases(found: Sequence[Row], title: str, asked: Sequence[str]) -> None:
+    """Each cohort's rows stand together, under a line that says how it differs from the heading."""
+    stored = [row for row in found if row["comparison_key"]]
+    leaders = {row["comparison_key"]: row for row in reversed(stored)}
     cohorts = list(dict.fromkeys(row["comparison_key"] for row in stored))
-    notes = list(dict.fromkeys(note for row in cases for note in _notes(row)))
-
-    def cells(cell: Callable[[Row], Any]) -> list[str]:
-        return [str(cell(row) or "") for row in cases]
-
-    def rank(row: Row) -> str:
-        if not row["comparison_key"]:
-            return ""
-        return f"{_letters(cohorts.index(row['comparison_key']))}: " * (len(cohorts) > 1) + _rank(row)
-
-    what = {
-        "operation": cells(
-            lambda row: row["canonical_family"] if FAMILIES.get(row["canonical_family"]) else row["operation"]
-        ),
-        "dtype": cells(_dtype),
-        "gpu": cells(lambda row: row["gpu"]),
-    }
-    how = {
-        "timed by": cells(
-            lambda row: ", ".join(filter(None, [_timer(row), row["statistic"] != "unspecified" and row["statistic"]]))
-        ),
-        "source": cells(lambda row: row["source"]),
-        "licence": cells(lambda row: row["licence"] or "none"),
-        "code": cells(lambda row: "can be shown" if row["has_code"] else "not held"),
-    }
-    for texts in how.values():
-        texts[:] = [text if row["comparison_key"] else "" for text, row in zip(texts, cases, strict=True)]
-    of_stored = {
-        name: {text for text, row in zip(texts, cases, strict=True) if row["comparison_key"]}
-        for name, texts in (what | how).items()
-    }
-    same = {name: texts.pop() for name, texts in of_stored.items() if len(texts) == 1}
-    heading = [title, same.get("operation"), readable_axes(shared), same.get("dtype"), same.get("gpu")]
-    print("\n" + printable(" · ".join(filter(None, heading))))
-    if said := [f"{name}: {same[name]}" for name in how if name in same]:
-        print(printable(" · ".join(said)))
+    # A bare time stands with the row that follows it.
+    keys = [next((r["comparison_key"] for r in found[n:] if r["comparison_key"]), stored[-1]["comparison_key"])
+            for n in range(len(found))]  # fmt: skip
+    placed = sorted(zip(keys, found, strict=True), key=lambda pair: cohorts.index(pair[0]))
+    cases = [row for _, row in placed]
+    differences = _print_heading([leaders[key] for key in cohorts], stored, title, asked)
+    marks, notes = _marked(cases, stored)
     columns = {
-        "time": cells(lambda row: readable_ns(row["latency_ns"])),
-        "throughput": cells(lambda row: readable_rate(row["tflops"], row["gb_per_s"])),
-        "of peak": cells(lambda row: row["share_of_peak"] and readable_share(row["share_of_peak"])),
-        "library or author": cells(_maker),
-        "kernel": cells(_kernel),
-        "shape": [readable_axes({n: value for n, value in shape.items() if n not in shared}) for shape in shapes],
-        **{name: texts for name, texts in (what | how).items() if name not in same},
-        "rank": cells(rank),
-        "notes": cells(lambda row: " ".join(f"[{notes.index(note) + 1}]" for note in _notes(row))),
-        "key": cells(lambda row: row["timing_key"]),
-        "rights": cells(label),
+        "time": [readable_ns(row["latency_ns"]) for row in cases],
+        "throughput": [readable_rate(None if r["bound"] == "memory" else r["tflops"], r["gb_per_s"]) for r in cases],
+        "of peak": [readable_share(row["share_of_peak"]) if row["share_of_peak"] else "" for row in cases],
+        "by": list(map(_maker, cases)),
+        "kernel": [", ".join(row["techniques"] or []) or row["implementation"] or "" for row in cases],
+        "rank": [_rank(row) if row["comparison_key"] else "" for row in cases],
+        "notes": marks,
+        "key": [row["timing_key"] or "" for row in cases],
+        "rights": list(map(label, cases)),
     }
-    columns = {name: texts for name, texts in columns.items() if any(texts)}
-    print_table(list(columns), zip(*columns.values(), strict=True))
-    for number, note in enumerate(notes, 1):
-        print(printable(f"[{number}] {note}"))
-    if len(cohorts) > 1:
-        print(INCOMPARABLE)
-    for place, mine in enumerate(cases, 1):
+    columns = shortened({name: texts for name, texts in columns.items() if any(texts)}, {"kernel": 8, "by": 14})
+    header, rule, *lines = table_lines(list(columns), zip(*columns.values(), strict=True))
+    print(header, rule, sep="\n")
+    for number, (key, _) in enumerate(placed):
+        if len(cohorts) > 1 and (number == 0 or key != placed[number - 1][0]):
+            print_wrapped(f"{_letters(cohorts.index(key))}: {differences[cohorts.index(key)] or 'as in the heading'}")
+        print(lines[number])
+    for note in [*notes, *[INCOMPARABLE] * (len(cohorts) > 1)]:
+        print_wrapped(note)
+    for place, mine in enumerate(found, 1):
         if not mine["comparison_key"]:
             times = mine["latency_ns"] / min(row["latency_ns"] for row in stored if row["latency_ns"])
-            print(
+            print_wrapped(
                 f"Yours would be {place} of the {len(cases)} shown, at {times:.2f} times the fastest other's time. "
                 "It was timed in another way, so that is an estimate."
             )
+
+
+def _print_heading(cohorts: Sequence[Row], stored: Sequence[Row], title: str, asked: Sequence[str]) -> list[str]:
+    """Says what all the cohorts are, and how most rows were measured. Returns what is left to say of each cohort."""
+    shapes, whats = [_shape(row, asked) for row in cohorts], list(map(_what, cohorts))
+    shape, what = (
+        {name: value for name, value in found[0].items() if all(each.get(name) == value for each in found)}
+        for found in (shapes, whats)
+    )
+    counts = Counter(pair for row in stored for pair in _how(row).items())
+    usual = {name: value for (name, value), count in counts.items() if count > len(stored) / 2}
+    print()
+    print_wrapped(_joined(title, what.pop("operation", None), readable_axes(shape), *what.values()))
+    if usual:
+        is_always = all(counts[pair] == len(stored) for pair in usual.items())
+        print_wrapped("Unless a cohort says otherwise, " * (not is_always) + _joined(*map(": ".join, usual.items())))
+    return [
+        _joined(
+            own_what["operation"] * any(other["operation"] != own_what["operation"] for other in whats),
+            readable_axes({name: value for name, value in own_shape.items() if name not in shape}),
+            *(value for name, value in own_what.items() if name not in (*what, "operation")),
+            *(f"{name}: {value}" for name, value in _how(row).items() if usual.get(name) != value),
+            row["cohort_note"],
+        )
+        for row, own_shape, own_what in zip(cohorts, shapes, whats, strict=True)
+    ]
+
+
+def _joined(*parts: str | None) -> str:
+    return " · ".join(filter(None, parts))
+
+
+def _what(row: Row) -> dict[str, str]:
+    operation = row["canonical_family"] if FAMILIES.get(row["canonical_family"]) else row["operation"]
+    board = f"board {row['board']}" if row["board"] else ""
+    return {"operation": operation, "dtype": _dtype(row), "gpu": row["gpu"], "board": board}
+
+
+def _how(row: Row) -> dict[str, str]:
+    statistic = row["statistic"] if row["statistic"] != "unspecified" else None
+    timer = ", ".join(filter(None, [_timer(row), statistic]))
+    return {"timed by": timer, "source": row["source"], "licence": row["licence"] or "none"}
+
+
+def _marked(cases: Sequence[Row], stored: Sequence[Row]) -> tuple[list[str], list[str]]:
+    """Each row's marks, and the notes. Where most rows share a caveat, the others are marked."""
+    counts = Counter(note for row in stored for note in _notes(row))
+    marks: list[list[str]] = [[] for _ in cases]
+    notes, number = [], 0
+    for note, count in counts.items():
+        if count == len(stored):
+            notes.append(f"All rows: {note}" if count > 1 else note)
+            continue
+        number, is_usual = number + 1, count > max(len(stored) / 2, 3)
+        notes.append(
+            f"Most rows: {note} Those marked [{number}] are the exceptions." if is_usual else f"[{number}] {note}"
+        )
+        for row, own in zip(cases, marks, strict=True):
+            if row["comparison_key"] and (note in _notes(row)) != is_usual:
+                own.append(str(number))
+    return [f"[{','.join(own)}]" if own else "" for own in marks], notes
 
 
 def _shape(row: Row, asked: Sequence[str]) -> dict[str, Any]:
@@ -119,7 +176,13 @@ def _shape(row: Row, asked: Sequence[str]) -> dict[str, Any]:
 def _notes(row: Row) -> list[str]:
     sizes = sizes_of(row["canonical_family"], row["shape"])
     options = {name: value for name, value in row["shape"].items() if name not in sizes and value is not False}
-    notes = [*_flags(row), BEATS_PEAK * bool(row["beats_peak"]), row["caveat"], row["cohort_note"]]
+    notes = [*_flags(row), BEATS_PEAK * bool(row["beats_peak"]), SPIKE * bool(row["is_spike"]), row["caveat"]]
+    if (row["share_of_peak"] or 0) > 1 and not row["beats_peak"]:
+        notes.append(ABOVE_PEAK[row["bound"]])
+    if row["faster_version"]:
+        older = f"{row['library']} {row['faster_version']}"
+        notes.append(f"The older {older} was faster here: {readable_ns(row['faster_version_ns'])}.")
+    notes.append("`kwh show KEY --code` gives its code." * row["has_code"])
     if options.pop("includes_quantisation", None):
         notes.append("The time includes quantising the input.")
     return [note for note in (*notes, options and f"With {readable_axes(options)}.") if note]
@@ -138,16 +201,11 @@ def _dtype(row: Row) -> str:
 def _maker(row: Row) -> str:
     if row["is_yours"]:
         return " ".join(filter(None, ["> yours", row["project"], (row["commit"] or "")[:10]]))
-    return " ".join(filter(None, [row["library"] or row["author"], row["version"]]))
+    return " ".join(filter(None, [row["library"] or row["author"], (row["version"] or "").partition("+")[0]]))
 
 
 def _timer(row: Row) -> str:
     return "not recorded" if row["timer"] == "unspecified" else row["timer"] or f"{row['source']}'s harness"
-
-
-def _kernel(row: Row) -> str:
-    name = ", ".join(row["techniques"] or []) or row["implementation"] or ""
-    return name if len(name) <= LONGEST_KERNEL else f"{name[: LONGEST_KERNEL - 1]}…"
 
 
 def _rank(row: Row) -> str:
@@ -167,7 +225,8 @@ def _print_suite(runs: Sequence[Row], asked: Sequence[str]) -> None:
     setting = [first["operation"], workload, "/".join(first["dtypes"]), first["gpu"], first["mode"], first["source"]]
     if first["division"] != first["gpu"]:
         setting[-1] += f" {first['division']}"
-    print("\n" + printable(" · ".join(filter(None, [*setting, first["cohort_note"]]))))
+    print()
+    print_wrapped(_joined(*setting, first["board"] and f"board {first['board']}", first["cohort_note"]))
     flagged = ["flags"] * any(run["flags"] for run in runs)
     print_labelled(
         ["rank", first["statistic"], "author", "written in", "run key", *flagged],
@@ -180,4 +239,4 @@ def _print_suite(runs: Sequence[Row], asked: Sequence[str]) -> None:
     )  # fmt: skip
     for run in runs:
         for flag in _flags(run):
-            print(printable(f"{run['run_key']}: {flag}"))
+            print_wrapped(f"{run['run_key']}: {flag}")

@@ -6,6 +6,7 @@ import math
 import re
 import shutil
 import sys
+import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date, datetime, time
@@ -24,11 +25,16 @@ FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@]")
 NUMBER = re.compile(r"[-+]?\d[\d,]*(\.\d+)?(e[-+]?\d+)?( ?(ns|µs|ms|s|MiB|[kMG]B|%|×|TFLOP/s|GB/s))?")
 MEASURED_ROWS = 2000
 NARROWEST = 12
+WIDEST = 120
 
 
 def say(message: str) -> None:
     """Progress and problems go to standard error."""
     print(printable(message, keep="\n"), file=sys.stderr, flush=True)
+
+
+def print_wrapped(text: str) -> None:
+    print(textwrap.fill(printable(text), WIDEST, subsequent_indent="    ", break_on_hyphens=False))
 
 
 def print_rows(names: Sequence[str], rows: Iterable[Sequence[Any]], form: Format) -> None:
@@ -41,7 +47,12 @@ def print_dicts(rows: Sequence[Row], form: Format) -> None:
 
 
 def print_table(names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Cells are cut only on a terminal."""
+    for line in table_lines(names, rows):
+        print(line)
+
+
+def table_lines(names: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[str]:
+    """The header, a rule and then each row. Cells are cut only on a terminal."""
     lines = ([printable(_text(value)) for value in row] for row in rows)
     header, first = [printable(name) for name in names], list(islice(lines, MEASURED_ROWS))
     widths = [max(map(cell_len, column)) for column in zip(header, *first, strict=True)]
@@ -57,7 +68,20 @@ def print_table(names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
         return " " * room + text if to_right else text + " " * room
 
     for line in chain([header, ["─" * width for width in widths]], first, lines):
-        print("  ".join(map(fitted, line, widths, is_numeric)).rstrip())
+        yield "  ".join(map(fitted, line, widths, is_numeric)).rstrip()
+
+
+def shortened(columns: dict[str, list[str]], least: dict[str, int]) -> dict[str, list[str]]:
+    """Fitted into WIDEST by cutting the columns of `least`, in its order and no further than it says."""
+    widths = {name: max(map(cell_len, map(printable, [name, *texts]))) for name, texts in columns.items()}
+    for name in (name for name in least if name in widths):
+        excess = sum(widths.values()) + 2 * (len(widths) - 1) - WIDEST
+        widths[name] = min(widths[name], max(widths[name] - excess, least[name], len(name)))
+
+    def cut(text: str, width: int) -> str:
+        return text if cell_len(text) <= width else set_cell_size(text, width - 1) + "…"
+
+    return {name: [cut(printable(text), widths[name]) for text in texts] for name, texts in columns.items()}
 
 
 def _narrow(widths: list[int], is_numeric: Sequence[bool], available: int) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from warehouse.cli.found import BEATS_PEAK, readable_axes
+from warehouse.cli.found import BEATS_PEAK, SPIKE, readable_axes
 from warehouse.cli.output import print_fields
 from warehouse.database import Row
 from warehouse.escaping import printable
@@ -37,6 +37,8 @@ def print_timing(row: Row) -> None:
             ("rank", f"{row['rank']} of {row['cohort_size']}" if row["is_eligible"] else row["ineligible_reason"]),
             *named("status", "timer", "sample_count", "caveat"),
             ("flag", BEATS_PEAK * row["beats_peak"]),
+            ("flag", SPIKE * row["is_spike"]),
+            ("table's fault", row["fault"]),
             *times("observed_at"),
             *row["labels"].items(),
         ],

@@ -10,7 +10,7 @@ from importlib.resources import files
 from typing import Any
 
 from warehouse import journal
-from warehouse.answers.find import has_vocabulary
+from warehouse.answers.candidates import has_vocabulary
 from warehouse.answers.leaderboard import caveats, caveats_on
 from warehouse.database import Connection, Row, rows
 from warehouse.home import Home

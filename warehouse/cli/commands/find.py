@@ -7,13 +7,13 @@ from typing import Annotated
 import typer
 
 from warehouse.answers import find as find_answer
-from warehouse.answers.search import Search, parse_axes
+from warehouse.answers.search import Search
+from warehouse.answers.typed_axes import parse_axes
 from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
-from warehouse.cli.found import print_found
+from warehouse.cli.found import closing_sentences, opening_sentences, print_found
 from warehouse.cli.opening import opened
-from warehouse.cli.output import print_dicts, say
+from warehouse.cli.output import print_dicts, print_wrapped, say
 from warehouse.errors import UsageError
-from warehouse.escaping import printable
 from warehouse.units import NS_PER_UNIT
 
 
@@ -36,7 +36,9 @@ def find(
     axes: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="AXIS=VALUE", help="Such as m=1024, or a range in quotes: 'm>=1024'.", show_default=False
+            metavar="AXIS=VALUE",
+            help="Such as m=1024, m=1,64, bytes=16MiB, or a range in quotes: 'm>=1024'.",
+            show_default=False,
         ),
     ] = None,
     gpu: Annotated[str | None, typer.Option(help="Such as b200, mi300x or sm_90.")] = None,
@@ -45,7 +47,9 @@ def find(
     licence: Annotated[
         str | None, typer.Option("--licence", "--license", help="Part of the code's or the source's licence.")
     ] = None,
-    top: Annotated[int, typer.Option(min=1, help="Results for each cohort.")] = 3,
+    top: Annotated[
+        int | None, typer.Option(min=1, help="Results for each cohort. Default: 3, or 100 with --all-versions.")
+    ] = None,
     limit: Annotated[int, typer.Option(min=1, help="Cohorts, the most contested first.")] = 10,
     form: FormatOption = Format.TABLE,
     library: Annotated[str | None, typer.Option(help="Such as trtllm, vllm, aiter or cudnn.")] = None,
@@ -55,10 +59,15 @@ def find(
     mine: Annotated[
         str | None, typer.Option(metavar="TIME", help="Place your own time among them, such as 50us.")
     ] = None,
+    version: Annotated[str | None, typer.Option(help="Only this version, instead of each library's newest.")] = None,
+    all_versions: Annotated[bool, typer.Option("--all-versions", help="Older versions too.")] = False,
 ) -> None:
     """The fastest known kernels for an operation and a shape, from the libraries and the contests."""
-    wanted, ranges = parse_axes(axes or [])
-    search = Search(operation, wanted, gpu, dtype, source, licence, top, limit, library, ranges)
+    wanted, ranges, readings = parse_axes(axes or [])
+    top = top or (100 if all_versions else 3)
+    search = Search(
+        operation, wanted, gpu, dtype, source, licence, top, limit, library, ranges, None, version, all_versions
+    )
     with opened(home_of(context)) as connection:
         found = find_answer.find(connection, search)
         if mine:
@@ -68,15 +77,15 @@ def find(
             from warehouse.charts import draw_curves
 
             draw_curves(curves(connection, search), plot)
-    cases = [row for row in found.runs if not row["is_suite"]] or found.runs
-    if cases[0]["match"] == "nearest":
-        what = "No result" if found.runs[-1]["match"] == "nearest" else "No timing of a single case"
-        notice = printable(f"{what} has exactly {' '.join(axes or [])}. These are the nearest shapes.")
-        (print if form is Format.TABLE else say)(notice)
+    tell = print_wrapped if form is Format.TABLE else say
+    for sentence in [*readings, *opening_sentences(found)]:
+        tell(sentence)
     if form is Format.TABLE:
-        print_found(found.runs, search.asked)
+        print_found(found.runs, [found.synonyms.get(name, name) for name in search.asked])
     else:
         print_dicts(found.runs, form)
+    for sentence in closing_sentences(found):
+        tell(sentence)
     more = {"cohort": found.cohorts_left_out, "timing": found.timings_left_out}
     if counted := [f"{count:,} more {name}{'s' * (count > 1)}" for name, count in more.items() if count]:
         verb = "match" if sum(more.values()) > 1 else "matches"

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import duckdb
 import typer
 
+from warehouse.answers.inventory import PUBLISHED
 from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
 from warehouse.cli.opening import advice_if_older
 from warehouse.cli.output import print_rows, say
@@ -21,12 +22,7 @@ from warehouse.reading import connect
 from warehouse.stopping import reraise_stop
 
 SHORTCUTS = {
-    ".tables": """
-        select table_name as name, comment from duckdb_tables()
-        where database_name = current_database() and schema_name = 'main'
-        union all select view_name, comment from duckdb_views()
-        where database_name = current_database() and not internal
-        order by name""",
+    ".tables": PUBLISHED,
     ".columns": """
         select column_name as name, data_type as type, comment from duckdb_columns()
         where database_name = current_database() and table_name = ? order by column_index""",
