@@ -26,6 +26,11 @@ SWEEP_QUESTIONS = (
     ("find", "decode", "--gpu", "b200", "batch=32", "heads=32", "kv_heads=8", "kv_len=16"),
     ("sql", "from gemm_timings where is_gpu(gpu, 'h200') and m = 64 and n = 4096 and k = 4096"),
 )
+COMPARISONS = (
+    "from compare_libraries('vllm', 'trtllm')",
+    "from compare_gpus('h100', 'b200')",
+    "from compare_versions('vllm', '0.22.0', '0.24.0')",
+)
 EARLY_DAY = 10
 REFRESHED_DAYS = 3
 FEWEST_DAYS = EARLY_DAY + REFRESHED_DAYS
@@ -148,6 +153,11 @@ class Benchmark:
             rows = subject.value("select sum(rows_read) from load_report")
             self._at_most(f"{source}: peak memory", full.peak_mb, 2500, " MB")
             self._at_most(f"{source}: warehouse bytes a row", full.warehouse_mb * 1e6 / rows, 60, "")
+            judging = subject.step_seconds()["marts/timing_verdicts"]
+            self._at_most(f"{source}: CPU added by judging", 100 * judging / (full.cpu_seconds - judging), 10, "%")
+            start_up = subject.run("sql", "select 1").cpu_seconds
+            for query in COMPARISONS:
+                self._at_most(f"{source}: `{query}`", subject.run("sql", query).cpu_seconds - start_up, 2, " CPU s")
             asked = {f"`kwh {' '.join(question)}`": subject.run(*question).wall_seconds for question in SWEEP_QUESTIONS}
             self.queries |= asked
             self._at_most(f"{source}: slowest question for one GPU and shape", max(asked.values()), 2, " s")

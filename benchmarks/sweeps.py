@@ -72,10 +72,13 @@ def write_sweeps(folder: Path, rows: int) -> None:
             said = {"framework": library, "version": version, "device": device, "op_name": name}
             columns = {key: pa.repeat(text, size) for key, text in said.items()}
             columns["kernel_source"] = pa.array(["made_up_a", "made_up_b"]).take(cases % 2)
+            swept = cases // math.prod(len(values) or 1 for values in kind.axes.values()) + 1
             for axis, values in kind.axes.items():
                 columns[axis] = pa.array(values).take(cases % len(values)) if values else pa.array(cases + 1)
                 cases //= len(values) or 1
-            columns["latency"] = pa.array(chance.lognormal(0, 1, size).astype("float32").astype("float64"))
+            # Slow and smooth enough to be trusted, as nearly all real rows are.
+            latency = (1 + swept / 4) * chance.lognormal(0, 0.1, size)
+            columns["latency"] = pa.array(latency.astype("float32").astype("float64"))
             if number % 5 == 0:
                 columns |= {"power": pa.array(chance.uniform(200, 900, size)), "power_limit": pa.repeat(1000.0, size)}
             path = folder / ROOT / system / name / library.lower() / version / f"{name}_perf.parquet"
