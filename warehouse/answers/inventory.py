@@ -7,7 +7,7 @@ from warehouse.answers.candidates import Candidates
 from warehouse.answers.find_timings import COLUMNS
 from warehouse.answers.left_out import DTYPE_AS_TYPED, dtypes_of, why_nothing
 from warehouse.answers.search import Search
-from warehouse.database import Connection, Row, identifier, rows
+from warehouse.database import Connection, Row, identifier, literal, rows
 from warehouse.vocabulary import FAMILIES, TEXT_AXES
 
 PUBLISHED = """
@@ -17,7 +17,7 @@ PUBLISHED = """
     where database_name = current_database() and schema_name = 'main' and not internal
     order by name
 """
-SIZES = sorted(COLUMNS - TEXT_AXES)
+SIZES = COLUMNS - TEXT_AXES
 
 
 class Inventory:
@@ -36,11 +36,12 @@ class Inventory:
 
     def operations(self) -> list[Row]:
         """Each with the least and the greatest of every size, where it is one of the vocabulary's families."""
-        ranges = ", ".join(f"min({name}), max({name})" for name in map(identifier, SIZES))
         known: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-        for row in self._timings(f"family, [{ranges}] as limits"):
-            for number, size in enumerate(row["limits"]):
-                known[row["family"]][SIZES[number // 2]] += [size] * (size is not None)
+        for family in self.found.timings.families:
+            if names := [identifier(name) for name in FAMILIES.get(family, ()) if name in SIZES]:
+                ranges = ", ".join(f"[min({name}), max({name})] as {name}" for name in names)
+                (limits,) = self._timings(ranges, f"is_eligible and family = {literal(family)}")
+                known[family] |= {name: sizes for name, sizes in limits.items() if None not in sizes}
         for case in self.found.cases:
             for name, size in case["shape"].items():
                 known[case["family"]][name] += [size] * (type(size) is int)
