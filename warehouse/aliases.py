@@ -59,6 +59,7 @@ ALIASES = {
         "recipe=code_fingerprint staging_recipe=staging_fingerprint index_recipe=index_fingerprint "
         "code_recipe=analysis_fingerprint shapes_recipe=shapes_fingerprint whole_recipe=build_fingerprint",
     ),
+    "warehouse.readers.text": Alias("warehouse.older"),
     "warehouse.transform.session": Alias(renamed="Workshop=BuildContext"),
 }
 

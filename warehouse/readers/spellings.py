@@ -1,10 +1,8 @@
 """Numbers and dates in local spellings. The whole file decides how a cell is read; nothing is guessed."""
 
-import contextlib
 import re
-import warnings
 from collections.abc import Mapping
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, timezone
 
 from dateutil import parser
 
@@ -19,8 +17,18 @@ NUMBER = {
     for mark, other in (".,", ",.")
 }
 DAY_AND_MONTH = re.compile(r"(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(\d{4}|\d{2})\b")
-PLAIN_TIME = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(\.\d{1,6})?")
+WHOLE_DATE = re.compile(
+    r"(?<![\d:])(\d+[-/. ]+(\d+|[a-z]{3,9})[-/., ]+\d+(?![\d:])|\d{8})|[a-z]{3}[-/. ]+\d\d?\D.*\b\d{4}\b"
+    r"|\d(st|nd|rd|th) .*\d{4}|[a-z]{3}[-/. ]+\d\d?[-/., ]+\d\d(?![\d:])",
+    re.IGNORECASE,
+)
+"""dateutil would take what a text leaves out from today."""
+BEFORE_OFFSET = re.compile(r"\b(?:UTC|GMT) ?([-+][\d:]+)(?: \(.*\))?", re.IGNORECASE)
 SPREADSHEET_EPOCH = datetime(1899, 12, 30)
+
+
+class DecimalMarkError(BadInputError):
+    """Naming the file's decimal mark would settle it."""
 
 
 def decimal_mark(cells: Cells, delimiter: str) -> str:
@@ -33,12 +41,12 @@ def decimal_mark(cells: Cells, delimiter: str) -> str:
             )
     if evidence["."] and evidence[","] and evidence[".,"]:
         line, text = evidence[".,"][0]
-        raise BadInputError(f'it mixes decimal points and commas, so "{text}" on line {line} is ambiguous. Use one.')
+        raise DecimalMarkError(f'it mixes decimal points and commas, so "{text}" on line {line} is ambiguous. Use one.')
     if evidence["."] or evidence[","]:
         return max(".,", key=lambda mark: len(evidence[mark]))
     for line, text in evidence[".,"]:
         if delimiter != "," or "," in text:
-            raise BadInputError(
+            raise DecimalMarkError(
                 f'"{text}" on line {line} is ambiguous: its mark may be a decimal or a thousands separator. '
                 "Save the numbers with more digits and no thousands separators."
             )
@@ -57,7 +65,7 @@ def iso_times(cells: Cells) -> Mapping[str, str]:
     """ISO 8601 for each text that is a whole date."""
     day_first = _is_day_first(cells)
     times = {text: _parse(text, day_first) for text in {text for _, text in cells}}
-    return {text: time.isoformat() for text, time in times.items() if time}
+    return {text: (time.astimezone(UTC) if time.tzinfo else time).isoformat() for text, time in times.items() if time}
 
 
 def _is_day_first(cells: Cells) -> bool:
@@ -81,20 +89,21 @@ def _is_day_first(cells: Cells) -> bool:
 
 
 def _parse(text: str, day_first: bool) -> datetime | None:
-    if PLAIN_TIME.fullmatch(text):  # A hundred times faster than dateutil.
-        with contextlib.suppress(ValueError):
-            return datetime.fromisoformat(text)
     if re.fullmatch(r"[3-7]\d{4}([.,]\d+)?", text):
         return SPREADSHEET_EPOCH + timedelta(seconds=round(float(text.replace(",", ".")) * 86400))
-    if re.fullmatch(r"[12]\d{9}(\d{3})?", text):
-        return datetime.fromtimestamp(int(text) / (1000 if len(text) > 10 else 1), UTC)
+    if epoch := re.fullmatch(r"([12]\d{9})[.,]?(\d{1,9})?", text):
+        return datetime.fromtimestamp(float(f"{epoch[1]}.{epoch[2] or 0}"), UTC)
+    if not WHOLE_DATE.search(text) or len(text) > 100:
+        return None
     day_first = day_first and bool(DAY_AND_MONTH.match(text))
     try:
-        with warnings.catch_warnings(action="error"):  # An unknown zone is only a warning to dateutil.
-            # Two different defaults expose a text that leaves out the year, month or day.
-            one, other = (parser.parse(text, default=datetime(2000 + n, n, n), dayfirst=day_first) for n in (1, 3))
-    except (ValueError, OverflowError, Warning):
+        # People mean UTC+2 as two hours ahead, and dateutil as POSIX does, two behind.
+        return parser.parse(BEFORE_OFFSET.sub(r" \1", text), dayfirst=day_first, tzinfos=_zone)
+    except (ValueError, OverflowError):
         return None
-    if one != other or (one.tzinfo and one.tzname() not in (None, "UTC")):
-        return None
-    return one.astimezone(UTC) if one.tzinfo else one
+
+
+def _zone(name: str | None, offset: int | None) -> timezone | None:
+    if name and offset is None:
+        raise ValueError(f"{name} is the name of several zones")
+    return None if offset is None else timezone(timedelta(seconds=offset))

@@ -13,6 +13,7 @@ from warehouse.readers.text import decode
 
 DELIMITERS = ",;\t|"
 HEADER_WITHIN_LINES = 50
+LONGEST_HEADER = 10_000
 ROW_WITHIN_LINES = 1000  # A cell may hold a whole traceback.
 
 
@@ -63,16 +64,26 @@ def _rows(lines: list[str], index: int, delimiter: str, width: int) -> Iterator[
 
 
 def find_header(lines: list[str], names: Collection[str]) -> tuple[int, str, list[str]]:
-    """The index of the line with most of these names, its delimiter, and its cells with those names respelt."""
+    """The index of the line with most of these names, the delimiter, and its cells with those names respelt."""
     known = {_folded(name): name for name in names}
-    candidates = [
-        (number, delimiter, [known.get(_folded(cell), cell) for cell in _cells(line, delimiter)])
-        for number, line in enumerate(lines[:HEADER_WITHIN_LINES])
-        for delimiter in DELIMITERS
-    ]
-    if not candidates:
+    if not lines:
         raise BadInputError("it is empty.")
-    return max(candidates, key=lambda candidate: len(set(candidate[2]) & set(known.values())))
+    named = [len(known.keys() & set(map(_folded, words_of(line)))) for line in lines[:HEADER_WITHIN_LINES]]
+    start = named.index(max(named))
+    delimiter = delimiter_of(lines[start])
+    return start, delimiter, [known.get(_folded(cell), cell) for cell in _cells(lines[start], delimiter)]
+
+
+def words_of(line: str) -> list[str]:
+    """Roughly its cells, before the delimiter is known."""
+    return [word.strip(' "\r\n') for word in re.split(f"[{DELIMITERS}]", line[:LONGEST_HEADER])]
+
+
+def delimiter_of(header: str) -> str:
+    """From the header alone, where no decimal comma can mislead."""
+    sniffer = csv.Sniffer()
+    sniffer.preferred = sorted(DELIMITERS, key=header.count, reverse=True)
+    return sniffer.sniff(header[:LONGEST_HEADER].strip("\r\n") + sniffer.preferred[0], DELIMITERS).delimiter
 
 
 def _cells(line: str, delimiter: str) -> list[str]:

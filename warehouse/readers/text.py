@@ -1,7 +1,7 @@
 """Text and JSON as people and programs save them."""
 
-import codecs
 import json
+import math
 import re
 from collections.abc import Iterator
 from itertools import accumulate
@@ -12,12 +12,6 @@ import orjson
 from warehouse import limits
 from warehouse.errors import BadInputError
 
-MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 BRACKET = re.compile(r"[\[\]{}]")
 SPACE = re.compile(r"[\s\ufeff]*")
@@ -38,17 +32,27 @@ class Record(NamedTuple):
     """Set for a row of a paged listing. New rows push old ones onto the next page, where their last copy counts."""
 
 
+class EncodingError(BadInputError):
+    """Naming the file's encoding may settle it."""
+
+
+def decoded(body: bytes, encoding: str | None = None) -> tuple[str, str]:
+    """The text and its encoding, which by default is a form of Unicode or Windows' Western code page."""
+    from charset_normalizer import from_bytes
+
+    unicode = json.detect_encoding(body)
+    allowed = [(encoding or unicode).removesuffix("-sig"), *["cp1252"] * (not encoding and unicode == "utf-8")]
+    # With one character to judge by, the first that can decode the whole file wins, however odd its text.
+    best = from_bytes(body, steps=1, chunk_size=1, threshold=math.inf, cp_isolation=allowed).best()
+    if best is None:
+        raise EncodingError(f"it is not valid {' or '.join(allowed)}. Save the file as UTF-8.")
+    if not encoding and best.encoding == "cp1252" and not body.decode("utf-8", "ignore").isascii():
+        raise EncodingError("it is only partly valid UTF-8. Save the file as UTF-8.")
+    return str(best), best.encoding
+
+
 def decode(body: bytes) -> str:
-    encoding = next((name for mark, name in MARKS if body.startswith(mark)), None)
-    if encoding is None and body[:64].count(0) > len(body[:64]) // 3:
-        encoding = "utf-16-be" if body[0] == 0 else "utf-16-le"
-    try:
-        return body.decode(encoding or "utf-8-sig")
-    except UnicodeDecodeError as error:
-        # Windows' code page is assumed only where nothing in the file is UTF-8 beyond ASCII.
-        if encoding is None and body.decode("utf-8", "ignore").isascii():
-            return body.decode("cp1252", "replace")
-        raise BadInputError(f"byte {error.start:,} is not valid {error.encoding}. Save the file as UTF-8.") from None
+    return decoded(body)[0]
 
 
 def check_nesting(text: str) -> None:
