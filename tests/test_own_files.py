@@ -1,21 +1,27 @@
 """Reading what people's tools write. No build is needed for that."""
 
 import json
+import math
+import os
+import random
+import re
+import subprocess
+import sys
 
 import pytest
 
 from tests.kwh import SHARED
 from warehouse.errors import BadInputError, UsageError
-from warehouse.own.files import cases_of
+from warehouse.own.files import cases_of, content_of
 from warehouse.sources.local.case import Options
-from warehouse.sources.local.documents import completed
+from warehouse.sources.local.documents import completed, document, split
 from warehouse.sources.local.units import parse_unit
 
 OWN = SHARED / "data" / "own"
 HEAD = "operation,value,unit,n\n"
 
 
-def read(content, **options):
+def read(content, notices=None, **options):
     body = (
         json.dumps(content).encode()
         if isinstance(content, dict)
@@ -23,7 +29,7 @@ def read(content, **options):
         if isinstance(content, str)
         else content
     )
-    cases, options = cases_of("plot.csv", body, Options("p", **{"gpu": "G"} | options))
+    cases, options = cases_of("plot.csv", body, Options("p", **{"gpu": "G"} | options), notices)
     return [completed(case, options) for case in cases]
 
 
@@ -143,9 +149,9 @@ def test_aggregates_are_not_runs_unless_they_are_all_there_is():
     ]  # fmt: skip
 
 
-def test_a_triton_files_first_column_is_its_axis_unless_more_are_named():
+def test_a_triton_files_sizes_are_its_axes():
     sheet = "M,N,Triton\n1024.000000,8.000000,261.5\n"
-    assert of(read(sheet, unit="TFLOPS"), "implementation", "value") == [("N", 8), ("Triton", 261.5)]
+    assert of(read(sheet, unit="TFLOPS"), "implementation", "value") == [("Triton", 261.5)]
     assert of(read(sheet, unit="TFLOPS", axes=["n"]), "operation", "axes", "metric") == [
         ("plot", {"m": 1024, "n": 8}, "throughput")
     ]
@@ -189,6 +195,26 @@ Problem,Provider,OperationKind,Operation,Disposition,m,n,k,A,B,C,beta,split_k_sl
         ('{"benchmarks": [{"name": "a", "time_unit": "ns"}]}', {}, "benchmark 1: it has no 'real_time'"),
         ('{"definition": "a", "workload": {}}', {}, "kwh ingest flashinfer"),
         ("Dear diary", {}, "--as"),
+        ("rows,width,took\n1,2,3.5", {"unit": "ms"}, "its format is not known"),
+        ("N,split,Triton\n1,2,3.5", {"unit": "ms"}, "split could be an axis or an implementation"),
+        ("m,time_us,cpu_time_us,mean_ms\n1,2,3,4", {"operation": "a"}, "any of time_us, mean_ms could be the value"),
+        ("operation,value,unit,iters\na,1,us,10\na,9,us,90", {}, "--axis iters"),
+        ("operation\tvalue\tunit\na\t3.375\tus", {}, "--decimal point"),
+        (HEAD + "a,1,us,1", {"ignored": ["m"]}, '--ignore names "m"'),
+        (HEAD.encode() + "µ,1,us,1".encode() + b"\xe9", {}, "--encoding"),
+        ("operation,value,unit,at\na,1,us,2026-03-14 10:30 IST", {}, "is no time"),
+        ("operation,value,unit,at\na,1,us,March 2026", {}, "is no time"),
+        (
+            "Benchmark,Device,Device Name,Skipped,GPU Time (sec)\nb,0,G,No,1e-6",
+            {},
+            "NVBench's CSV. Run it with `--json",
+        ),
+        ('name,iterations,real_time,cpu_time,time_unit\n"b/8",5,1,1,us', {}, "Google Benchmark's CSV"),
+        ("Benchmark    Time     CPU   Iterations\nb/8   1,5 ns  1,5 ns  5", {}, "Google Benchmark's console"),
+        ('"**B200 on Modal ✅ success**\n> ❌ Compilation failed\nf(a, b, c)"', {}, "the run crashed"),
+        ({"leaderboard": "b", "runs": [{"mode": "test", "passed": True, "secret": False}]}, {}, "--mode leaderboard"),
+        ("test-count: 1\ntest.0.status: pass\ncheck: pass", {}, "test mode"),
+        (",,,,\n" * 40_000 + HEAD, {}, "its format is not known"),
         ("", {}, "it is empty"),
         ("x", {"format": "excel"}, "--as takes"),
     ],
@@ -210,3 +236,192 @@ def test_units_tell_the_metric():
         None,
         None,
     ]
+
+
+CUTLASS = "Problem,OperationKind,Operation,Disposition,m,n,k,A,B,C,D,Runtime\n"
+DENSE = "1,gemm,dense,passed,{},64,64,f16:row,f16:column,f16:row,f16:row,0.5\n"
+FP4 = "1,block_scaled_gemm,sm100_ue8m0xe2m1,passed,8,8,8,fe2m1:row,fe2m1:column,void:row,bf16:row,0.25\n"
+GOOGLE = {"name": "b/8", "run_type": "iteration", "real_time": 3, "time_unit": "us", "family_index": 4}
+BY_EVAL = (
+    "benchmark-count: 3\nbenchmark.0.spec: m: 1\nbenchmark.0.mean: 5.0\nbenchmark.1.spec: m: 2\nbenchmark.1.mean: 1"
+)
+READABLE = {
+    "blocks": (
+        "".join(f"====\nCSV Results:\n\n{CUTLASS}{row}\n" for row in (DENSE.format(1), DENSE.format(2), FP4))
+        + "Problem ID: 1",
+        {},
+        ("family", "dtype", "value"),
+        [("gemm", "fp16", 0.5), ("gemm", "fp16", 0.5), ("gemm", "mxfp4", 0.25)],
+        "ends before",
+    ),
+    "max": (
+        "N,a,a-min,a-max,jit-max-tuned\n8.000,1.5,1.25,1.75,2.5",
+        {"unit": "ms"},
+        ("implementation",),
+        [("a",), ("jit-max-tuned",)],
+        "Left out a-min, a-max",
+    ),
+    "time": (
+        "M,K,Latency (ms),tflops\n8,16,2.5,1",
+        {"operation": "a"},
+        ("axes", "value", "unit"),
+        [({"m": 8, "k": 16}, 2.5, "ms")],
+        "Took Latency (ms) for the value",
+    ),
+    "statistics": (
+        "operation,n,value,unit,std_ns,min,iterations\na,8,10,us,400,9,16",
+        {},
+        ("axes", "margin", "sample_count"),
+        [({"n": 8}, pytest.approx(0.2), 16)],
+        "Kept std_ns, min, iterations outside the case",
+    ),
+    "named": (
+        "operation,max,host,value,unit\na,8,box,1,us",
+        {"axes": ["max"], "ignored": ["Host"]},
+        ("axes",),
+        [({"max": 8},)],
+        "",
+    ),
+    "zones": (
+        "operation,value,unit,at\na,1,us,2026-05-02 12:00 UTC-3\na,1,us,Sat May 02 2026 12:00:00 GMT+0530 (IST)\n"
+        "a,1,us,1777723200.5\na,1,us,2 May 2026",
+        {},
+        ("at",),
+        [
+            ("2026-05-02T15:00:00+00:00",),
+            ("2026-05-02T06:30:00+00:00",),
+            ("2026-05-02T12:00:00.500000+00:00",),
+            ("2026-05-02T00:00:00",),
+        ],
+        "",
+    ),
+    "shapes": (
+        'operation,shape,pair,n,value,unit\na,"256,256",3 12,"16,384",1.5,us',
+        {},
+        ("axes",),
+        [({"shape": "256,256", "pair": "3 12", "n": 16384},)],
+        "",
+    ),
+    "mark": ("operation\tvalue\tunit\na\t3.375\tus", {"decimal": "point"}, ("value",), [(3.375,)], ""),
+    "encoding": ((HEAD + "ядро,1,us,1").encode("cp1251"), {"encoding": "cp1251"}, ("operation",), [("ядро",)], ""),
+    "windows": ((HEAD + "a,1,µs,1").encode("cp1252"), {}, ("unit",), [("us",)], "Windows-1252"),
+    "units": (
+        HEAD + "a,1,mseconds,1\na,1,us/call,1\na,null,s per iter,1",
+        {},
+        ("value", "unit"),
+        [(1, "ms"), (1, "us"), (None, "s")],
+        "",
+    ),
+    "cut": (BY_EVAL, {}, ("value",), [(5,), (None,)], "2 of 3 cases are missing"),
+    "local": (
+        "Running 1 benchmarks...\n  Benchmark 0: 0.0070 ms (min=0.0, max=0.1)  {'m': [1, 2], 'kind': 'x'}\n",
+        {},
+        ("axes", "value"),
+        [({"m": "[1, 2]", "kind": "x"}, 7000)],
+        "",
+    ),
+    "banner": (
+        "Running ./b\n"
+        + json.dumps({"benchmarks": [GOOGLE | {"x": 0}, GOOGLE | {"family_index": 5}]}).replace(": 0", ": -nan"),
+        {},
+        ("axes",),
+        [({"arg0": 8},), ({"arg0": 8, "registration": 2},)],
+        "",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", READABLE)
+def test_what_tools_and_people_write_is_read_and_nothing_is_dropped_in_silence(name):
+    content, options, columns, expected, notice = READABLE[name]
+    assert of(read(content, notices := [], **options), *columns) == expected
+    assert notice in " ".join(notices) if notice else not notices
+
+
+def test_a_stored_file_is_read_although_a_new_one_would_be_asked_about():
+    stored = document(b"N,split,Triton\n1,2,3.5", Options("p", "triton", "G", unit="ms"))
+    assert b"encoding" not in stored  # Or a file that an earlier release added would land again.
+    assert [json.loads(record.text)["implementation"] for record in split("results", stored)] == ["split", "Triton"]
+
+
+def test_a_file_past_the_limit_is_refused_unread(tmp_path):
+    with (tmp_path / "huge.csv").open("wb") as file:
+        file.truncate(1 << 36)
+    with pytest.raises(BadInputError, match="limit of 32 MiB"):
+        content_of(tmp_path / "huge.csv")
+
+
+def test_pytest_benchmarks_own_json_is_read(tmp_path):
+    (tmp_path / "test_a.py").write_text(
+        "import pytest\n"
+        "@pytest.mark.parametrize('n', [10, 1000])\n"
+        "def test_total(benchmark, n):\n"
+        "    benchmark.pedantic(sum, (range(n),), rounds=5)\n"
+    )
+    command = [sys.executable, "-m", "pytest", "-p", "pytest_benchmark.plugin", "--benchmark-json=out.json"]
+    environment = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, env=environment)
+    written = (tmp_path / "out.json").read_bytes()
+    assert of(read(written), "operation", "axes", "value", "unit", "sample_count") == [
+        ("total", {"n": n}, each["stats"]["median"], "s", 5)
+        for n, each in zip((10, 1000), json.loads(written)["benchmarks"], strict=True)
+    ]
+
+
+STATE = {"device": 0, "axis_values": [], "summaries": [{"tag": "nv/cold/time/gpu/mean", "data": [{"value": "1"}]}]}
+TRACE = {"definition": "d", "workload": {"axes": {"m": 1}, "tolerance": {}}, "evaluation": {"status": "PASSED"}}
+SOUND = {
+    "csv": READABLE["statistics"][0] + "\nb,9,1.5,ms,,,",
+    "triton": READABLE["max"][0],
+    "cutlass": READABLE["blocks"][0],
+    "kernelbot": BY_EVAL + "\n" + READABLE["local"][0],
+    "google-benchmark": READABLE["banner"][0],
+    "nvbench": json.dumps({"devices": [{"id": 0, "name": "G"}], "benchmarks": [{"name": "b", "states": [STATE]}]}),
+    "sol": json.dumps(TRACE).replace('"PASSED"', '"PASSED", "performance": {"latency_ms": 1}'),
+    "popcorn": "## Benchmarks:\nm: 4\n ⏱ 1.5 ± 0.1 ms\n"
+    + json.dumps({"leaderboard": "b", "runs": [{"mode": "test", "passed": True, "secret": False}]}),
+    "pytest-benchmark": json.dumps(
+        {
+            "machine_info": {},
+            "benchmarks": [{"name": "a", "params": {"n": 1}, "stats": {"median": 1, "iqr": 0, "rounds": 2}}],
+        }
+    ),
+}
+JUNK = [
+    "",
+    "null",
+    "-1",
+    "1e999",
+    "0",
+    '"',
+    ",",
+    "\n",
+    "\r",
+    "[]",
+    "{}",
+    "true",
+    "\0",
+    "é",
+    "²",
+    "9" * 400,
+    "nan",
+    ";",
+    '"x"',
+]
+
+
+@pytest.mark.parametrize("name", SOUND)
+def test_a_garbled_file_ends_in_results_or_a_refusal(name):
+    chance, outcomes = random.Random(name), set()
+    for _ in range(int(os.environ.get("FUZZ", 150))):
+        words = re.findall(r'"\w*"|[\w.]+|\W', SOUND[name])
+        for _ in range(chance.randint(1, 3)):
+            words[chance.randrange(len(words))] = chance.choice([*JUNK, chance.choice(words)])
+        try:
+            cases = read("".join(words), unit="ms", format=chance.choice([name, None]))
+        except (BadInputError, UsageError):
+            outcomes.add("refused")
+        else:
+            outcomes.add("read")
+            assert all(case["value"] is None or 0 < case["value"] < math.inf for case in cases)
+    assert outcomes == {"read", "refused"}

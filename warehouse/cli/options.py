@@ -23,7 +23,10 @@ AsFormat = Annotated[
     typer.Option(
         "--as",
         metavar="FORMAT",
-        help="sol, kernelbot, popcorn, nvbench, google-benchmark, cutlass, triton or csv. By default, told by content.",
+        help="sol, kernelbot, popcorn, nvbench, google-benchmark, pytest-benchmark, cutlass, triton or csv. "
+        "By default, told by content.",
     ),
 ]
+Encoding = Annotated[str | None, typer.Option(help="Of a file that is neither Unicode nor Windows-1252, such as gbk.")]
+DecimalMark = Annotated[str | None, typer.Option(metavar="MARK", help="point or comma, where 7.125 could be either.")]
 MinChange = Annotated[float, typer.Option(min=0, metavar="PERCENT", help="The least change that counts.")]

@@ -119,9 +119,10 @@ def _add_files(landing: Landing, files: Sequence[_File]) -> None:
 
 
 def _read(name: str, body: bytes, given: Options, now: datetime) -> _File:
-    cases, options = cases_of(name, body, given)
+    notices: list[str] = []
+    cases, options = cases_of(name, body, given, notices)
     fingerprint = hashlib.sha256(document(body, replace(options, file_name=""))).hexdigest()
-    notices = [f"{name} was read as {options.format}."] * (not given.format)
+    notices[:0] = [f"{name} was read as {options.format}."] * (not given.format)
     if not options.commit and not all(case.commit for case in cases):
         options = replace(options, default_commit=git.resolved("HEAD"))
         notices.append(

@@ -10,27 +10,43 @@ from typing import Any
 
 from warehouse import limits
 from warehouse.errors import BadInputError, UsageError, first_line
-from warehouse.sources.local.case import Case, Options
+from warehouse.readers.text import EncodingError, decoded
+from warehouse.sources.local.case import Case, File, Options
 from warehouse.sources.local.formats import format_of, read_cases
 
 
 def content_of(results: Any) -> tuple[str, bytes]:
     """A name and the bytes of a path, or of a frame as a plain CSV."""
-    if not isinstance(results, str | os.PathLike):
-        return "frame.csv", _as_csv(results)
-    path = Path(results).expanduser()
-    if path.is_dir() or not path.exists():
-        raise BadInputError(f"{path} {'is a folder. Name the files in it' if path.is_dir() else 'does not exist'}.")
-    if path.stat().st_size > limits.FILE_BYTES:
-        raise BadInputError(f"{path} is larger than the limit of {limits.in_mib(limits.FILE_BYTES)}.")
-    return path.name, path.read_bytes()
+    if isinstance(results, str | os.PathLike):
+        path = Path(results).expanduser()
+        if path.is_dir() or not path.exists():
+            problem = "is a folder. Name the files in it" if path.is_dir() else "does not exist"
+            raise BadInputError(f"{path} {problem}.")
+        with path.open("rb") as file:
+            name, body = path.name, file.read(limits.ADDED_BYTES + 1)
+    else:
+        name, body = "frame.csv", _as_csv(results)
+    if len(body) > limits.ADDED_BYTES:
+        raise BadInputError(f"{name} is larger than the limit of {limits.in_mib(limits.ADDED_BYTES)}. Add it in parts.")
+    return name, body
 
 
-def cases_of(name: str, body: bytes, options: Options) -> tuple[list[Case], Options]:
-    """And the options with the file's name and format."""
+def cases_of(name: str, body: bytes, options: Options, notices: list[str] | None = None) -> tuple[list[Case], Options]:
+    """And the options with the file's name and format. What was assumed or left out is added to `notices`."""
     with naming(name):
-        options = replace(options, format=options.format or format_of(body), file_name=name)
-        return read_cases(body, options), options
+        if body.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"PAR1")):
+            raise BadInputError("it is a workbook, an archive or Parquet. Save it as CSV.")
+        try:
+            text, encoding = decoded(body, options.encoding)
+        except EncodingError as error:
+            raise BadInputError(f"{error} Or name its encoding with --encoding.") from None
+        file = File(text, replace(options, format=options.format or format_of(text, options), file_name=name))
+        if not (options.encoding or encoding.startswith(("utf", "ascii"))):
+            file.notices.append("It is not UTF-8, and was read as Windows-1252. --encoding names another.")
+        cases = read_cases(file)
+    if notices is not None:
+        notices += [f"{name}: {notice}" for notice in dict.fromkeys(file.notices)]
+    return cases, file.options
 
 
 @contextmanager

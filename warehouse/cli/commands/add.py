@@ -1,5 +1,6 @@
 """`kwh add`."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
@@ -8,7 +9,7 @@ import typer
 
 from warehouse.answers.changes import parse_time
 from warehouse.cli.app import OWN, app, examples, home_of
-from warehouse.cli.options import AsFormat, ProjectOption
+from warehouse.cli.options import AsFormat, DecimalMark, Encoding, ProjectOption
 from warehouse.cli.outcomes import print_outcomes
 from warehouse.cli.output import TerminalProgress, say
 
@@ -31,8 +32,13 @@ def add(
     operation: Annotated[str | None, typer.Option(help="What was computed, such as gemm.")] = None,
     dtype: Annotated[str | None, typer.Option(help="Of inputs whose dtype the file does not give.")] = None,
     axis: Annotated[
-        list[str] | None, typer.Option(metavar="COLUMN", help="A further axis of a Triton file. May be repeated.")
+        list[str] | None, typer.Option(metavar="COLUMN", help="A column that is part of the case. May be repeated.")
     ] = None,
+    ignore: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN", help="A column to leave out. May be repeated.")
+    ] = None,
+    encoding: Encoding = None,
+    decimal: DecimalMark = None,
 ) -> None:
     """Land your own benchmark results, privately, and build."""
     from warehouse import pipeline
@@ -41,8 +47,9 @@ def add(
 
     home, progress = home_of(context), TerminalProgress()
     moment = parse_time(at, datetime.now(UTC)).isoformat() if at else None
-    axes = tuple(name for names in axis or [] for name in names.split(","))
+    axes, ignored = (tuple(name for names in each or [] for name in names.split(",")) for each in (axis, ignore))
     options = Options(project, given_format, gpu, commit, moment, unit, operation, dtype, axes)
+    options = replace(options, ignored=ignored, encoding=encoding, decimal=decimal)
     print_outcomes([added := add_results(home, paths, options, progress)])
     print_outcomes([pipeline.build(home, only_if_changed=True, progress=progress)])
     if added.load_id and (warning := beyond_peak(home, project, added.load_id)):

@@ -9,7 +9,7 @@ import typer
 from warehouse.cli.app import OWN, Format, FormatOption, app, examples, home_of
 from warehouse.cli.found import readable_axes
 from warehouse.cli.opening import opened
-from warehouse.cli.options import AsFormat
+from warehouse.cli.options import AsFormat, DecimalMark, Encoding
 from warehouse.cli.output import print_dicts, print_table, say
 from warehouse.database import Row
 from warehouse.escaping import printable
@@ -29,13 +29,18 @@ def rank(
     gpu: Annotated[str | None, typer.Option(help="Picks the division. By default the file's, or else all.")] = None,
     given_format: AsFormat = None,
     form: FormatOption = Format.TABLE,
+    encoding: Encoding = None,
+    decimal: DecimalMark = None,
 ) -> None:
     """Estimate where your local run would stand on its board. It lands nothing."""
     from warehouse.own.files import cases_of, content_of
     from warehouse.own.rank import rank_runs
     from warehouse.sources.local.case import Options
 
-    cases, _ = cases_of(*content_of(path), Options(format=given_format))
+    options = Options(format=given_format, encoding=encoding, decimal=decimal)
+    cases, _ = cases_of(*content_of(path), options, notices := list[str]())
+    for notice in notices:
+        say(notice)
     with opened(home_of(context)) as connection:
         found = rank_runs(connection, cases, board, gpu)
     if form is not Format.TABLE:

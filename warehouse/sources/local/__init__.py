@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from datetime import date, timedelta
 
 from warehouse.fetch.http import Document
-from warehouse.readers.text import Record
+from warehouse.readers.text import Record, decode
 from warehouse.sources.job import Fetch
 from warehouse.sources.source import Source, Terms
 
@@ -25,7 +25,7 @@ def _land_sample(job: Fetch) -> None:
     from warehouse.sources.local.formats import format_of
 
     for name, file in job.changed_files(lambda path: True):
-        stored = document(file.body, Options(DEMO_PROJECT, format_of(file.body), file_name=name))
+        stored = document(file.body, Options(DEMO_PROJECT, format_of(decode(file.body), Options()), file_name=name))
         job.landing.add_documents(name, RESULTS, [Document(name, stored)], None, rows=len(list(split(RESULTS, stored))))
 
 

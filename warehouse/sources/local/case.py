@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from warehouse.errors import BadInputError, UsageError
@@ -63,16 +64,56 @@ class Options:
     operation: str | None = None
     dtype: str | None = None
     axes: Sequence[str] = ()
-    """The columns of a Triton file that are axes."""
+    """Columns that are axes, where that is not clear."""
     file_name: str = ""
     default_commit: str | None = None
     """For rows that name none. `commit` overrides those that do."""
     ordered_at: str | None = None
     """Where its commit stands in the project's history."""
+    ignored: Sequence[str] = ()
+    encoding: str | None = None
+    decimal: str | None = None
+    """A point or a comma."""
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            mark = {"point": ".", "dot": ".", "comma": ","}.get(str(self.decimal).lower())
+            if not mark:
+                raise UsageError(f'--decimal takes point or comma, and not "{self.decimal}".')
+            object.__setattr__(self, "decimal", mark)
+        try:
+            "".encode(self.encoding or "utf-8")
+        except LookupError:
+            raise UsageError(f'--encoding takes a name such as cp1250 or gbk, and not "{self.encoding}".') from None
 
 
 class NeedsFlagError(UsageError):
     """The file does not record something, and nothing may be guessed."""
+
+
+@dataclass
+class File:
+    """A file as its reader is given it."""
+
+    text: str
+    options: Options
+    is_stored: bool = False
+    notices: list[str] = field(default_factory=list)
+    """What the reader assumed or left out."""
+
+    def __post_init__(self) -> None:
+        self.text = self.text.replace("\r\n", "\n").replace("\r", "\n")
+
+    def ask(self, question: str) -> None:
+        """Refuses a new file. One that an earlier release accepted is read on as it was then."""
+        if not self.is_stored:
+            raise NeedsFlagError(question)
+
+    def is_named_axis(self, column: str) -> bool:
+        return axis_name(column) in map(axis_name, self.options.axes)
+
+    def is_ignored(self, column: str) -> bool:
+        return axis_name(column) in map(axis_name, self.options.ignored)
 
 
 @contextmanager
@@ -115,5 +156,6 @@ def axis_value(given: Any) -> Axis:
     return spelt
 
 
+@lru_cache(4096)
 def axis_name(given: str) -> str:
     return re.sub(r"\W+", "_", plain_text(given).lower()).strip("_") or given

@@ -7,17 +7,20 @@ from pathlib import PurePath
 from typing import Any
 
 from warehouse.errors import BadInputError
-from warehouse.readers.text import Record, as_text, whole_reply
-from warehouse.sources.local.case import Case, NeedsFlagError, Options
+from warehouse.readers.text import EncodingError, Record, as_text, decoded, whole_reply
+from warehouse.sources.local.case import Case, File, NeedsFlagError, Options
 from warehouse.sources.local.formats import read_cases
 from warehouse.sources.local.units import EXAMPLES, parse_unit
 from warehouse.vocabulary import family_of
 
 RESULTS, NOTE = "results", "note"
+LATER_OPTIONS = ("ignored", "encoding", "decimal")
 
 
 def document(body: bytes, options: Options) -> bytes:
-    return json.dumps(asdict(options)).encode() + b"\n" + body
+    """Options that came after release 0.2.0 are written only if given, so that a file added before is known again."""
+    said = {name: value for name, value in asdict(options).items() if value or name not in LATER_OPTIONS}
+    return json.dumps(said).encode() + b"\n" + body
 
 
 def split(kind: str, stored: bytes) -> Iterator[Record]:
@@ -26,7 +29,11 @@ def split(kind: str, stored: bytes) -> Iterator[Record]:
         return
     first_line, _, body = stored.partition(b"\n")
     options = Options(**json.loads(first_line))
-    for case in read_cases(body, options):
+    try:
+        text, _ = decoded(body, options.encoding)
+    except EncodingError:
+        text = body.decode("cp1252", "replace")  # As release 0.2.0 accepted it.
+    for case in read_cases(File(text, options, is_stored=True)):
         yield Record(case.place, as_text(completed(case, options)))
 
 

@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from warehouse.readers.text import parse_json
-from warehouse.sources.local.case import Case, Options, axis_name, axis_value, entry, number, text
+from warehouse.sources.local.case import Case, File, axis_name, axis_value, entry, number, text
 
 # The first that a state has is its time: each timer's mean, relative deviation and number of samples.
 MEASURES = {
@@ -21,8 +21,8 @@ MEASURES = {
 }  # fmt: skip
 
 
-def read(body: bytes, options: Options) -> list[Case]:
-    document, cases = parse_json(body), []
+def read(file: File) -> list[Case]:
+    document, cases = parse_json(file.text.encode()), []
     with entry("its top level"):
         devices = {str(device["id"]): text(device["name"]) for device in document["devices"] or []}
         benchmarks = [(text(each["name"]), each["states"] or []) for each in document["benchmarks"]]

@@ -1,39 +1,109 @@
-"""A plain CSV: a row for each measurement. Any column that has no other meaning is an axis."""
+"""A plain CSV: a row for each measurement. A column that has no other meaning is an axis."""
+
+import contextlib
+import math
+from collections import defaultdict
+from collections.abc import Mapping
 
 from warehouse.errors import BadInputError
 from warehouse.readers.spellings import iso_times
-from warehouse.sources.local.case import Case, Options, axis_name, axis_value
-from warehouse.sources.local.formats.sheets import measure, plain_rows, whole_sheet
+from warehouse.readers.spreadsheet import HEADER_WITHIN_LINES, words_of
+from warehouse.sources.local.case import Case, File, NeedsFlagError, axis_name, axis_value
+from warehouse.sources.local.formats.columns import deviation_unit, is_count, is_measurement, value_unit
+from warehouse.sources.local.formats.sheets import check_named_columns, measure, plain_rows, whole_sheet
+from warehouse.sources.local.units import parse_unit
+from warehouse.units import NS_PER_UNIT
 
-NAMED = ("operation", "value", "unit", "gpu", "dtype", "implementation", "commit", "at")
+NAMED = ("operation", "unit", "gpu", "dtype", "implementation", "commit", "at")
 
 
-def read(body: bytes, options: Options) -> list[Case]:
-    sheet = whole_sheet(body, ["value", *["operation"] * (not options.operation)], NAMED)
-    axes = {name: axis_name(name) for name in sheet.header if name and name not in NAMED}
-    if len(set(axes.values())) < len(axes):
-        raise BadInputError(f"two of its columns have one name, apart from case and spacing: {', '.join(axes)}.")
-    times = iso_times([(line, row["at"]) for line, row in sheet.rows.items() if row.get("at")])
-    cases = []
-    for place, row in plain_rows(sheet, ["value"], list(axes)):
-        if row.get("at") and row["at"] not in times:
-            raise BadInputError(f'{place}: "{row["at"]}" is no time. Write it as 2026-03-24 15:30:00.')
-        for name in ("operation", "commit"):
-            if row.get(name) == "" and not getattr(options, name):
-                raise BadInputError(f"{place}: its {name} is empty.")
-        cases.append(
-            Case(
-                place,
-                measure(place, "value", row["value"]),
-                row.get("unit") or None,
-                {axis: axis_value(row[name]) for name, axis in axes.items() if row[name]},
-                row.get("operation") or None,
-                "skipped" if row["value"].lower() == "skipped" else "passed",
-                row.get("gpu") or None,
-                row.get("implementation") or None,
-                row.get("dtype") or None,
-                at=times.get(row.get("at", "")),
-                commit=row.get("commit") or None,
-            )
-        )
+def read(file: File) -> list[Case]:
+    value = _value_column(file)
+    sheet = whole_sheet(file.text, [value], NAMED)
+    if "operation" not in sheet.header and not file.options.operation:
+        raise NeedsFlagError('it has no column "operation". Add one, or give --operation.')
+    check_named_columns(sheet, file)
+    others = [name for name in sheet.header if name and name not in (value, *NAMED) and not file.is_ignored(name)]
+    if len(set(map(axis_name, others))) < len(others):
+        raise BadInputError(f"two of its columns have one name, apart from case and spacing: {', '.join(others)}.")
+    measured = [name for name in others if is_measurement(name) and not file.is_named_axis(name)]
+    axes = [name for name in others if name not in measured]
+    ignored = [name for name in NAMED if file.is_ignored(name)]
+    rows = {
+        place: {name: text for name, text in row.items() if name not in ignored}
+        for place, row in plain_rows(file, sheet, [value], others)
+    }
+    times = iso_times([(line, row["at"]) for line, row in sheet.rows.items() if row.get("at") and "at" not in ignored])
+    cases = [_case(place, row, file, value, axes, times) for place, row in rows.items()]
+    for name in list(measured):
+        if is_count(name) and _sets_the_value(name, cases, rows):
+            file.ask(f"its values differ with {name}. Give --axis {name} if that is a size, or else --ignore {name}.")
+            measured.remove(name)
+            for case in cases:
+                case.axes |= {axis_name(name): axis_value(rows[case.place][name])} if rows[case.place][name] else {}
+    if measured:
+        file.notices.append(f"Kept {', '.join(measured)} outside the case, as labels. --axis makes one a part of it.")
+        for case in cases:
+            _add_measurements(case, {name: rows[case.place][name] for name in measured}, file)
     return cases
+
+
+def _value_column(file: File) -> str:
+    lines = [words_of(line) for line in file.text.split("\n", HEADER_WITHIN_LINES)[:HEADER_WITHIN_LINES]]
+    if any(axis_name(word) == "value" for words in lines for word in words):
+        return "value"
+    for words in lines:
+        found = [w for w in words if value_unit(w) and not file.is_ignored(w) and not file.is_named_axis(w)]
+        times = [word for word in found if (unit := parse_unit(value_unit(word) or "")) and unit.metric == "latency"]
+        if len(found := times or found) > 1:
+            raise NeedsFlagError(f"any of {', '.join(found)} could be the value. Leave the others out with --ignore.")
+        if found and len(words) > 1:
+            file.notices.append(f"Took {found[0]} for the value.")
+            return found[0]
+    return "value"
+
+
+def _case(place: str, row: dict[str, str], file: File, value: str, axes: list[str], times: Mapping[str, str]) -> Case:
+    if row.get("at") and row["at"] not in times:
+        raise BadInputError(f'{place}: "{row["at"][:100]}" is no time. Write it as 2026-03-24 15:30:00+01:00.')
+    if set(row.values()) <= {"-", ""}:
+        raise BadInputError(f"{place}: it has only dashes. Remove it.")
+    for name in ("operation", "commit"):
+        if row.get(name) == "" and not getattr(file.options, name):
+            raise BadInputError(f"{place}: its {name} is empty.")
+    return Case(
+        place,
+        measure(place, value, row[value]),
+        value_unit(value) or row.get("unit") or None,
+        {axis_name(name): axis_value(row[name]) for name in axes if row[name]},
+        row.get("operation") or None,
+        "skipped" if row[value].lower() == "skipped" else "passed",
+        row.get("gpu") or None,
+        row.get("implementation") or None,
+        row.get("dtype") or None,
+        at=times.get(row.get("at", "")),
+        commit=row.get("commit") or None,
+    )
+
+
+def _sets_the_value(name: str, cases: list[Case], rows: dict[str, dict[str, str]]) -> bool:
+    """Whether rows that differ in this column alone take far longer as it grows, which repeats would not."""
+    alike = defaultdict(list)
+    for case in cases:
+        if case.value and (count := rows[case.place][name]).isdecimal():
+            key = (case.operation, case.gpu, case.implementation, case.dtype, case.commit, case.at, *case.axes.items())
+            alike[key].append((float(count), case.value))
+    return any(max(each)[0] > 1.5 * min(each)[0] and max(each)[1] > 1.5 * min(each)[1] for each in alike.values())
+
+
+def _add_measurements(case: Case, cells: dict[str, str], file: File) -> None:
+    case.labels |= {axis_name(name): text for name, text in cells.items() if text}
+    case.sample_count = next((int(t) for n, t in cells.items() if is_count(n) and t.isdecimal() and len(t) < 16), None)
+    own = parse_unit(case.unit or file.options.unit or "")
+    for name, text in cells.items():
+        if case.value and own and (spelt := deviation_unit(name)) is not None:
+            unit = parse_unit(spelt) or own
+            scale = 1 if unit == own else NS_PER_UNIT.get(unit.name, math.nan) / NS_PER_UNIT.get(own.name, math.nan)
+            with contextlib.suppress(ValueError):
+                if 0 <= (deviation := float(text) * scale) < math.inf:
+                    case.margin = 2 * deviation / math.sqrt(case.sample_count or 1)

@@ -5,25 +5,24 @@ from typing import Any
 
 from warehouse.errors import BadInputError
 from warehouse.readers.text import json_values, members
-from warehouse.sources.local.case import Case, Options, axis_name, axis_value, entry, number, text
+from warehouse.sources.local.case import Case, File, axis_name, axis_value, entry, number, text
 
 REPEAT = "repeat"
 """An axis that tells apart the workloads of one suite whose sizes are equal."""
 
 
-def read(body: bytes, options: Options) -> list[Case]:
-    cases, ids = [], dict[str, list[Any]]()
-    for record in json_values("", body):
+def read(file: File) -> list[Case]:
+    cases, ids = [], dict[str, dict[str, int]]()
+    for record in json_values("", file.text.encode()):
         try:
             trace = json.loads(record.text)
         except ValueError as error:
             raise BadInputError(f"{record.place}: it is not valid JSON ({error.args[0].partition(':')[0]}).") from None
         with entry(record.place):
             case = _case(record.place, trace)
-            alike = ids.setdefault(str((case.operation, sorted(case.axes.items()))), [])
-            if (uuid := trace["workload"].get("uuid")) not in alike:
-                alike.append(uuid)
-        case.axes |= {REPEAT: alike.index(uuid) + 1} if alike.index(uuid) else {}
+            alike = ids.setdefault(str((case.operation, sorted(case.axes.items()))), {})
+            turn = alike.setdefault(str(trace["workload"].get("uuid")), len(alike) + 1)
+        case.axes |= {REPEAT: turn} if turn > 1 else {}
         cases.append(case)
     return cases
 

@@ -2,54 +2,84 @@
 
 import csv
 import re
+from collections.abc import Sequence
+from itertools import takewhile
 
-from warehouse.errors import BadInputError, UsageError
-from warehouse.readers.spreadsheet import DELIMITERS, HEADER_WITHIN_LINES, Sheet
-from warehouse.readers.text import decode
-from warehouse.sources.local.case import Case, NeedsFlagError, Options, axis_name, axis_value
-from warehouse.sources.local.formats.sheets import NUMERIC, measure, plain_rows, whole_sheet
-from warehouse.sources.local.units import parse_unit
+from warehouse.errors import BadInputError
+from warehouse.readers.spreadsheet import HEADER_WITHIN_LINES, Sheet, delimiter_of, words_of
+from warehouse.sources.local.case import Case, File, NeedsFlagError, axis_name, axis_value
+from warehouse.sources.local.formats.columns import REMARK, is_measurement, is_size
+from warehouse.sources.local.formats.sheets import NUMERIC, check_named_columns, measure, plain_rows, whole_sheet
+from warehouse.sources.local.units import split_unit
 
-WHOLE = re.compile(r"\d+([.,]0*)?")
-LABELLED = re.compile(r"(.+?) ?\((.*)\)")
+WHOLE = re.compile(r"\d+([.,]0*)?|\d{1,3}([., ]\d{3})+[.,]0+")
+PROVIDER = re.compile(r"triton|torch|cublas|cudnn|rocblas|apex|flash|liger|naive|eager", re.IGNORECASE)
 
 
-def read(body: bytes, options: Options) -> list[Case]:
-    sheet = whole_sheet(body, _header(body))
-    columns = {axis_name(name): name for name in sheet.header if name}
-    if unknown := [name for name in options.axes if axis_name(name) not in columns]:
-        raise UsageError(f'--axis names "{unknown[0]}", and the columns are {", ".join(columns.values())}.')
-    axes = _axes(sheet, [columns[axis_name(name)] for name in options.axes])
-    providers = [name for name in columns.values() if name not in axes and not re.search(r"-(min|max)\b", name)]
+def is_triton(lines: Sequence[str]) -> bool:
+    """By a provider's name, a unit after one, or Triton's way of writing a size as 1024.000000."""
+    if not (header := _header(lines)):
+        return False
+    header = [name for name in header if not re.fullmatch(REMARK, axis_name(name))]
+    is_labelled = any(unit and not is_measurement(name) for name in header[1:] for unit in split_unit(name)[1:])
+    has_its_sizes = any(re.match(r'"?\d+([., ]\d{3})*[.,]0+"?[,;\t|]', line) for line in lines)
+    return is_labelled or (
+        not any(map(is_measurement, header)) and (has_its_sizes or any(map(PROVIDER.search, header)))
+    )
+
+
+def read(file: File) -> list[Case]:
+    if not (header := _header(file.text.split("\n", HEADER_WITHIN_LINES)[:HEADER_WITHIN_LINES])):
+        raise BadInputError("it has no header with rows of numbers under it.")
+    sheet = whole_sheet(file.text, header)
+    check_named_columns(sheet, file)
+    columns = [name for name in sheet.header if name and not file.is_ignored(name)]
+    if remarks := [name for name in columns if re.fullmatch(REMARK, axis_name(name)) and not file.is_named_axis(name)]:
+        file.notices.append(f"Left out {', '.join(remarks)}. --axis makes a column part of the case.")
+        columns = [name for name in columns if name not in remarks]
+    axes, ranges = _axes(file, sheet, columns), _ranges(columns)
+    if ranges:
+        file.notices.append(f"Left out {', '.join(ranges)}, which are the ranges of other columns.")
+    providers = {name: split_unit(name) for name in columns if name not in (*axes, *ranges)}
     return [
         Case(
             f"{place}, {name}",
             measure(place, name, row[name]),
-            _provider(name)[1],
+            unit,
             {axis_name(axis): axis_value(row[axis]) for axis in axes},
-            implementation=_provider(name)[0],
+            implementation=provider,
         )
-        for place, row in plain_rows(sheet, providers, axes)
-        for name in providers
+        for place, row in plain_rows(file, sheet, list(providers), axes)
+        for name, (provider, unit) in providers.items()
     ]
 
 
-def _axes(sheet: Sheet, named: list[str]) -> list[str]:
-    columns = [name for name in sheet.header if name]
+def _ranges(columns: Sequence[str]) -> list[str]:
+    """`Triton-min` and `Triton-max`, where there is a `Triton`."""
+    known = set(columns)
+    return [name for name in columns if name != (bare := re.sub(r"-(min|max)(?= ?\(|$)", "", name)) and bare in known]
+
+
+def _axes(file: File, sheet: Sheet, columns: Sequence[str]) -> list[str]:
+    named = [name for name in columns if file.is_named_axis(name)]
     cells = {name: [row[name] for row in sheet.rows.values()] for name in columns}
-    whole = [name for name in columns if all(WHOLE.fullmatch(cell) for cell in cells[name])]
+    whole = [name for name in columns if all(map(WHOLE.fullmatch, cells[name]))]
     # Where the providers' headers carry the plot's label, the others are the axes.
-    unlabelled = [name for name in columns if not _provider(name)[1]]
-    axes = unlabelled if 0 < len(unlabelled) < len(columns) else columns[:1]
-    if (
-        axes == columns[:1]
-        and whole
-        and axes[0] not in (*whole, *named)
-        and all(map(NUMERIC.fullmatch, cells[axes[0]]))
-    ):
-        if not named:
-            raise NeedsFlagError(f"its first column has fractions and {whole[0]} has none. Name the axis with --axis.")
-        axes = []
+    axes = [name for name in columns if not split_unit(name)[1]]
+    if len(axes) in (0, len(columns)):
+        axes = [
+            *columns[:1],
+            *takewhile(lambda name: name in named or (name in whole and is_size(name)), columns[1:-1]),
+        ]
+        if whole and axes[0] not in (*whole, *named) and all(map(NUMERIC.fullmatch, cells[axes[0]])):
+            if not named:
+                raise NeedsFlagError(
+                    f"its first column has fractions and {whole[0]} has none. Name the axis with --axis."
+                )
+            axes = []
+        doubtful = [name for name in columns[len(axes) : -1][:1] if name in whole and not PROVIDER.search(name)]
+        if doubtful and not named:
+            file.ask(f"{doubtful[0]} could be an axis or an implementation. Name all the axes with --axis.")
     for name in (axes := list(dict.fromkeys([*axes, *named]))):
         odd = [(line, row[name]) for line, row in sheet.rows.items() if not NUMERIC.fullmatch(row[name])]
         if odd and (len(odd) < len(sheet.rows) or not odd[0][1]):
@@ -57,31 +87,16 @@ def _axes(sheet: Sheet, named: list[str]) -> list[str]:
     return axes
 
 
-def _provider(column: str) -> tuple[str, str | None]:
-    """Its name, and the unit in a label such as `Triton (GB/s)` or `Triton (Time (ms))`."""
-    if labelled := LABELLED.fullmatch(column):
-        words = [labelled[2], *re.findall(r"[^\s()\[\]]+", labelled[2])]
-        if unit := next((word for word in words if parse_unit(word)), None):
-            return labelled[1], unit
-    return column, None
-
-
-def _header(body: bytes) -> list[str]:
+def _header(lines: Sequence[str]) -> list[str]:
     """No column has a known name, so it is the last line of names before the first that has numbers."""
-    lines = decode(body).splitlines()[:HEADER_WITHIN_LINES]
-    found = []
-    for delimiter in DELIMITERS:
-        header: list[str] = []
-        try:
-            rows = [[cell.strip() for cell in row] for row in csv.reader(lines, delimiter=delimiter)]
-        except csv.Error:
-            continue
-        for row in rows:
-            filled = [cell for cell in row if cell]
-            if len(header) > 1 and len(filled) > 1 and any(map(NUMERIC.fullmatch, filled)):
-                found.append(header)
-                break
-            header = filled if len(filled) > 1 and not any(map(NUMERIC.fullmatch, filled)) else header
-    if not found:
-        raise BadInputError("it has no header with rows of numbers under it.")
-    return max(found, key=len)
+    header = ""
+    for line in lines:
+        words = list(filter(None, words_of(line)))
+        if len(words) > 1 and not any(map(NUMERIC.fullmatch, words)):
+            header = line
+        elif len(words) > 1 and header:
+            cells = next(
+                csv.reader([header[:100_000].replace("\0", "")], delimiter=delimiter_of(header), skipinitialspace=True)
+            )
+            return [cell.strip() for cell in cells if cell.strip()]
+    return []
