@@ -5,6 +5,7 @@ import statistics
 
 import pytest
 
+from warehouse.own.boards import kernelbot_cases
 from warehouse.own.rank import workload_score
 
 
@@ -77,3 +78,26 @@ def test_an_eval_log_finds_its_board_by_its_cases(demo, tmp_path):
     assert "lacks" in demo.run("rank", eval_log(log, cases, [5])).out
     assert "--board" in demo.run("rank", eval_log(log, [{"axes": {"zz": 1}}], [5])).err
     assert "Did you mean matmul_v2" in demo.run("rank", log, "--board", "matmul_v").err
+
+
+def test_a_board_that_scores_its_last_case_needs_no_other_and_a_failed_check_gets_no_rank(demo, tmp_path):
+    log = eval_log(tmp_path / "eval.log", cases_of(demo, "matmul_v2")[-1:], [1000])
+    assert {(row["board"], row["rank"]) for row in demo.run("rank", log, "--format", "json").json} == {("matmul_v2", 1)}
+    log.write_text(log.read_text() + "\ncheck: fail\n")
+    assert "no rank, since its check failed" in demo.run("rank", log).out
+
+
+def test_a_run_whose_secret_test_failed_gets_no_rank(demo, tmp_path):
+    public = {"mode": "leaderboard", "passed": True, "runner": "B200", "score": 1e-5, "secret": False}
+    runs = [public, public | {"passed": False, "secret": True, "score": None}]
+    (tmp_path / "out.txt").write_text(json.dumps({"leaderboard": "matmul_v2", "runs": runs}))
+    (row,) = demo.run("rank", tmp_path / "out.txt", "--format", "json").json
+    assert (row["rank"], row["why_no_rank"]) == (None, "its secret run failed")
+
+
+@pytest.mark.parametrize("board", ["trimul", "nvfp4_group_gemm", "amd-mixture-of-experts"])
+def test_specs_with_lists_words_or_a_dropped_shape_find_their_board(demo, tmp_path, board):
+    log = eval_log(tmp_path / "eval.log", kernelbot_cases()[board], [5] * 9)
+    log.write_text(log.read_text().replace("[", "(").replace("]", ")"))
+    done = demo.run("rank", log)
+    assert f"{board} on" in done.out or f"These are cases of {board}," in done.err

@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from tests.kwh import SHARED, Kwh
+from tests.test_rank import eval_log
 from warehouse.own.adding import add_results
 from warehouse.raw.loads import read_loads
 from warehouse.readers.compressed import json_lines
@@ -382,3 +383,14 @@ def test_a_flaky_upstream_gives_the_same_raw(tmp_path):
         contents.append([(entry.name, entry.fingerprint, entry.rows) for load in loads for entry in load.inputs])
     assert {429, 503} <= {status for _, _, status, _ in server.log}
     assert contents[0] == contents[1] != []
+
+
+def test_todays_output_of_every_board_is_ranked_by_its_rule(direct, tmp_path):
+    tasks = {
+        task["board"]: task for task in json.loads((DATA / "reference" / "kernelbot_task_history.json").read_text())
+    }
+    for board in direct.column("select distinct board from standings where source = 'kernelbot' order by 1"):
+        cases = tasks[board]["benchmarks"][-1 if tasks[board]["ranking_by"] == "last" else 0 :]
+        log = eval_log(tmp_path / "eval.log", [{"axes": case} for case in cases], [1e3] * len(cases))
+        found = direct.run("rank", log, "--board", board, "--format", "json").json
+        assert (found[0]["rank"], round(found[0]["latency_ns"])) == (1, 1000), board

@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from warehouse.answers.leaderboard import caveats, leaderboard
 from warehouse.database import Connection, Row, rows
 from warehouse.errors import UsageError, WarehouseError
-from warehouse.own.boards import Matched, match
+from warehouse.own.boards import Matched, is_on, match
 from warehouse.sources.local.case import Case
+from warehouse.sources.local.formats.kernelbot import RUN_FAILED
 from warehouse.sources.local.formats.popcorn import RANKED, SCORE
 from warehouse.sources.local.units import parse_unit
 from warehouse.units import NS_PER_UNIT
@@ -29,7 +30,7 @@ def rank_runs(connection: Connection, cases: Sequence[Case], board: str | None, 
     for (operation, _), own in runs.items():
         ranked = [case for case in own if case.protocol.get("mode") == RANKED]
         names_board = own[0].timer == "sol_execbench" or own[0].statistic == SCORE
-        matched = match(connection, ranked or own, board or (operation if names_board else None))
+        matched = match(connection, ranked or own, board or (operation if names_board else None), gpu or own[0].gpu)
         unranked = ["It has no ranked benchmark, and those have been up to 21% slower."] * (
             own[0].protocol.get("mode") is not None and not ranked
         )
@@ -49,6 +50,9 @@ def _ranked(
 ) -> list[Row]:
     board, is_scored = matched.board, matched.board["ranking_rule"] == "highest_sol_score"
     latency_ns, score, why_not = _result(matched, cases, is_scored)
+    why_not = why_not or next(filter(None, (case.labels.get(RUN_FAILED) for case in cases)), None)
+    if matched.twins:
+        warnings.append(f"These are also the cases of {', '.join(matched.twins)}. --board names the one that is meant.")
     if not matched.cases and cases[0].statistic != SCORE:
         warnings.append("The board's cases are not known, so the run's could not be checked against them.")
     elif matched.others and cases[0].statistic != SCORE:
@@ -58,7 +62,7 @@ def _ranked(
         by_division[standing["division"]].append(standing)
     if not by_division:
         raise WarehouseError(f"The warehouse has no standings of {board['board']}. Run `kwh refresh`.")
-    divisions = [name for name in sorted(by_division, key=_natural, reverse=True) if not gpu or _is_on(gpu, name)]
+    divisions = [name for name in sorted(by_division, key=_natural, reverse=True) if not gpu or is_on(gpu, name)]
     if not divisions:
         why_not = (
             why_not or f"it ran on {gpu}, and the board's divisions are {', '.join(by_division)} (--gpu overrides)"
@@ -180,14 +184,6 @@ def _ns(case: Case | None) -> float | None:
     if not unit or unit.metric != "latency":
         raise UsageError(f"{case.place}: a board ranks times, and this value is in {case.unit or 'no unit'}.")
     return case.value * NS_PER_UNIT[unit.name]
-
-
-def _is_on(gpu: str, division: str) -> bool:
-    """A division starts with its GPU, as in `B200 v1.1`, `MI300` or `B200_Nebius`. NVIDIA's own fleet is B200s."""
-    name = re.split(r"[ _]", division)[0]
-    return (
-        bool(re.search(rf"(?i)\b{re.escape('B200' if name == 'NVIDIA' else name)}(?![0-9S])", gpu)) or gpu == division
-    )
 
 
 def _natural(division: str) -> list[tuple[int, str]]:
