@@ -2,11 +2,15 @@
 
 import math
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import product
 
 from warehouse.own import noise
 from warehouse.own.change_points import find_steps
+from warehouse.own.noise import Sample
 from warehouse.own.regressions import MIN_CHANGE
+from warehouse.own.verdicts import verdict
 
 STEP = math.log(1.1)
 LENGTH, STEP_AT, COMPARED_AFTER = 100, 60, 30
@@ -29,12 +33,39 @@ class Runner:
 
 
 RUNNERS = (Runner(0.005, 0.005), Runner(0.01, 0.005), Runner(0.02, 0.005), Runner(0.03, 0.005), Runner(0.01, 0.03))
+JOB, CASES, REPEATS = Runner(0.01, 0.005), 150, 3
 
 
 def is_slower(history: list[float], value: float) -> bool:
     """The verdict of `kwh regressions` on a project of one case."""
-    is_large = value - history[-1] >= math.log1p(MIN_CHANGE)
-    return is_large and noise.is_beyond_noise(history, value, 0, noise.pooled([]), 1)
+    return verdict(list(map(Sample, history)), Sample(value), noise.pooled([]), 1, MIN_CHANGE).name == "slower"
+
+
+def job_rates(commits: int, shared: float, jobs: int) -> tuple[float, float]:
+    """The share of unchanged jobs that are red, and of 10% steps in one case that are found.
+
+    `shared` is the part of the noise's variance that a commit's repeats have in common, and so cannot average out.
+    """
+    chance, red, found = random.Random(f"{commits} {shared}"), 0, 0
+    by_commit, by_run = (
+        Runner(JOB.deviation * math.sqrt(shared), 0),
+        replace(JOB, deviation=JOB.deviation * math.sqrt(1 - shared)),
+    )
+    for _ in range(jobs):
+        cases = [
+            [
+                Sample.of([level + run for run in by_run.series(chance, REPEATS)])
+                for level in by_commit.series(chance, commits + 1)
+            ]
+            for _ in range(CASES)
+        ]
+        prior = noise.pooled([case[-1].cost - case[-2].cost for case in cases])
+        judged = partial(verdict, prior=prior, series_count=CASES, min_change=MIN_CHANGE)
+        red += any(judged(case[:-1], case[-1]).name == "slower" for case in cases)
+        found += sum(
+            judged(case[:-1], replace(case[-1], cost=case[-1].cost + STEP)).name == "slower" for case in cases[:20]
+        )
+    return red / jobs, found / jobs / 20
 
 
 def rates(runner: Runner, count: int) -> dict[str, float]:
@@ -53,6 +84,9 @@ def rates(runner: Runner, count: int) -> dict[str, float]:
 
 
 if __name__ == "__main__":
+    print("| Earlier commits | Noise that repeats share | Jobs falsely red | Steps found |")
+    for commits, shared in product((1, 5, COMPARED_AFTER), (0, 0.5)):
+        print("| {} | {:.0%} | {:.1%} | {:.1%} |".format(commits, shared, *job_rates(commits, shared, 1000)))
     measured = {runner: rates(runner, 3000) for runner in RUNNERS}
     print("| Noise | Disturbed runs |", " | ".join(measured[RUNNERS[0]]), "|")
     for runner, shares in measured.items():

@@ -129,6 +129,8 @@ def test_adding_takes_gits_head_lands_once_and_all_or_nothing(kwh, tmp_path, mon
         (old[:8], 7000, True),
         (new, 7900, True),
     ]
+    assert "no results of HEAD" in kwh.run("regressions", "--project", "p").err
+    subprocess.run(["git", "checkout", "-q", new], check=True)
     assert verdicts(kwh, "p")[0] == 3  # The older commit was added later.
 
     key = kwh.one("select timing_key from timings where latency_ns = 7900")

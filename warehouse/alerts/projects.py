@@ -1,10 +1,10 @@
 """Commits that slowed a watched project."""
 
-from itertools import pairwise
 from typing import Any
 
 from warehouse.alerts.memory import Message
 from warehouse.database import Connection, Row
+from warehouse.own.lineage import Lineage
 from warehouse.own.regressions import compare_commits
 from warehouse.own.series import read_project, short
 from warehouse.units import readable_value
@@ -26,10 +26,18 @@ def news(connection: Connection, name: str, seen: dict[str, Any]) -> list[Messag
     before = seen.get(name, {"load_id": min(load_id for _, load_id in loads), "told": []})
     fresh = {commit for commit, load_id in loads if load_id > before["load_id"]} - set(before["told"])
     # A history that was there before anyone watched is no news, except for where it stands now.
-    pairs = list(pairwise(project.commits))[0 if name in seen else -1 :]
-    messages, told = [], list(before["told"])
-    for base, head in [pair for pair in pairs if pair[1] in fresh][-MOST_COMMITS:]:
-        if slower := [row for row in compare_commits(project, base, head) if row["verdict"] == "slower"]:
+    heads = [commit for commit in project.commits[0 if name in seen else -1 :] if commit in fresh][-MOST_COMMITS:]
+    messages, told, lineage = [], list(before["told"]), Lineage(project)
+    for head in heads:
+        if not (chosen := lineage.comparison(None, head) if lineage.has(head) else None) or not (base := chosen.base):
+            continue
+        # A second slow commit keeps a job red, but is no news.
+        slower = [
+            row
+            for row in compare_commits(chosen.project, base, head)
+            if row["verdict"] == "slower" and not (row["is_base_passed_over"] and base in told)
+        ]
+        if slower:
             told.append(head)
             lines = [f"{len(slower):,} slower than at {short(base)}:", *map(_described, slower[:MOST_CASES])]
             lines += sorted({f"The {text}." for row in slower for text in row["differences"]})[:3]

@@ -28,6 +28,8 @@ def find_steps(values: Sequence[float], min_change: float) -> tuple[dict[int, fl
         starts = [
             int(end) for end in detector.fit_predict(calm, pen=PENALTY * noise**2 * math.log(len(values) + 20))[:-1]
         ]
+    if len(values) >= SHORTEST_LEVEL + 2 and _starts_apart(values, noise):
+        starts = [2, *(start for start in starts if start > SHORTEST_LEVEL + 1)]
     while True:
         bounds = list(pairwise([0, *starts, len(values)]))
         levels = [statistics.median(values[start:end]) for start, end in bounds]
@@ -47,16 +49,34 @@ def find_steps(values: Sequence[float], min_change: float) -> tuple[dict[int, fl
         for (start, end), level in zip(bounds, levels, strict=True)
         for index in range(start, min(end, len(values) - 1))
         # What the newest points are, only later ones can tell.
-        if abs(values[index] - level) > far and abs(values[-1] - values[index]) > far / 2
+        if abs(values[index] - level) > far
+        and abs(values[-1] - values[index]) > far / 2
+        and abs(values[index] - _local_median(values, index)) > far / 2
+        and not _is_on_a_slope(values, index)
     }
     return steps, outliers if len(values) >= 2 * SHORTEST_LEVEL else set()
+
+
+def _starts_apart(values: Sequence[float], noise: float) -> bool:
+    """A first level may have two points, if they agree far better with each other than with the next three."""
+    gap = min(abs(value - later) for value in values[:2] for later in values[2:5])
+    return gap > 2 * max(abs(values[0] - values[1]), max(values[2:5]) - min(values[2:5]), noise)
+
+
+def _local_median(values: Sequence[float], index: int) -> float:
+    start = max(min(index - 2, len(values) - 5), 0)
+    return statistics.median(values[start : start + 5])
+
+
+def _is_on_a_slope(values: Sequence[float], index: int) -> bool:
+    near = list(values[max(index - 2, 0) : index + 4])
+    return near in (sorted(near), sorted(near, reverse=True)) and index > 0
 
 
 def _without_outliers(values: Sequence[float], noise: float) -> list[float]:
     """A point far from the median of the five around it is replaced by that. A step's edges are not."""
     calm = []
     for index, value in enumerate(values):
-        start = min(max(index - 2, 0), len(values) - 5)
-        middle = statistics.median(values[start : start + 5])
+        middle = _local_median(values, index)
         calm.append(middle if abs(value - middle) > 3 * noise else value)
     return calm

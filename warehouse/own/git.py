@@ -1,11 +1,42 @@
 """What git says of the folder that a command runs in, if it is a repository."""
 
+import os
 import subprocess
+from collections.abc import Sequence
 from datetime import UTC, datetime
+from pathlib import Path
+
+from warehouse.errors import WarehouseError
 
 
 def resolved(revision: str) -> str | None:
     return _git("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+
+
+def resolved_all(revisions: Sequence[str]) -> dict[str, str]:
+    """The commit of each one that the repository has. None may hold white space."""
+    asked = "".join(f"{revision}^{{commit}}\n" for revision in revisions)
+    lines = (_git("cat-file", "--batch-check=%(objectname)", given=asked) or "").splitlines()
+    return {revision: line for revision, line in zip(revisions, lines, strict=False) if " " not in line}
+
+
+def parents_from(commit: str) -> dict[str, list[str]]:
+    """The parents of a commit and of each of its ancestors."""
+    if (listed := _git("rev-list", "--parents", commit, "--")) is None:
+        raise WarehouseError(f"git could not list the ancestors of {commit[:10]}. Try `git fsck`.")
+    return {child: parents for child, *parents in map(str.split, listed.splitlines())}
+
+
+def is_shallow() -> bool:
+    return _git("rev-parse", "--is-shallow-repository") == "true"
+
+
+def refusal() -> str | None:
+    """What git says if it will not read a repository that is here, as when a container's user does not own it."""
+    if not any((folder / ".git").exists() for folder in (Path.cwd(), *Path.cwd().parents)):
+        return None
+    done = _run(["rev-parse", "--git-dir"], "")
+    return "git is not installed." if done is None else " ".join(done.stderr.split()) if done.returncode else None
 
 
 def committed_at(revision: str) -> datetime | None:
@@ -18,9 +49,23 @@ def has_changes() -> bool:
     return bool(_git("--no-optional-locks", "status", "--porcelain", "--untracked-files=no"))
 
 
-def _git(*arguments: str) -> str | None:
+def _git(*arguments: str, given: str = "") -> str | None:
+    done = _run(arguments, given)
+    return done.stdout.strip() if done and not done.returncode else None
+
+
+def _run(arguments: Sequence[str], given: str) -> subprocess.CompletedProcess[str] | None:
+    # A partial clone would otherwise ask its remote for each commit that it lacks.
+    environment = os.environ | {"GIT_NO_LAZY_FETCH": "1"}
     try:
-        done = subprocess.run(["git", *arguments], capture_output=True, text=True, errors="replace", timeout=30)
+        return subprocess.run(
+            ["git", *arguments],
+            input=given,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            env=environment,
+            timeout=120,
+        )
     except (OSError, subprocess.TimeoutExpired):
         return None
-    return None if done.returncode else done.stdout.strip()

@@ -7,6 +7,7 @@ from warehouse.answers.lookup import look_up, rows_by
 from warehouse.answers.show_timing import timing
 from warehouse.database import Connection, Row, column
 from warehouse.errors import UsageError
+from warehouse.own.lineage import Lineage
 from warehouse.own.series import read_project
 
 
@@ -23,7 +24,7 @@ def targets_of(connection: Connection, name: str, kind: Kind) -> list[str]:
     """Keys that never change, whichever way the id was given."""
     project, at, commit = name.partition("@")
     if at and ":" not in project:
-        return [f"{project}@{read_project(connection, project).commit(commit)}"]
+        return [f"{project}@{Lineage(read_project(connection, project)).measured(commit)}"]
     found = timing(connection, name)
     if kind in (Kind.OUTLIER, Kind.ACCEPTED) and not (found and found["project"]):
         if not found:

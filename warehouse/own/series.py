@@ -7,18 +7,21 @@ import statistics
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
 from warehouse.answers.leaderboard import suggestion
 from warehouse.database import Connection, Row, column, rows
 from warehouse.errors import WarehouseError
+from warehouse.own.noise import Sample
 
 CASE = ("operation", "axes", "input_dtype", "weight_dtype", "output_dtype", "metric", "protocol_digest")
 TIMINGS = """
     select
         timing_key, "commit", operation, axes::varchar as axes, dtype, input_dtype, weight_dtype, output_dtype, metric,
-        unit, higher_is_better, protocol_digest, implementation, library, gpu, status, value, margin, position, load_id,
+        unit, higher_is_better, protocol_digest, implementation, library, gpu, status, value, margin, sample_count,
+        position, load_id,
         coalesce(try_cast(labels ->> 'ordered_at' as timestamptz), observed_at, first_seen_at) as ordered_at,
         observed_at,
         (dim_environments.manifest -> '$.spec.software')::varchar as software,
@@ -45,9 +48,21 @@ class Point:
     def values(self) -> list[float]:
         return [timing["value"] for timing in self.timings if timing["value"] is not None]
 
+    @cached_property
+    def sample(self) -> Sample:
+        """Only of a point that has values."""
+        sign, timed = -1 if self.last["higher_is_better"] else 1, [t for t in self.timings if t["value"] is not None]
+        errors = [(timing["margin"] or 0) / 2 / timing["value"] for timing in timed]
+        scatters = [error * math.sqrt(timing["sample_count"] or 0) for error, timing in zip(errors, timed, strict=True)]
+        costs = [sign * math.log(timing["value"]) for timing in timed]
+        return Sample.of(costs, statistics.median(errors), statistics.median(scatters))
+
     @property
     def value(self) -> float | None:
-        return statistics.median(self.values) if self.values else None
+        """The median or, of two, the better: one cold run would spoil their mean."""
+        if len(values := self.values) == 2:
+            return max(values) if self.last["higher_is_better"] else min(values)
+        return statistics.median(values) if values else None
 
     @property
     def status(self) -> str:
@@ -56,18 +71,6 @@ class Point:
     @property
     def last(self) -> Row:
         return self.timings[-1]
-
-    @property
-    def cost(self) -> float:
-        """The logarithm of the value, turned so that higher is worse."""
-        return math.log(statistics.median(self.values)) * (-1 if self.last["higher_is_better"] else 1)
-
-    @property
-    def uncertainty(self) -> float:
-        """Relative, and two standard errors wide, since a rerun differs by more than one."""
-        values, margins = self.values, [timing["margin"] or 0 for timing in self.timings]
-        repeated = 2 * statistics.stdev(values) / math.sqrt(len(values)) if values[1:] else 0
-        return float(max(repeated, statistics.median(margins)) / statistics.median(values))
 
     def differences(self, earlier: "Point") -> list[str]:
         """What else changed since then."""
@@ -111,7 +114,18 @@ class Project:
     name: str
     commits: Sequence[str]
     """Oldest first."""
-    series: Sequence[Series]
+    timings: Sequence[Row]
+    notes: set[tuple[str, str]]
+
+    @cached_property
+    def series(self) -> list[Series]:
+        return _series(self.timings, {commit: n for n, commit in enumerate(self.commits)}, self.notes, self.name)
+
+    def along(self, commits: Sequence[str], spellings: Mapping[str, str]) -> "Project":
+        """With only these commits, in this order. `spellings` gives them for their other names."""
+        named = (t | {"commit": spellings[t["commit"]]} if t["commit"] in spellings else t for t in self.timings)
+        wanted = set(commits)
+        return Project(self.name, commits, [timing for timing in named if timing["commit"] in wanted], self.notes)
 
     def commit(self, given: str) -> str:
         """By its name, or the start of it."""
@@ -139,9 +153,9 @@ def read_project(connection: Connection, name: str) -> Project:
         moment = timing["observed_at"] and f"{timing['observed_at']:%Y-%m-%dT%H:%M:%S}"
         timing["commit"], timing["case"] = timing["commit"] or moment or timing["load_id"], tuple(map(timing.get, CASE))
     _join_spellings(timings)
-    order = {commit: number for number, commit in enumerate(dict.fromkeys(timing["commit"] for timing in timings))}
+    commits = list(dict.fromkeys(timing["commit"] for timing in timings))
     notes = connection.execute("select target, kind from notes").fetchall()
-    return Project(name, list(order), _series(timings, order, set(notes), name))
+    return Project(name, commits, timings, set(notes))
 
 
 def _join_spellings(timings: Sequence[Row]) -> None:
@@ -155,17 +169,19 @@ def _join_spellings(timings: Sequence[Row]) -> None:
 def _series(
     timings: Sequence[Row], order: Mapping[str, int], notes: set[tuple[str, str]], project: str
 ) -> list[Series]:
-    # A kernel that is renamed goes on in its series. Only those that were timed side by side are told apart.
-    side_by_side = defaultdict(set)
+    # A kernel that is renamed or retuned goes on in its series. Only those that were timed side by side are told apart.
+    side_by_side, tunings = defaultdict(set), defaultdict(set)
     for timing in timings:
-        side_by_side[timing["case"], timing["gpu"], timing["commit"]].add(timing["implementation"])
+        run, name = (timing["case"], timing["gpu"], timing["commit"]), timing["implementation"]
+        side_by_side[run].add(name)
+        tunings[*run, _untuned(name)].add(name)
     has_several = {case for (case, _, _), names in side_by_side.items() if len(names) > 1}
+    has_tunings = {(case, kernel) for (case, _, _, kernel), names in tunings.items() if len(names) > 1}
     found: dict[tuple[Any, ...], Series] = {}
     for timing in sorted(timings, key=lambda timing: order[timing["commit"]]):
-        case, commit = (
-            (*timing["case"], timing["implementation"] if timing["case"] in has_several else None),
-            timing["commit"],
-        )
+        commit, name = timing["commit"], timing["implementation"]
+        name = name if (timing["case"], _untuned(name)) in has_tunings else _untuned(name)
+        case = (*timing["case"], name if timing["case"] in has_several else None)
         series = found.setdefault((case, timing["gpu"]), Series(case))
         noted = {
             kind
@@ -179,3 +195,9 @@ def _series(
         point.timings.append(timing)
         point.is_accepted |= "accepted" in noted
     return list(found.values())
+
+
+def _untuned(implementation: str) -> str:
+    """Without settings such as `cluster_n=2` after the kernel's name."""
+    name, *rest = implementation.split(" ")
+    return name if "=" not in name and all("=" in word for word in rest) else implementation

@@ -52,7 +52,9 @@ def _project(connection: Connection, name: str) -> Project:
 def _history(points: Sequence[Row]) -> Lines:
     shown, unit = points[-MOST_POINTS:], points[0]["unit"]
     changes = [f"{point['change']:+.0%} at {short(point['commit'])}" for point in shown if point["is_change"]]
-    caption = f"Changes: {', '.join(changes[-6:])}." if changes else "No change."
+    caption = f"Changes: {', '.join(changes[-6:])}." if changes else "No change." * (not shown[-1]["drift"])
+    if drift := shown[-1]["drift"]:
+        caption += f" It drifted by {drift:+.0%} over the last {shown[-1]['drift_commits']} commits."
     caption += f" In {unit}." * (unit != "ns") + f" The last {len(shown)} of {len(points):,} commits." * (
         len(shown) < len(points)
     )

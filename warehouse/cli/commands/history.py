@@ -14,6 +14,7 @@ from warehouse.database import Row
 from warehouse.errors import WarehouseError
 from warehouse.escaping import printable
 from warehouse.own.history import history_of
+from warehouse.own.lineage import Lineage
 from warehouse.own.series import read_project, short
 from warehouse.units import readable_time, readable_value
 
@@ -38,7 +39,10 @@ def history(
 ) -> None:
     """Each series of your project by commit, with the commits at which it changed."""
     with opened(home_of(context)) as connection:
-        known = read_project(connection, project)
+        whole = read_project(connection, project)
+    known = Lineage(whole).history()
+    if others := len(whole.commits) - len(known.commits):
+        say(f"Left out {others:,} commit{'s' * (others > 1)} that git does not have among HEAD's ancestors.")
     chosen = [
         series
         for series in known.series
@@ -74,6 +78,8 @@ def _draw(histories: Sequence[list[Row]], path: Path) -> None:
 def _remark(point: Row) -> str:
     remarks: list[Any] = [
         point["is_change"] and f"change: {point['verdict']}, {point['change']:+.1%}",
+        point["drift"]
+        and f"drift: {point['drift_verdict']}, {point['drift']:+.1%} over {point['drift_commits']} commits",
         point["is_accepted"] and "accepted",
         point["is_outlier"] and "outlier, ignored",
         point["value"] is None and point["status"],
