@@ -21,14 +21,14 @@ def analysed(context: BuildContext, load: Load, name: str) -> Path:
     if cached := context.cache.find("code", key):
         return cached
     draft = context.draft(key)
-    with context.step("code/techniques"), context.connect(needs_macros=False) as connection:
+    with context.step("code/techniques"), context.connect() as connection:
         attach(connection, draft, "analysis")
         connection.execute(
             f"""
             set disable_parquet_prefetching = true;
             create view raw_code as from read_parquet({parquet_paths([load.verified(name)])});
             create table analysis.techniques as {read_model(MODEL).sql};
-            detach analysis
+            reset disable_parquet_prefetching
             """
         )
     return context.cache.keep("code", key, draft)

@@ -19,6 +19,7 @@ from warehouse.sources import SOURCES
 from warehouse.transform.cache import key_of
 from warehouse.transform.fingerprints import build_fingerprint
 from warehouse.transform.headers import CHECKS, INTERMEDIATE, MARTS, check_headers
+from warehouse.transform.instance import WORK, use
 from warehouse.transform.partitions import BUILT, refresh_partitions
 from warehouse.transform.reuse import HASHED_ROWS, ModelStates
 from warehouse.transform.session import (
@@ -49,13 +50,14 @@ def assemble(context: BuildContext, draft: Path, staged: Mapping[str, Path]) -> 
             attach(connection, draft, "warehouse", f"{STORAGE}, {DRAFT}")
             # Vacuuming would rewrite a large origin's rows whenever a small one beside them changes. A row group is
             # still dropped once all its rows are, and each lasts only until its own origins have changed.
-            connection.execute(f"use warehouse; set max_vacuum_tasks = 0; create schema if not exists {INTERNAL}")
+            use(connection, "warehouse")
+            connection.execute(f"set max_vacuum_tasks = 0; create schema if not exists {INTERNAL}")
             marts = _Marts(context, connection, models, ModelStates(connection, inputs))
         marts.build()
         warnings = marts.check()
         with context.step("marts/save"):
             marts.states.save()
-            connection.execute("checkpoint warehouse; use memory; detach warehouse")
+            connection.execute(f"checkpoint warehouse; use {WORK}; detach warehouse; reset max_vacuum_tasks")
     return warnings
 
 
@@ -112,7 +114,7 @@ class _Marts:
             elif model.materialize.endswith("view"):
                 connection.execute(f"create view {model.relation} as\n{model.sql}")
             elif "partition" in model.directives:
-                written = refresh_partitions(connection, model)
+                written = refresh_partitions(connection, model, self.states.is_first_build)
             else:
                 self.states.note_rows(model, self._fill(model))
             if self.states.is_first_build:
@@ -133,19 +135,19 @@ class _Marts:
 
 def _open_inputs(connection: Connection, staged: Mapping[str, Path]) -> dict[str, str]:
     """Creates what sql/README.md lists for the marts, and gives each a text that changes whenever its rows could."""
-    shapes, precedences = create_shapes(connection, "memory"), {}
-    append_rows(connection, "memory.source", [declared(s) for s in SOURCES.values() if s.name not in staged])
+    shapes, precedences = create_shapes(connection, WORK), {}
+    append_rows(connection, f"{WORK}.source", [declared(s) for s in SOURCES.values() if s.name not in staged])
     for origin, path in staged.items():
         attach(connection, path, f"origin_{origin}", "read_only")
         (precedences[origin],) = column(connection, f"select precedence from origin_{origin}.source")
-    sources = ["from memory.source", *(f"from origin_{origin}.source" for origin in staged)]
+    sources = [f"from {WORK}.source", *(f"from origin_{origin}.source" for origin in staged)]
     views = [f"create temp view registered_sources as {' union all '.join(sources)}"]
     filled = connection.execute(
         "select database_name, table_name from duckdb_tables() where estimated_size > 0"
     ).fetchall()
     origins = {shape: [o for o in staged if (f"origin_{o}", shape) in filled] for shape in shapes if shape != "source"}
     for shape in origins:
-        parts = [f"select null::varchar as origin, null::integer as precedence, * from memory.{shape}"]
+        parts = [f"select null::varchar as origin, null::integer as precedence, * from {WORK}.{shape}"]
         parts += [f"select {literal(o)}, {precedences[o]}, * from origin_{o}.{shape}" for o in origins[shape]]
         views.append(f"create temp view staged_{shape} as {' union all '.join(parts)}")
     connection.execute(";".join(views))

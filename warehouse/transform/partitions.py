@@ -11,7 +11,7 @@ BUILT = f"{INTERNAL}.partitions"
 BATCH_ROWS = 1_000_000
 
 
-def refresh_partitions(connection: Connection, model: Model) -> str:
+def refresh_partitions(connection: Connection, model: Model, is_new: bool) -> str:
     """Returns a condition on the rows that were written."""
     key, _, versions = model.directives["partition"].partition(" by ")
     built = f"(select part, version from {BUILT} where model = {literal(model.name)})"
@@ -24,12 +24,13 @@ def refresh_partitions(connection: Connection, model: Model) -> str:
         """
     ).fetchall()
     condition = _among(key, [part for part, _, _ in changed])
-    _define_changed(connection, [])
-    columns = [
-        f"{identifier(name)} {kind}{' using compression zstd' * (name in model.listed('zstd'))}"
-        for name, kind in columns_of(connection, f"from (\n{model.sql}\n)").items()
-    ]
-    connection.execute(f"create table if not exists {model.relation} ({', '.join(columns)})")
+    if is_new:
+        _define_changed(connection, [])
+        columns = [
+            f"{identifier(name)} {kind}{' using compression zstd' * (name in model.listed('zstd'))}"
+            for name, kind in columns_of(connection, f"from (\n{model.sql}\n)").items()
+        ]
+        connection.execute(f"create table {model.relation} ({', '.join(columns)})")
     if column(connection, f"delete from {model.relation} where {condition}")[0]:
         connection.execute("checkpoint warehouse")  # Frees their blocks for the new rows.
     for batch in _batches([(part, row_count) for part, row_count, is_there in changed if is_there]):

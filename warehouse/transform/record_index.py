@@ -35,7 +35,7 @@ def updated_index(context: BuildContext, source: Source, loads: Sequence[Load], 
     wanted = list(map(_identity, versions))
     cached, known = context.cache.find("records", index_key(source)), []
     runs_sql = bool(source.tables) or any(model.materialize == "indexed" for model in own_models(source).values())
-    with context.step(f"{source.name}/records"), context.connect(source, runs_sql) as connection:
+    with context.step(f"{source.name}/records"), context.connect(source if runs_sql else None) as connection:
         if cached:
             attach(connection, cached, "cached", "read_only")
             known = column(connection, "select identity from cached.indexed_versions order by version_id")

@@ -12,14 +12,15 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
-from warehouse.database import Connection, column, identifier, literal, scratch_connection
+from warehouse.database import Connection, column, identifier, literal
 from warehouse.errors import ContractError, WarehouseError, first_line
-from warehouse.models import Model, sql_path
+from warehouse.models import Model
 from warehouse.progress import Progress
 from warehouse.settings import Settings
 from warehouse.sources.source import Source
 from warehouse.stopping import reraise_stop
 from warehouse.transform.cache import Cache
+from warehouse.transform.instance import borrowed
 from warehouse.transform.source_sql import macro_folders
 
 # Older clients cannot open DuckDB 2's own format.
@@ -60,16 +61,12 @@ class BuildContext:
         return self.scratch / f"{name}.duckdb"
 
     @contextmanager
-    def connect(self, source: Source | None = None, needs_macros: bool = True) -> Iterator[Connection]:
+    def connect(self, source: Source | None = None) -> Iterator[Connection]:
         """With the shared macros, and those that `source` may use."""
         pa.default_memory_pool().release_unused()  # What reading raw left behind.
-        with scratch_connection() as connection:
+        with borrowed(self.scratch / "spill") as connection:
             limit_resources(connection, self.settings, self.scratch / "spill")
-            connection.execute(
-                "set preserve_insertion_order = false; set enable_external_file_cache = false; "
-                "set write_buffer_row_group_count = 1"
-            )
-            for folder in [sql_path("macros"), *(macro_folders(source) if source else [])] * needs_macros:
+            for folder in macro_folders(source) if source else []:
                 for path in sorted(folder.glob("*.sql")):
                     with self.step("macros", path):
                         connection.execute(path.read_text(encoding="utf-8-sig"))
