@@ -204,6 +204,7 @@ Problem,Provider,OperationKind,Operation,Disposition,m,n,k,A,B,C,beta,split_k_sl
         (HEAD.encode() + "µ,1,us,1".encode() + b"\xe9", {}, "--encoding"),
         ("operation,value,unit,at\na,1,us,2026-03-14 10:30 IST", {}, "is no time"),
         ("operation,value,unit,at\na,1,us,March 2026", {}, "is no time"),
+        ("operation,value,unit,at\na,1,us,14 March 10 am", {}, "is no time"),
         (
             "Benchmark,Device,Device Name,Skipped,GPU Time (sec)\nb,0,G,No,1e-6",
             {},
@@ -295,6 +296,7 @@ READABLE = {
         ],
         "",
     ),
+    "compact date": ("operation,value,unit,at\na,1,us,02May2026", {}, ("at",), [("2026-05-02T00:00:00",)], ""),
     "shapes": (
         'operation,shape,pair,n,value,unit\na,"256,256",3 12,"16,384",1.5,us',
         {},

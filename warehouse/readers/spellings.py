@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta, timezone
+from typing import Any
 
 from dateutil import parser
 
@@ -17,12 +18,6 @@ NUMBER = {
     for mark, other in (".,", ",.")
 }
 DAY_AND_MONTH = re.compile(r"(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(\d{4}|\d{2})\b")
-WHOLE_DATE = re.compile(
-    r"(?<![\d:])(\d+[-/. ]+(\d+|[a-z]{3,9})[-/., ]+\d+(?![\d:])|\d{8})|[a-z]{3}[-/. ]+\d\d?\D.*\b\d{4}\b"
-    r"|\d(st|nd|rd|th) .*\d{4}|[a-z]{3}[-/. ]+\d\d?[-/., ]+\d\d(?![\d:])",
-    re.IGNORECASE,
-)
-"""dateutil would take what a text leaves out from today."""
 BEFORE_OFFSET = re.compile(r"\b(?:UTC|GMT) ?([-+][\d:]+)(?: \(.*\))?", re.IGNORECASE)
 SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 
@@ -93,14 +88,24 @@ def _parse(text: str, day_first: bool) -> datetime | None:
         return SPREADSHEET_EPOCH + timedelta(seconds=round(float(text.replace(",", ".")) * 86400))
     if epoch := re.fullmatch(r"([12]\d{9})[.,]?(\d{1,9})?", text):
         return datetime.fromtimestamp(float(f"{epoch[1]}.{epoch[2] or 0}"), UTC)
-    if not WHOLE_DATE.search(text) or len(text) > 100:
+    if len(text) > 100:
         return None
     day_first = day_first and bool(DAY_AND_MONTH.match(text))
     try:
         # People mean UTC+2 as two hours ahead, and dateutil as POSIX does, two behind.
-        return parser.parse(BEFORE_OFFSET.sub(r" \1", text), dayfirst=day_first, tzinfos=_zone)
+        text = BEFORE_OFFSET.sub(r" \1", text)
+        return parser.parse(text, default=_NoDefault(2000, 1, 1), dayfirst=day_first, tzinfos=_zone)
     except (ValueError, OverflowError):
         return None
+
+
+class _NoDefault(datetime):
+    """dateutil fills a default date with the fields that it read. This one refuses a text that leaves one out."""
+
+    def replace(self, *_: Any, **fields: Any) -> Any:
+        if not {"year", "month", "day"} <= fields.keys():
+            raise ValueError("it is not a whole date")
+        return datetime(**fields)
 
 
 def _zone(name: str | None, offset: int | None) -> timezone | None:
