@@ -1,5 +1,6 @@
 """Numbers and dates in local spellings. The whole file decides how a cell is read; nothing is guessed."""
 
+import contextlib
 import re
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta, timezone
@@ -18,6 +19,7 @@ NUMBER = {
     for mark, other in (".,", ",.")
 }
 DAY_AND_MONTH = re.compile(r"(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(\d{4}|\d{2})\b")
+PLAIN_TIME = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(\.\d{1,6})?")
 BEFORE_OFFSET = re.compile(r"\b(?:UTC|GMT) ?([-+][\d:]+)(?: \(.*\))?", re.IGNORECASE)
 SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 
@@ -84,6 +86,9 @@ def _is_day_first(cells: Cells) -> bool:
 
 
 def _parse(text: str, day_first: bool) -> datetime | None:
+    if PLAIN_TIME.fullmatch(text):  # Liger has one on every row, and dateutil is ten times slower.
+        with contextlib.suppress(ValueError):
+            return datetime.fromisoformat(text)
     if re.fullmatch(r"[3-7]\d{4}([.,]\d+)?", text):
         return SPREADSHEET_EPOCH + timedelta(seconds=round(float(text.replace(",", ".")) * 86400))
     if epoch := re.fullmatch(r"([12]\d{9})[.,]?(\d{1,9})?", text):

@@ -1,6 +1,7 @@
 """What the name of a column says of it."""
 
 import re
+from functools import lru_cache
 
 from warehouse.sources.local.case import axis_name
 from warehouse.sources.local.units import parse_unit, split_unit
@@ -26,6 +27,7 @@ def _bare(header: str) -> tuple[str, str | None]:
     )
 
 
+@lru_cache(1024)
 def value_unit(header: str) -> str | None:
     """The unit of a column such as `time_us`, `Latency (ms)` or `TFLOPS`, which can stand for `value`."""
     name, unit = _bare(header)
@@ -43,10 +45,12 @@ def is_measurement(header: str) -> bool:
     )
 
 
+@lru_cache(1024)
 def is_count(header: str) -> bool:
     return bool(re.fullmatch(rf"((n|num)_)?({COUNT})", axis_name(header)))
 
 
+@lru_cache(1024)
 def deviation_unit(header: str) -> str | None:
     """For a column of standard deviations, its own unit or an empty text."""
     name, unit = _bare(header)
