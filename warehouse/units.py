@@ -36,9 +36,9 @@ def bound_of(timing: Mapping[str, Any], memory_gb_per_s: float | None) -> str | 
     return "memory" if tflops * 1e3 < 100 * gb_per_s else "compute"
 
 
-def readable_rate(tflops: float | None, gb_per_s: float | None) -> str:
-    """Arithmetic where there is a formula for it, and else bytes."""
-    value, unit = (gb_per_s, "GB/s") if tflops is None else (tflops, "TFLOP/s")
+def readable_rate(tflops: float | None, gb_per_s: float | None, bound: str | None = None) -> str:
+    """Bytes where memory is the bound or there is no formula for the arithmetic."""
+    value, unit = (gb_per_s, "GB/s") if tflops is None or bound == "memory" else (tflops, "TFLOP/s")
     return "" if value is None else f"{value:,.0f} {unit}" if value >= 99.95 else f"{value:.3g} {unit}"
 
 

@@ -167,3 +167,8 @@ create temp macro highest_peak(input_class, weight_class, fp32, fp16, fp8, fp4, 
 -- How many times faster a timing is than its GPU can be. What fits in the cache need not come from memory.
 create temp macro times_peak(tflops, gb_per_s, traffic, peak_tflops, memory_gb_per_s, cache_mib) as
     greatest(tflops / peak_tflops, gb_per_s * (1 - cache_mib * 1048576 / nullif(traffic, 0)) / memory_gb_per_s);
+
+-- Whether a row of `timings` belongs in a plot or a comparison. Contests' runs and older snapshots were never judged,
+-- which a null is_latest tells, so those that beat the peak are left out here.
+create temp macro is_comparable(is_eligible, is_spike, is_latest, beats_peak) as
+    is_eligible and not is_spike and (is_latest is not null or not beats_peak);

@@ -66,7 +66,7 @@ def _points(connection: Connection, search: Search) -> list[Row]:
         among("family", meaning.families) if meaning else named,
         among("gpu", [gpu for gpu, architecture in gpus if is_gpu(search.gpu, gpu, architecture)]),
         among("source", licensed_sources(connection, search)),
-        "is_eligible and not is_spike and (is_latest is not null or not beats_peak)",
+        "is_comparable(is_eligible, is_spike, is_latest, beats_peak)",
         *shared_conditions(search),
         *(equals(name, value) for name, value in search.axes.items()),
     ]

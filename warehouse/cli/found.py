@@ -75,7 +75,7 @@ def _print_cases(found: Sequence[Row], title: str, asked: Sequence[str]) -> None
     marks, notes = _marked(cases, stored)
     columns = {
         "time": [readable_ns(row["latency_ns"]) for row in cases],
-        "throughput": [readable_rate(None if r["bound"] == "memory" else r["tflops"], r["gb_per_s"]) for r in cases],
+        "throughput": [readable_rate(row["tflops"], row["gb_per_s"], row["bound"]) for row in cases],
         "of peak": [readable_share(row["share_of_peak"]) if row["share_of_peak"] else "" for row in cases],
         "by": list(map(_maker, cases)),
         "kernel": [", ".join(row["techniques"] or []) or row["implementation"] or "" for row in cases],

@@ -9,6 +9,5 @@ select
     family, operation, gpu, gpu_count, library, version, timer, dtype, input_dtype, scaling, 1::double as ns_per_unit,
     environment_digest, protocol_digest, axes::varchar as axes
 from timings
-where (run_key is not null or not only_runs) and is_eligible and library is not null and latency_ns > 0
-    and not is_spike
-    and (is_latest is not null or not beats_peak)  -- Contests' runs and older snapshots were not judged.
+where (run_key is not null or not only_runs) and library is not null and latency_ns > 0
+    and is_comparable(is_eligible, is_spike, is_latest, beats_peak)

@@ -9,8 +9,7 @@ select
         case when dimension <> 'gpu' then environment_digest end
     ) as pairing
 from timings
-where is_eligible and library is not null and latency_ns is not null and not is_spike
-    and (is_latest is not null or not beats_peak)
+where is_comparable(is_eligible, is_spike, is_latest, beats_peak) and library is not null and latency_ns is not null
     and (of_library is null or timings.library = lower(of_library))
     and case dimension
         when 'library' then library = lower(side) when 'version' then version = side when 'gpu' then is_gpu(gpu, side)

@@ -49,10 +49,7 @@ def check(
 def _print_examples(timings: list[Row]) -> None:
     columns = {
         "value": [readable_value(row["value"], row["unit"]) for row in timings],
-        "throughput": [
-            readable_rate(None if bound_of(row, None) == "memory" else row["tflops"], row["gb_per_s"])
-            for row in timings
-        ],
+        "throughput": [readable_rate(row["tflops"], row["gb_per_s"], bound_of(row, None)) for row in timings],
         **{name: [row[name] for row in timings] for name in ("library", "gpu", "family")},
         "shape": [readable_axes(json.loads(row["axes"])) for row in timings],
     }

@@ -4,7 +4,7 @@ with points as (
     from timings
     semi join (from dim_sources where is_redistributable or not $redistributable_only) using (source)
     where family = 'gemm' and batch = 1 and n = 4096 and k = 4096 and m > 0 and run_key is null and project is null
-        and is_eligible and not is_spike and (is_latest is not null or not beats_peak) and tflops > 0 and not is_private
+        and is_comparable(is_eligible, is_spike, is_latest, beats_peak) and tflops > 0 and not is_private
     group by all
 ),
 
