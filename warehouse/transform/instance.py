@@ -1,4 +1,4 @@
-"""One DuckDB instance for all the steps of a build. Starting one costs more than most steps do."""
+"""One DuckDB instance for a process's builds. Starting one costs more than most steps of a build do."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
