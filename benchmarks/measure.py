@@ -14,7 +14,7 @@ from typing import Any, Generic, TypeVar
 import rfc8785
 
 from benchmarks.server import Server
-from warehouse.disk import size_of
+from warehouse.core.disk import size_of
 
 MB = 1e6
 PER_SHAPE_MANIFEST = {

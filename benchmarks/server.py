@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.live_sites import LiveSites
-from warehouse.disk import sha256_of
+from warehouse.core.disk import sha256_of
 
 
 class Server(ThreadingHTTPServer):

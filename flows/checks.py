@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 
 from warehouse import journal
 from warehouse.home import Home
+from warehouse.ingest.raw.loads import is_ahead
 from warehouse.journal import Outcome
-from warehouse.raw.loads import is_ahead
 
 
 def last_check(home: Home, name: str) -> Outcome | None:

@@ -13,11 +13,11 @@ from prefect.artifacts import create_markdown_artifact
 from prefect.context import TaskRunContext
 from prefect.states import Completed, Failed
 
+from warehouse.core.escaping import printable
+from warehouse.core.progress import Progress
+from warehouse.core.stopping import interrupt_queries
 from warehouse.errors import WarehouseError, explained
-from warehouse.escaping import printable
 from warehouse.journal import Outcome
-from warehouse.progress import Progress
-from warehouse.stopping import interrupt_queries
 
 # For a task that returns Failed, Prefect logs the state's repr and an empty traceback, then the message again.
 logging.getLogger("prefect.task_runs").addFilter(lambda entry: "failed with state" not in entry.getMessage())

@@ -8,8 +8,8 @@ from prefect import State, Task
 
 from flows.reporting import outcome_in
 from warehouse import journal
-from warehouse.fetch.http import redacted
 from warehouse.home import Home
+from warehouse.ingest.fetch.http import redacted
 from warehouse.journal import Outcome
 from warehouse.sources.registry import load_settings
 

@@ -2,8 +2,8 @@
 
 import json
 
+from warehouse.core.settings import Settings
 from warehouse.journal import SNAPSHOT
-from warehouse.settings import Settings
 from warehouse.sources import SOURCES, source_names
 
 HEAD = """\

@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 import warehouse
-from warehouse.database import Connection
+from warehouse.core.database import Connection
 from warehouse.demo import run_demo
 from warehouse.home import Home
 from warehouse.sources.samples import holds_sample

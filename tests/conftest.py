@@ -12,7 +12,7 @@ from filelock import FileLock
 from tests.kwh import COMMAND, Kwh
 from tests.upstream import Upstream
 from tests.webhook import Webhook
-from warehouse.transform import marts, models
+from warehouse.build import marts, models
 
 # Port 1 on loopback refuses at once, so a source that a test forgot to point somewhere never reaches its real host.
 NOWHERE = "http://127.0.0.1:1"
@@ -139,5 +139,5 @@ def from_an_empty_warehouse(tmp_path_factory):
             shutil.copyfile(empty, draft)
         return marts.assemble(context, draft, staged)
 
-    with mock.patch("warehouse.transform.build.assemble", assemble):
+    with mock.patch("warehouse.build.build.assemble", assemble):
         yield

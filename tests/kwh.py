@@ -13,7 +13,7 @@ from unittest import mock
 
 import warehouse
 from warehouse import cli, pipeline
-from warehouse.database import column, rows
+from warehouse.core.database import column, rows
 from warehouse.home import Home
 from warehouse.status import statuses
 

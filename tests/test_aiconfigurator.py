@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.sweeps import A100, AIC, AIC_ROOT, H200, SIM, SIM_ROOT, Staged, gemm, table, write
-from warehouse.raw.loads import read_loads
+from warehouse.ingest.raw.loads import read_loads
 
 SWEEP = [gemm(m, m / 1000) for m in range(1, 7)]
 REDUCE = {"op_name": "all_reduce", "num_gpus": 8, "message_size": 1024}

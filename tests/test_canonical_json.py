@@ -10,8 +10,8 @@ import pytest
 import rfc8785
 
 from tests import given
-from warehouse.database import column, scratch_connection
-from warehouse.models import SQL
+from warehouse.build.models import SQL
+from warehouse.core.database import column, scratch_connection
 
 AWKWARD_NUMBERS = [
     0.0,

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.sweeps import CUDNN, Staged, sheet, training
-from warehouse.raw.loads import read_loads
+from warehouse.ingest.raw.loads import read_loads
 
 INFERENCE = {
     "backend": "cudnn_auto", "data_type": "bfloat16", "phase": "generation", "kind": "gqa",

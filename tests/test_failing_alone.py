@@ -10,8 +10,8 @@ import pytest
 from tests.given import flat, liger_row, parquet, sheet, site_board, site_entry, submission
 from tests.kwh import Kwh
 from warehouse import pipeline
-from warehouse.transform.fallback import longest_working
-from warehouse.transform.session import StorageError
+from warehouse.build.fallback import longest_working
+from warehouse.build.session import StorageError
 
 RUNS = "select source || submission_id from results where is_eligible order by 1"
 GAPS = "-- fills: gaps\n"

@@ -18,7 +18,8 @@ import warehouse
 from tests.given import flat, json_lines, parquet, per_shape, site_board, site_entry, submission
 from tests.kwh import LOAD_COLUMNS, Kwh
 from tests.upstream import FLASHINFER, Reply, json_reply
-from warehouse import limits, pipeline
+from warehouse import pipeline
+from warehouse.core import limits
 
 
 @pytest.mark.parametrize("fault", [Reply(429), Reply(500), Reply(503), "cut short"], ids=str)

@@ -9,11 +9,11 @@ import pytest
 
 from tests.given import definition, json_lines, mlperf_row, trace
 from tests.upstream import FLASHINFER, Reply
-from warehouse import limits
+from warehouse.core import limits
 from warehouse.errors import WarehouseError
-from warehouse.fetch.http import Http
-from warehouse.fetch.hub import hub_files
-from warehouse.raw.loads import read_loads
+from warehouse.ingest.fetch.http import Http
+from warehouse.ingest.fetch.hub import hub_files
+from warehouse.ingest.raw.loads import read_loads
 from warehouse.sources import SOURCES
 
 CALLS = {

@@ -22,10 +22,10 @@ from tests.kwh import ROOT, Kwh
 from tests.orchestration import DEADLINE_SECONDS, Api, living, running, until
 from tests.upstream import Reply
 from warehouse import journal, pipeline
-from warehouse.settings import Settings
+from warehouse.core.settings import Settings
+from warehouse.core.stopping import make_stoppable, reraise_stop
 from warehouse.sources import SOURCES, source_names
 from warehouse.sources.source import Source
-from warehouse.stopping import make_stoppable, reraise_stop
 
 PREFECT = [sys.executable, "-m", "prefect"]
 SCHEDULED = {"state": {"type": {"any_": ["SCHEDULED"]}}}

@@ -4,7 +4,7 @@ from flows.serve.timetable import timetable
 from tests.sweeps import AITER, sheet, tuned
 from tests.upstream import Reply, json_reply
 from warehouse import pipeline
-from warehouse.fetch.github import Host
+from warehouse.ingest.fetch.github import Host
 from warehouse.sources import SOURCES
 from warehouse.sources.registry import load_settings
 

@@ -29,9 +29,10 @@ def test_every_released_module_still_has_every_name():
 
 def test_an_old_name_is_the_new_thing_and_an_unknown_one_is_still_an_error():
     import warehouse.database
-    from warehouse import models
     from warehouse.transform import models as old_models
     from warehouse.transform.session import BuildContext, Workshop
+
+    from warehouse.build import models
 
     assert (old_models, Workshop, warehouse.database.connect) == (models, BuildContext, warehouse.connect)
     with pytest.raises(ImportError, match="no_such_name"):

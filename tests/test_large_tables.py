@@ -5,8 +5,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from tests.given import case, flat, per_shape
-from warehouse.fetch import regroup
-from warehouse.limits import MIB
+from warehouse.core.limits import MIB
+from warehouse.ingest.fetch import regroup
 
 
 def land(kwh, tmp_path, table, **options):

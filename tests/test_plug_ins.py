@@ -13,9 +13,9 @@ from flows.work_pool import prefect_yaml
 from tests.kwh import ROOT, Kwh
 from tests.toy import timings_model, toy
 from warehouse import WarehouseError
+from warehouse.build.fingerprints import index_fingerprint, staging_fingerprint
 from warehouse.sources import SOURCES
 from warehouse.sources.registry import Registry, load_settings
-from warehouse.transform.fingerprints import index_fingerprint, staging_fingerprint
 
 EXAMPLE = ROOT / "examples" / "kwh-gemm-sweep"
 RANKS = "select value, rank from fact_timings where source = 'gemm_sweep'"

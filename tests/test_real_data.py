@@ -12,9 +12,9 @@ import pytest
 
 from tests.kwh import SHARED, Kwh
 from tests.test_rank import eval_log
+from warehouse.ingest.raw.loads import read_loads
+from warehouse.ingest.readers.compressed import json_lines
 from warehouse.own.adding import add_results
-from warehouse.raw.loads import read_loads
-from warehouse.readers.compressed import json_lines
 from warehouse.sources.local.case import Options
 
 DATA = SHARED / "data"

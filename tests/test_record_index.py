@@ -7,8 +7,8 @@ import duckdb
 
 from tests.given import definition, flat, json_lines, parquet, per_shape, site_board, site_entry, trace
 from tests.upstream import FLASHINFER
+from warehouse.build.record_changes import Changes, compare
 from warehouse.sources import SOURCES
-from warehouse.transform.record_changes import Changes, compare
 
 
 def held(kwh, source, table):

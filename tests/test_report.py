@@ -8,11 +8,12 @@ import pytest
 from tests import given
 from tests.browser import launched
 from tests.kwh import Kwh
-from warehouse import journal, report
+from warehouse import journal
 from warehouse.journal import Outcome
-from warehouse.report import read, write_report
-from warehouse.report.axes import time_axis, value_axis
-from warehouse.snapshots.export import export
+from warehouse.publish import report
+from warehouse.publish.report import read, write_report
+from warehouse.publish.report.axes import time_axis, value_axis
+from warehouse.publish.snapshots.export import export
 
 NOW = datetime(2026, 9, 1, tzinfo=UTC)
 HOSTILE_AUTHORS = [

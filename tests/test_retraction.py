@@ -7,9 +7,9 @@ import pytest
 from tests.given import flat, parquet, site_board, site_entry
 from tests.kwh import LOAD_COLUMNS, Kwh
 from warehouse import pipeline
-from warehouse.raw.history import standing_loads, versions_of
-from warehouse.raw.loads import read_loads
-from warehouse.raw.retraction import retracted_ids
+from warehouse.ingest.raw.history import standing_loads, versions_of
+from warehouse.ingest.raw.loads import read_loads
+from warehouse.ingest.raw.retraction import retracted_ids
 
 STATES = "select submission_id, coalesce(ineligible_reason, value::varchar) from results"
 

@@ -6,9 +6,9 @@ import duckdb
 import polars as pl
 import pytest
 
+from warehouse.build.models import Model
 from warehouse.errors import WarehouseError
-from warehouse.models import Model
-from warehouse.snapshots.tables import write_table
+from warehouse.publish.snapshots.tables import write_table
 
 ROWS = 1_000_000
 VIEW = Model(Path("workloads.sql"), "", "", {"grain": "key", "materialize": "view"}, {})

@@ -15,8 +15,8 @@ from moto.server import ThreadedMotoServer
 
 from tests.kwh import ROOT, Kwh
 from warehouse.errors import UsageError, WarehouseError
-from warehouse.snapshots.export import export, scheduled_snapshot
-from warehouse.snapshots.read import verify
+from warehouse.publish.snapshots.export import export, scheduled_snapshot
+from warehouse.publish.snapshots.read import verify
 from warehouse.sources import SOURCES
 
 

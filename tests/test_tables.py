@@ -10,8 +10,8 @@ from tests.kwh import Kwh
 from tests.toy import timings_model, toy
 from tests.upstream import KERNELBOT
 from warehouse import WarehouseError
+from warehouse.ingest.readers import csv_table
 from warehouse.plugin import Table, check_source
-from warehouse.readers import csv_table
 from warehouse.sources import SOURCES
 
 TYPED = Table(

@@ -11,9 +11,9 @@ import rfc8785
 from tests.given import parquet
 from tests.kwh import Kwh
 from tests.toy import HEADER, timings_model, toy
+from warehouse.build import timings
 from warehouse.plugin import check_source
 from warehouse.sources import SOURCES
-from warehouse.transform import timings
 
 INCREMENTAL = HEADER + "-- incremental: versions\n"
 

@@ -5,9 +5,9 @@
 """
 
 from warehouse import aliases  # noqa: F401  First, since it adds to the modules that are imported after it.
+from warehouse.core.version import __version__ as __version__
 from warehouse.errors import WarehouseError
 from warehouse.own.api import add
-from warehouse.reading import connect, query
-from warehouse.version import __version__ as __version__
+from warehouse.publish.reading import connect, query
 
 __all__ = ["WarehouseError", "add", "connect", "query"]

@@ -1,6 +1,7 @@
-"""Import paths and names of earlier releases, which keep working through the one table below."""
+"""Import paths and names of earlier releases, which keep working through the two tables below."""
 
 import importlib
+import importlib.util
 import sys
 from collections.abc import Sequence
 from functools import partial, reduce
@@ -17,6 +18,20 @@ class Alias(NamedTuple):
     """`old=new` or `Class.old=new`, separated by spaces."""
 
 
+MOVED = {
+    **{f"warehouse.{name}": f"warehouse.core.{name}" for name in (
+        "database", "disk", "escaping", "limits", "older", "progress", "settings", "stopping", "units", "version",
+        "vocabulary",
+    )},
+    **{f"warehouse.{name}": f"warehouse.ingest.{name}" for name in ("fetch", "raw", "readers")},
+    **{f"warehouse.{name}": f"warehouse.publish.{name}" for name in (
+        "alerts", "charts", "dictionary", "reading", "report", "snapshots",
+    )},
+    "warehouse.models": "warehouse.build.models",
+    "warehouse.rights": "warehouse.answers.rights",
+    "warehouse.transform": "warehouse.build",
+}  # fmt: skip
+"""Modules and whole packages, which are the same objects under both paths."""
 _COMMAND = "warehouse.cli.commands."
 ALIASES = {
     "flows.connection": Alias("flows.serve.session", "Connection=ServerSession PATIENCE_SECONDS=RETRY_SECONDS"),
@@ -29,7 +44,6 @@ ALIASES = {
     "flows.timetable": Alias("flows.serve.timetable"),
     "flows.turn": Alias("flows.locking", "turn_in=locked_home"),
     "warehouse.answers.find": Alias("warehouse.answers.find_runs"),
-    "warehouse.answers.rights": Alias("warehouse.rights"),
     "warehouse.cli.answer_commands": Alias(
         f"{_COMMAND}leaderboard {_COMMAND}find {_COMMAND}compare {_COMMAND}changes warehouse.cli.standings"
     ),
@@ -37,30 +51,29 @@ ALIASES = {
         f"warehouse.cli.options {_COMMAND}demo {_COMMAND}refresh {_COMMAND}ingest {_COMMAND}build {_COMMAND}retract "
         f"{_COMMAND}status {_COMMAND}serve"
     ),
-    "warehouse.cli.output": Alias("warehouse.escaping"),
+    "warehouse.cli.output": Alias("warehouse.core.escaping"),
     "warehouse.cli.report_command": Alias(f"{_COMMAND}report"),
     "warehouse.cli.show_command": Alias(f"{_COMMAND}show warehouse.cli.output"),
     "warehouse.cli.snapshot_commands": Alias(f"{_COMMAND}export {_COMMAND}verify"),
     "warehouse.cli.sql_command": Alias(f"{_COMMAND}sql"),
-    "warehouse.database": Alias("warehouse.reading"),
+    "warehouse.core.database": Alias("warehouse.publish.reading"),
     "warehouse.demo": Alias("warehouse.sources.samples"),
-    "warehouse.fetch.files": Alias("warehouse.fetch.listing"),
-    "warehouse.report.contents": Alias(renamed="Place=Standing"),
-    "warehouse.settings": Alias("warehouse.sources.registry"),
-    "warehouse.snapshots.older": Alias("warehouse.older"),
-    "warehouse.snapshots.place": Alias("warehouse.snapshots.store", "Place=StorePath"),
-    "warehouse.sources.kernelbot.download": Alias("warehouse.fetch.parquet", "TABLE_BATCH_ROWS=COPIED_ROWS"),
+    "warehouse.ingest.fetch.files": Alias("warehouse.ingest.fetch.listing"),
+    "warehouse.publish.report.contents": Alias(renamed="Place=Standing"),
+    "warehouse.core.settings": Alias("warehouse.sources.registry"),
+    "warehouse.snapshots.older": Alias("warehouse.core.older"),
+    "warehouse.snapshots.place": Alias("warehouse.publish.snapshots.store", "Place=StorePath"),
+    "warehouse.sources.kernelbot.download": Alias("warehouse.ingest.fetch.parquet", "TABLE_BATCH_ROWS=COPIED_ROWS"),
     "warehouse.sources.source": Alias("warehouse.sources.fields"),
-    "warehouse.transform.dictionary": Alias("warehouse.dictionary"),
-    "warehouse.transform.marts": Alias(renamed="PARTITIONS=BUILT"),
-    "warehouse.transform.models": Alias("warehouse.models"),
+    "warehouse.transform.dictionary": Alias("warehouse.publish.dictionary"),
+    "warehouse.build.marts": Alias(renamed="PARTITIONS=BUILT"),
     "warehouse.transform.recipe": Alias(
-        "warehouse.transform.fingerprints warehouse.transform.build_record",
+        "warehouse.build.fingerprints warehouse.build.build_record",
         "recipe=code_fingerprint staging_recipe=staging_fingerprint index_recipe=index_fingerprint "
         "code_recipe=analysis_fingerprint shapes_recipe=shapes_fingerprint whole_recipe=build_fingerprint",
     ),
-    "warehouse.readers.text": Alias("warehouse.older"),
-    "warehouse.transform.session": Alias(renamed="Workshop=BuildContext"),
+    "warehouse.ingest.readers.text": Alias("warehouse.core.older"),
+    "warehouse.build.session": Alias(renamed="Workshop=BuildContext"),
 }
 
 
@@ -100,6 +113,13 @@ class _Loader(InspectLoader):
 
 class _Finder(MetaPathFinder):
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+        old = ".".join(name.split(".")[:2])
+        if name not in ALIASES and old in MOVED:
+            new = name.replace(old, MOVED[old], 1)
+            if not (found := importlib.util.find_spec(new)):
+                return None
+            is_package = found.submodule_search_locations is not None
+            return ModuleSpec(name, _Loader(Alias(new), None), is_package=is_package)
         if name not in ALIASES:
             return None
         spec = PathFinder.find_spec(name, path) or ModuleSpec(name, None)

@@ -4,23 +4,24 @@ import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from warehouse import pipeline, plausibility
-from warehouse.database import Row, attach, column, open_warehouse, rows
+from warehouse import pipeline
+from warehouse.build import plausibility
+from warehouse.build.cache import Cache
+from warehouse.build.marts import assemble
+from warehouse.build.models import read_model, sql_path
+from warehouse.build.session import BuildContext
+from warehouse.build.shapes import STAGED, TIMINGS, fillable_shapes
+from warehouse.build.staging import staged
+from warehouse.core.database import Row, attach, column, open_warehouse, rows
+from warehouse.core.progress import SILENT, Progress
+from warehouse.core.settings import Settings
 from warehouse.errors import UsageError, WarehouseError
-from warehouse.fetch.http import Http
 from warehouse.home import Home
-from warehouse.models import read_model, sql_path
-from warehouse.progress import SILENT, Progress
-from warehouse.raw.history import History
-from warehouse.raw.loads import read_loads
-from warehouse.settings import Settings
+from warehouse.ingest.fetch.http import Http
+from warehouse.ingest.raw.history import History
+from warehouse.ingest.raw.loads import read_loads
 from warehouse.sources.samples import served_sample
 from warehouse.sources.source import Source
-from warehouse.transform.cache import Cache
-from warehouse.transform.marts import assemble
-from warehouse.transform.session import BuildContext
-from warehouse.transform.shapes import STAGED, TIMINGS, fillable_shapes
-from warehouse.transform.staging import staged
 
 MARKER = "CHECK"
 

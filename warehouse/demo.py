@@ -4,12 +4,11 @@ import shutil
 from collections.abc import Iterator
 
 from warehouse import pipeline
+from warehouse.core.progress import SILENT, Progress
 from warehouse.errors import WarehouseError
 from warehouse.home import Home
+from warehouse.ingest.raw.loads import landed_sources
 from warehouse.journal import Outcome
-from warehouse.progress import SILENT, Progress
-from warehouse.raw.loads import landed_sources
-from warehouse.snapshots import PACKAGE
 from warehouse.sources import SOURCES
 from warehouse.sources.samples import served_sample
 from warehouse.sources.source import Source
@@ -37,7 +36,7 @@ def run_demo(home: Home, progress: Progress = SILENT) -> Iterator[Outcome]:
 
 
 def _refuse_real_data(home: Home) -> None:
-    is_in_use = landed_sources(home) or home.database.exists() or (home.path / PACKAGE).exists()
+    is_in_use = landed_sources(home) or home.database.exists() or (home.path / "datapackage.json").exists()
     is_occupied = any((home.path / name).exists() and any((home.path / name).iterdir()) for name in ("raw", "sample"))
     if (is_in_use or is_occupied) and not home.demo_marker.exists():
         raise WarehouseError(f"{home.path} holds real data, so the demo will not write there. Give it another --home.")

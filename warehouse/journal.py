@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
-from warehouse import disk
+from warehouse.core import disk
 from warehouse.home import Home
 
 KEPT_ENTRIES = 200

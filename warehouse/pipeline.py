@@ -13,24 +13,25 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from warehouse import disk, journal
+from warehouse import journal
+from warehouse.build.build_record import is_up_to_date
+from warehouse.core import disk
+from warehouse.core.progress import SILENT, Progress
+from warehouse.core.settings import Settings
+from warehouse.core.stopping import reraise_stop
 from warehouse.errors import HeldError, OutageError, UsageError, explained
-from warehouse.fetch.http import Http, RateLimitError, redacted
 from warehouse.home import Home
+from warehouse.ingest.fetch.http import Http, RateLimitError, redacted
+from warehouse.ingest.raw.loads import Load, is_ahead, landed_sources, load_ids
+from warehouse.ingest.raw.retraction import retracted_ids, set_retracted
 from warehouse.journal import Outcome
-from warehouse.progress import SILENT, Progress
-from warehouse.raw.loads import Load, is_ahead, landed_sources, load_ids
-from warehouse.raw.retraction import retracted_ids, set_retracted
-from warehouse.settings import Settings
 from warehouse.sources import SOURCES, source_names
 from warehouse.sources.job import Fetch
 from warehouse.sources.registry import load_settings, plug_in_warnings, sources_to_refresh
 from warehouse.sources.source import Source
-from warehouse.stopping import reraise_stop
-from warehouse.transform.build_record import is_up_to_date
 
 if TYPE_CHECKING:
-    from warehouse.raw.landing import Landing
+    from warehouse.ingest.raw.landing import Landing
 
 # A little under a day, or a daily schedule that starts a moment earlier than yesterday would skip every other day.
 DAY = timedelta(hours=23, minutes=50)
@@ -101,7 +102,7 @@ def land(
     progress: Progress = SILENT,
 ) -> Outcome:
     """One ingest, for a caller that holds the write lock."""
-    from warehouse.raw.landing import Landing
+    from warehouse.ingest.raw.landing import Landing
 
     started, name, public = datetime.now(UTC), source.name, redacted(address)
     try:
@@ -147,7 +148,7 @@ def build(
         if is_routine and is_up_to_date(home):
             return Outcome(journal.BUILD, "unchanged", started, "the warehouse is up to date.", problems=warnings)
 
-        from warehouse.transform.build import build_warehouse
+        from warehouse.build.build import build_warehouse
 
         try:
             built = build_warehouse(
@@ -202,9 +203,9 @@ def _too_soon(home: Home, source: Source, address: str, scheduled: bool) -> Outc
 
 
 def _vet(home: Home, settings: Settings, source: Source, loads: Sequence[Load]) -> None:
-    from warehouse.transform.cache import Cache
-    from warehouse.transform.session import BuildContext
-    from warehouse.transform.trial import refuse_if_unusable
+    from warehouse.build.cache import Cache
+    from warehouse.build.session import BuildContext
+    from warehouse.build.trial import refuse_if_unusable
 
     context = BuildContext(home.scratch, Cache(home.cache), settings, SILENT)
     refuse_if_unusable(context, source, retracted_ids(home, source.name), loads)
@@ -229,7 +230,7 @@ def _outcome(landing: "Landing", load: Load | None, started: datetime) -> Outcom
 
 
 def _contents(home: Home) -> str:
-    from warehouse.database import open_warehouse
+    from warehouse.core.database import open_warehouse
 
     with open_warehouse(home) as connection:
         runs, serving, timings, rejected, out_of_scope = connection.execute(

@@ -2,8 +2,8 @@
 
 from warehouse.check import Checked, build_source, check_source
 from warehouse.errors import BadInputError, ContractError
-from warehouse.fetch.http import Document
-from warehouse.readers.text import Record, json_values
+from warehouse.ingest.fetch.http import Document
+from warehouse.ingest.readers.text import Record, json_values
 from warehouse.sources.job import Fetch
 from warehouse.sources.source import Source, Terms
 from warehouse.sources.table import Table

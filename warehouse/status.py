@@ -6,16 +6,17 @@ from itertools import islice, pairwise
 
 from cronsim import CronSim
 
-from warehouse import disk, journal
-from warehouse.database import column, open_warehouse
+from warehouse import journal
+from warehouse.build.loss import refuse_lost_raw
+from warehouse.core import disk
+from warehouse.core.database import column, open_warehouse
+from warehouse.core.units import readable_age
 from warehouse.errors import WarehouseError
 from warehouse.home import Home
-from warehouse.raw.history import standing_loads
-from warehouse.raw.loads import is_ahead, read_loads
-from warehouse.raw.retraction import retracted_ids
+from warehouse.ingest.raw.history import standing_loads
+from warehouse.ingest.raw.loads import is_ahead, read_loads
+from warehouse.ingest.raw.retraction import retracted_ids
 from warehouse.sources.registry import load_settings, plug_in_warnings
-from warehouse.transform.loss import refuse_lost_raw
-from warehouse.units import readable_age
 
 GRACE = timedelta(hours=1)
 

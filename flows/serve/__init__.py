@@ -10,8 +10,8 @@ from flows.serve.processes import Stop
 from flows.serve.server import Server, prefect_server
 from flows.serve.timetable import Job, timetable
 from warehouse.errors import WarehouseError
-from warehouse.fetch.http import redacted
 from warehouse.home import Home
+from warehouse.ingest.fetch.http import redacted
 from warehouse.sources.registry import load_settings, plug_in_warnings
 
 START_SECONDS = 300

@@ -22,7 +22,8 @@ from prefect.states import Crashed, Scheduled
 from flows.refresh import refresh
 from flows.serve.timetable import Job, due_at_start, is_due, last_checked
 from flows.snapshot import snapshot
-from warehouse import disk, journal
+from warehouse import journal
+from warehouse.core import disk
 from warehouse.errors import WarehouseError
 from warehouse.home import Home
 

@@ -15,7 +15,7 @@ from sqlalchemy import URL
 
 from flows.serve.processes import Child, child, die_with_parent
 from warehouse.errors import WarehouseError
-from warehouse.fetch.http import redacted
+from warehouse.ingest.fetch.http import redacted
 
 LOOPBACK = "127.0.0.1"
 

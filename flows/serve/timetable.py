@@ -9,12 +9,12 @@ from cronsim import CronSim
 
 from flows.checks import last_check
 from warehouse import journal
+from warehouse.build.build_record import is_up_to_date
+from warehouse.core.settings import Settings
 from warehouse.errors import UsageError
 from warehouse.home import Home
-from warehouse.raw.loads import landed_sources
-from warehouse.settings import Settings
+from warehouse.ingest.raw.loads import landed_sources
 from warehouse.sources import SOURCES, source_names
-from warehouse.transform.build_record import is_up_to_date
 
 DAY = timedelta(days=1)
 LONGEST_INTERVAL_SECONDS = 366 * 24 * 3600

@@ -5,10 +5,10 @@ from dataclasses import replace
 from warehouse.answers import find_runs
 from warehouse.answers.find_timings import Timings
 from warehouse.answers.search import Search
-from warehouse.database import Connection, column
+from warehouse.build.models import sql_path
+from warehouse.core.database import Connection, column
+from warehouse.core.vocabulary import axis_meant, meaning_of
 from warehouse.errors import UsageError
-from warehouse.models import sql_path
-from warehouse.vocabulary import axis_meant, meaning_of
 
 
 def dtype_name(connection: Connection, text: str) -> str:

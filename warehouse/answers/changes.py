@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from warehouse.answers.leaderboard import suggestion
-from warehouse.database import Connection, Row, literal, rows
+from warehouse.core.database import Connection, Row, literal, rows
 from warehouse.errors import UsageError, WarehouseError
 
 SPANS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}

@@ -8,7 +8,7 @@ from typing import Any
 
 from warehouse.answers.flags import flags_by
 from warehouse.answers.lookup import Subject, dimensions, rows_by
-from warehouse.database import Connection, Row, rows
+from warehouse.core.database import Connection, Row, rows
 
 SHOWN_DIFFERENCES = 4
 

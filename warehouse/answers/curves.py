@@ -2,7 +2,8 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from warehouse.answers.candidates import Candidates
@@ -10,16 +11,23 @@ from warehouse.answers.find import sizes_of
 from warehouse.answers.find_runs import is_gpu
 from warehouse.answers.find_timings import equals, licensed_sources, shared_conditions
 from warehouse.answers.search import Search
-from warehouse.charts import Curves
-from warehouse.database import Connection, Row, literal, rows
+from warehouse.core.database import Connection, Row, literal, rows
+from warehouse.core.units import bound_of
+from warehouse.core.vocabulary import folded, meaning_of
 from warehouse.errors import UsageError
-from warehouse.units import bound_of
-from warehouse.vocabulary import folded, meaning_of
 
 MOST_TIMINGS = 50_000
 MOST_LINES = 12
 MEASURES = {"tflops": "TFLOP/s", "gb_per_s": "GB/s", "latency_us": "µs (lower is better)"}
 SETTINGS = ("family", "gpu", "dtype", "scaling", "timer")
+
+
+@dataclass(frozen=True)
+class Curves:
+    title: str
+    x_label: str
+    y_label: str
+    lines: Mapping[str, Sequence[tuple[float, float]]]
 
 
 def curves(connection: Connection, search: Search) -> Curves:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from warehouse.answers.leaderboard import caveats, caveats_on
-from warehouse.database import Connection, Row, rows
+from warehouse.core.database import Connection, Row, rows
 
 RELAYED = "Its runs came only through {}, and the source that measured them may have more."
 

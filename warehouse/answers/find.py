@@ -10,12 +10,12 @@ from warehouse.answers import find_runs
 from warehouse.answers.candidates import Candidates
 from warehouse.answers.left_out import why_nothing
 from warehouse.answers.look_alikes import told_apart
+from warehouse.answers.rights import terms_of
 from warehouse.answers.search import NO_WINDOW, Offset, Search, offset
-from warehouse.database import Connection, Row, rows
+from warehouse.core.database import Connection, Row, rows
+from warehouse.core.units import bound_of
+from warehouse.core.vocabulary import FAMILIES, meaning_of
 from warehouse.errors import UsageError
-from warehouse.rights import terms_of
-from warehouse.units import bound_of
-from warehouse.vocabulary import FAMILIES, meaning_of
 
 NEAREST_COHORTS = 3
 SHARED_BY_MINE = ("match", "is_suite", "operation", "gpu", "dtype", "input_dtype", "scaling")

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 from warehouse.answers.flags import flags_by
 from warehouse.answers.lookup import rows_by
+from warehouse.answers.rights import uncovered_attempts, with_rights
 from warehouse.answers.search import Search, offset
-from warehouse.database import Connection, Row, column, literal, rows
-from warehouse.rights import uncovered_attempts, with_rights
-from warehouse.vocabulary import FAMILIES, Meaning, folded, meaning_of
+from warehouse.core.database import Connection, Row, column, literal, rows
+from warehouse.core.vocabulary import FAMILIES, Meaning, folded, meaning_of
 
 LICENSED = """
     contains(lower(case

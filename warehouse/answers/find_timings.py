@@ -7,8 +7,8 @@ from typing import Any
 
 from warehouse.answers.find_runs import is_gpu
 from warehouse.answers.search import NO_WINDOW, OTHER_AXIS, Search, values_in
-from warehouse.database import Connection, Row, column, identifier, literal, rows
-from warehouse.vocabulary import FAMILIES, TEXT_AXES, folded, meaning_of
+from warehouse.core.database import Connection, Row, column, identifier, literal, rows
+from warehouse.core.vocabulary import FAMILIES, TEXT_AXES, folded, meaning_of
 
 COLUMNS = {axis for axes in FAMILIES.values() for axis in axes} - {"pages"}
 SPEEDS = "(latency_ns is not null or unit in ('TFLOP/s', 'GB/s'))"

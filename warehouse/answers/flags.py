@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from warehouse.answers.lookup import rows_by
-from warehouse.database import Connection, Row
+from warehouse.core.database import Connection, Row
 
 
 def flags_by(

@@ -7,8 +7,8 @@ from warehouse.answers.candidates import Candidates
 from warehouse.answers.find_timings import COLUMNS
 from warehouse.answers.left_out import DTYPE_AS_TYPED, dtypes_of, why_nothing
 from warehouse.answers.search import Search
-from warehouse.database import Connection, Row, identifier, literal, rows
-from warehouse.vocabulary import FAMILIES, TEXT_AXES
+from warehouse.core.database import Connection, Row, identifier, literal, rows
+from warehouse.core.vocabulary import FAMILIES, TEXT_AXES
 
 PUBLISHED = """
     select table_name as name, comment from duckdb_tables()

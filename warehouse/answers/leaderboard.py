@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from warehouse.answers.flags import flags_by
-from warehouse.database import Connection, Row, column, rows
+from warehouse.answers.rights import uncovered_attempts, with_rights
+from warehouse.core.database import Connection, Row, column, rows
 from warehouse.errors import WarehouseError
-from warehouse.rights import uncovered_attempts, with_rights
 
 
 def boards(connection: Connection) -> list[Row]:

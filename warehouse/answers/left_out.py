@@ -8,9 +8,9 @@ from warehouse.answers.candidates import Candidates
 from warehouse.answers.find_timings import axis_of
 from warehouse.answers.leaderboard import suggestion
 from warehouse.answers.search import Search
-from warehouse.database import Connection, Row, column
+from warehouse.core.database import Connection, Row, column
+from warehouse.core.vocabulary import meaning_of
 from warehouse.errors import WarehouseError
-from warehouse.vocabulary import meaning_of
 
 FILTERS = ("gpu", "source", "library", "version", "dtype", "licence")
 DTYPE_AS_TYPED = "case when dtype = 'fp8_e4m3' and scaling = 'block' then 'fp8_block' else dtype end"

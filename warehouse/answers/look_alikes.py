@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from warehouse.answers.compare import leaves
 from warehouse.answers.lookup import rows_by
-from warehouse.database import Connection, Row
+from warehouse.core.database import Connection, Row
 
 SHOWN = ("source", "operation", "workload", "dtype", "input_dtype", "scaling", "gpu", "timer", "mode", "statistic")
 PARTS = ("environment", "protocol", "workload")

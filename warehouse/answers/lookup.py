@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from warehouse.database import Connection, Row, column, rows
+from warehouse.core.database import Connection, Row, column, rows
 from warehouse.errors import WarehouseError
 from warehouse.home import Home
 
@@ -104,7 +104,7 @@ def dimensions(connection: Connection, runs: Sequence[Row]) -> dict[str, Row]:
 
 def code_of(connection: Connection, home: Home, subject: Subject) -> dict[str, str]:
     """Each file's text by its name."""
-    from warehouse.raw.code import landed_code
+    from warehouse.ingest.raw.code import landed_code
     from warehouse.sources import SOURCES
 
     files = {(a["file_name"] or "code", a["code_sha256"]) for a in subject.attempts if a["code_sha256"]}

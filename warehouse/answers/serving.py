@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from warehouse.database import Connection, Row, rows
+from warehouse.core.database import Connection, Row, rows
 from warehouse.errors import WarehouseError
 
 

@@ -6,8 +6,8 @@ from datetime import date
 
 from warehouse.answers.doubts import comparability, correctness, licence_verdict, partial_cohorts
 from warehouse.answers.lookup import DIMENSIONS, Subject, dimensions, rows_by
-from warehouse.database import Connection, Row, column, rows
-from warehouse.rights import terms_of, with_rights
+from warehouse.answers.rights import terms_of, with_rights
+from warehouse.core.database import Connection, Row, column, rows
 
 
 def describe(connection: Connection, subject: Subject, today: date) -> list[Row]:

@@ -5,8 +5,8 @@ import re
 
 from warehouse.answers.candidates import has_vocabulary
 from warehouse.answers.lookup import dimensions
-from warehouse.database import Connection, Row, rows
-from warehouse.rights import terms_of
+from warehouse.answers.rights import terms_of
+from warehouse.core.database import Connection, Row, rows
 
 KEY = re.compile(r"\w+:([0-9a-f]{10})[0-9a-f]{12}")
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from warehouse.answers.diffs import code_diff
 from warehouse.answers.flags import flags_by
 from warehouse.answers.leaderboard import ranked_board, suggestion
-from warehouse.database import Connection, Row, rows
+from warehouse.core.database import Connection, Row, rows
 from warehouse.errors import WarehouseError
 from warehouse.home import Home
 
@@ -47,7 +47,7 @@ def steps(connection: Connection, board: str, author: str, division: str | None)
 
 def with_diffs(home: Home, found: Sequence[Row]) -> list[Row]:
     """Each step's `diff` is from the one before it in its division. It is None unless the code of both was landed."""
-    from warehouse.raw.code import landed_code
+    from warehouse.ingest.raw.code import landed_code
 
     wanted = {row["code_sha256"] for row in found} - {None}
     texts = (

@@ -6,8 +6,8 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from warehouse.answers.search import Range, values_in
+from warehouse.core.vocabulary import SIZE_AXES, axis_meant
 from warehouse.errors import UsageError
-from warehouse.vocabulary import SIZE_AXES, axis_meant
 
 SIZE = re.compile(r"([0-9]{1,19}(?:\.[0-9]{1,19})?) ?(?:([kmgt])(i?))?(b?)", re.IGNORECASE)
 THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(,[0-9]{3})+")

@@ -11,8 +11,8 @@ import duckdb
 
 from warehouse.cli.app import app
 from warehouse.cli.output import say
+from warehouse.core.stopping import INTERRUPTED, reraise_stop, stop_on_signals
 from warehouse.errors import UsageError, WarehouseError, explained
-from warehouse.stopping import INTERRUPTED, reraise_stop, stop_on_signals
 
 __all__ = ["app", "main"]
 

@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
+from warehouse.core.version import __version__
 from warehouse.home import Home
-from warehouse.version import __version__
 
 LOADING, ASKING, OWN, SHARING = "Load", "Ask", "Your own kernels", "Share"
 

@@ -8,12 +8,12 @@ from typing import Any
 
 from warehouse.answers.find import Found, sizes_of
 from warehouse.answers.left_out import readable_values, set_aside_sentence
+from warehouse.answers.rights import label
 from warehouse.cli.output import print_labelled, print_wrapped, shortened, table_lines
 from warehouse.cli.standings import flag_names
-from warehouse.database import Row
-from warehouse.rights import label
-from warehouse.units import readable_ns, readable_rate, readable_share
-from warehouse.vocabulary import FAMILIES
+from warehouse.core.database import Row
+from warehouse.core.units import readable_ns, readable_rate, readable_share
+from warehouse.core.vocabulary import FAMILIES
 
 BEATS_PEAK = "It beats its GPU's peak, so its GPU, sizes or time are probably wrong."
 SPIKE = "It is a spike: far slower than the sizes on either side of it."

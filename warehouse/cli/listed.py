@@ -6,7 +6,7 @@ from typing import Any
 from warehouse.answers.left_out import readable_values
 from warehouse.cli.app import Format
 from warehouse.cli.output import print_dicts, print_table, print_wrapped, shortened
-from warehouse.database import Row
+from warehouse.core.database import Row
 
 
 def print_overview(found: Mapping[str, list[Row]], form: Format) -> None:

@@ -5,10 +5,10 @@ from contextlib import contextmanager
 
 import duckdb
 
-from warehouse.database import Connection, column
+from warehouse.core.database import Connection, column
 from warehouse.errors import WarehouseError, first_line
 from warehouse.home import Home
-from warehouse.reading import connect
+from warehouse.publish.reading import connect
 
 
 @contextmanager
@@ -29,8 +29,8 @@ def explaining_older(home: Home) -> Iterator[None]:
 
 
 def advice_if_older(home: Home) -> str | None:
-    from warehouse.transform.fingerprints import build_fingerprint
-    from warehouse.transform.marts import MADE_BY
+    from warehouse.build.fingerprints import build_fingerprint
+    from warehouse.build.marts import MADE_BY
 
     if not home.database.exists():
         return "An older version wrote this snapshot, and it lacks what this needs. Export a newer one."

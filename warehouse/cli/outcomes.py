@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 import typer
 
 from warehouse.cli.output import say
-from warehouse.escaping import printable
+from warehouse.core.escaping import printable
 from warehouse.journal import Outcome
 
 

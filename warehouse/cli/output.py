@@ -17,9 +17,9 @@ from typing import Any
 from rich.cells import cell_len, set_cell_size
 
 from warehouse.cli.app import Format
-from warehouse.database import Row
-from warehouse.escaping import printable
-from warehouse.progress import Progress
+from warehouse.core.database import Row
+from warehouse.core.escaping import printable
+from warehouse.core.progress import Progress
 
 FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@]")
 NUMBER = re.compile(r"[-+]?\d[\d,]*(\.\d+)?(e[-+]?\d+)?( ?(ns|µs|ms|s|MiB|[kMG]B|%|×|TFLOP/s|GB/s))?")

@@ -13,7 +13,7 @@ from itertools import pairwise
 
 import duckdb
 
-from warehouse.database import Connection, column, literal
+from warehouse.core.database import Connection, column, literal
 from warehouse.errors import WarehouseError
 
 QUERIES = {

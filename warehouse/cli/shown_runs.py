@@ -5,11 +5,11 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any
 
+from warehouse.answers.rights import UNRECORDED, label
 from warehouse.cli.output import print_fields, print_labelled
-from warehouse.database import Row
-from warehouse.escaping import printable
-from warehouse.rights import UNRECORDED, label
-from warehouse.units import readable_ns, readable_time, readable_value
+from warehouse.core.database import Row
+from warehouse.core.escaping import printable
+from warehouse.core.units import readable_ns, readable_time, readable_value
 
 
 def print_doubts(described: Sequence[Row]) -> None:

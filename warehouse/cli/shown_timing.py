@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from warehouse.answers.rights import label
 from warehouse.cli.found import BEATS_PEAK, SPIKE, readable_axes
 from warehouse.cli.output import print_fields
-from warehouse.database import Row
-from warehouse.escaping import printable
-from warehouse.rights import label
-from warehouse.units import readable_rate, readable_share, readable_time, readable_value
+from warehouse.core.database import Row
+from warehouse.core.escaping import printable
+from warehouse.core.units import readable_rate, readable_share, readable_time, readable_value
 
 DIGESTS = ("comparison_key", *(f"{name}_digest" for name in ("workload", "environment", "protocol", "implementation")))
 

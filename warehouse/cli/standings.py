@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from warehouse import older
 from warehouse.answers import leaderboard as leaderboard_answer
+from warehouse.answers.rights import label
 from warehouse.cli.output import print_labelled
-from warehouse.database import Row
-from warehouse.escaping import printable
-from warehouse.rights import label
-from warehouse.units import readable_ns, readable_time
+from warehouse.core import older
+from warehouse.core.database import Row
+from warehouse.core.escaping import printable
+from warehouse.core.units import readable_ns, readable_time
 
 
 def print_standings(standings: Sequence[Row], caveats: Sequence[Row] = ()) -> None:

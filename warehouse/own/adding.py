@@ -9,17 +9,17 @@ from datetime import UTC, datetime
 from typing import Any
 
 from warehouse import journal
-from warehouse.database import open_warehouse
+from warehouse.core.database import open_warehouse
+from warehouse.core.progress import SILENT, Progress
 from warehouse.errors import UsageError
-from warehouse.fetch.http import Document
 from warehouse.home import Home
+from warehouse.ingest.fetch.http import Document
+from warehouse.ingest.raw.landing import Landing
+from warehouse.ingest.raw.loads import read_loads
+from warehouse.ingest.raw.retraction import retracted_ids
 from warehouse.journal import Outcome
 from warehouse.own import git
 from warehouse.own.files import cases_of, content_of, naming
-from warehouse.progress import SILENT, Progress
-from warehouse.raw.landing import Landing
-from warehouse.raw.loads import read_loads
-from warehouse.raw.retraction import retracted_ids
 from warehouse.sources.local.case import Case, Options
 from warehouse.sources.local.documents import NOTE, RESULTS, completed, default_operation, document
 from warehouse.sources.local.units import EXAMPLES, parse_unit

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from warehouse.answers.leaderboard import suggestion
-from warehouse.database import Connection, Row, rows
+from warehouse.core.database import Connection, Row, rows
 from warehouse.errors import UsageError, WarehouseError
 from warehouse.sources.local.case import Case
 from warehouse.sources.local.formats.kernelbot import parse_spec

@@ -8,9 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from warehouse import limits
+from warehouse.core import limits
+from warehouse.core.decoding import EncodingError, decoded
 from warehouse.errors import BadInputError, UsageError, first_line
-from warehouse.readers.text import EncodingError, decoded
 from warehouse.sources.local.case import Case, File, Options
 from warehouse.sources.local.formats import format_of, read_cases
 

@@ -2,7 +2,7 @@
 
 import math
 
-from warehouse.database import Row
+from warehouse.core.database import Row
 from warehouse.own.change_points import find_steps
 from warehouse.own.drift import drift_columns, drift_of
 from warehouse.own.series import Series

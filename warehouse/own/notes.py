@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from warehouse.answers.lookup import look_up, rows_by
 from warehouse.answers.show_timing import timing
-from warehouse.database import Connection, Row, column
+from warehouse.core.database import Connection, Row, column
 from warehouse.errors import UsageError
 from warehouse.own.lineage import Lineage
 from warehouse.own.series import read_project

@@ -6,14 +6,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from warehouse.answers.leaderboard import caveats, leaderboard
-from warehouse.database import Connection, Row, rows
+from warehouse.core.database import Connection, Row, rows
+from warehouse.core.units import NS_PER_UNIT
 from warehouse.errors import UsageError, WarehouseError
 from warehouse.own.boards import Matched, is_on, match
 from warehouse.sources.local.case import Case
 from warehouse.sources.local.formats.kernelbot import RUN_FAILED
 from warehouse.sources.local.formats.popcorn import RANKED, SCORE
 from warehouse.sources.local.units import parse_unit
-from warehouse.units import NS_PER_UNIT
 
 ESTIMATE = "This is an estimate: the board times every submission itself, on its own machines."
 FLATTERED = " Local times on SOL-ExecBench were 4% to 23% better than the board's, which locks its clocks."

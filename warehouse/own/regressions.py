@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from warehouse.database import Row
+from warehouse.core.database import Row
 from warehouse.own import noise
 from warehouse.own.drift import drift_columns, drift_of
 from warehouse.own.series import Point, Project, Series

@@ -12,7 +12,7 @@ from itertools import pairwise
 from typing import Any
 
 from warehouse.answers.leaderboard import suggestion
-from warehouse.database import Connection, Row, column, rows
+from warehouse.core.database import Connection, Row, column, rows
 from warehouse.errors import WarehouseError
 from warehouse.own.noise import Sample
 

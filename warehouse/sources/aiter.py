@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from warehouse.fetch.github import GITHUB
-from warehouse.readers import PROBLEM
+from warehouse.ingest.fetch.github import GITHUB
+from warehouse.ingest.readers import PROBLEM
 from warehouse.sources.checkout import Checkout, Repositories
 from warehouse.sources.job import Fetch
 from warehouse.sources.source import Source, Terms

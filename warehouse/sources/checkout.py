@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from warehouse.errors import BadInputError, OutageError
-from warehouse.fetch.files import FinishedFiles, UpstreamFile
-from warehouse.fetch.github import Host, blob_id, raise_if_limited
-from warehouse.fetch.http import Document, RefusedError, is_url, redacted
-from warehouse.fetch.listing import list_files
+from warehouse.ingest.fetch.files import FinishedFiles, UpstreamFile
+from warehouse.ingest.fetch.github import Host, blob_id, raise_if_limited
+from warehouse.ingest.fetch.http import Document, RefusedError, is_url, redacted
+from warehouse.ingest.fetch.listing import list_files
 from warehouse.sources.job import Fetch
 
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 
 from warehouse.errors import BadInputError
-from warehouse.fetch.github import GITHUB
-from warehouse.fetch.http import Document
+from warehouse.ingest.fetch.github import GITHUB
+from warehouse.ingest.fetch.http import Document
 from warehouse.sources.checkout import Checkout, Repositories
 from warehouse.sources.job import Fetch
 from warehouse.sources.source import Source, Terms

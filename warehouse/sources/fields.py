@@ -8,8 +8,8 @@ from typing import Any
 import rfc8785
 
 from warehouse.errors import BadInputError
-from warehouse.fetch.http import Document
-from warehouse.readers.text import members
+from warehouse.ingest.fetch.http import Document
+from warehouse.ingest.readers.text import members
 
 
 @contextmanager

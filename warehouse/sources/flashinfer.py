@@ -6,8 +6,8 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from warehouse.errors import BadInputError
-from warehouse.fetch.files import UpstreamFile
-from warehouse.readers.text import (
+from warehouse.ingest.fetch.files import UpstreamFile
+from warehouse.ingest.readers.text import (
     Record,
     compact_text,
     cut_lines,

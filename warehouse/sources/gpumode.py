@@ -9,9 +9,9 @@ from urllib.parse import urlsplit
 from requests import Response
 
 from warehouse.errors import BadInputError, WarehouseError
-from warehouse.fetch.http import RefusedError, TransientError, redacted
-from warehouse.readers.boards import without_standing
-from warehouse.readers.text import Record, as_text, elements, members, parse_json, well_formed
+from warehouse.ingest.fetch.http import RefusedError, TransientError, redacted
+from warehouse.ingest.readers.boards import without_standing
+from warehouse.ingest.readers.text import Record, as_text, elements, members, parse_json, well_formed
 from warehouse.sources import kernelbot, made_up
 from warehouse.sources.fields import content_hash, fields_of, list_in, numeric_id, require_fields
 from warehouse.sources.job import Fetch

@@ -6,17 +6,17 @@ from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
+from warehouse.core.progress import Progress
 from warehouse.errors import BadInputError
-from warehouse.fetch.files import FinishedFiles, UpstreamFile
-from warehouse.fetch.http import Document, Http, RefusedError, is_url
-from warehouse.fetch.listing import files_under, list_files
-from warehouse.progress import Progress
-from warehouse.readers.text import members, parse_json
+from warehouse.ingest.fetch.files import FinishedFiles, UpstreamFile
+from warehouse.ingest.fetch.http import Document, Http, RefusedError, is_url
+from warehouse.ingest.fetch.listing import files_under, list_files
+from warehouse.ingest.readers.text import members, parse_json
 from warehouse.sources.fields import reading
 from warehouse.sources.table import Table
 
 if TYPE_CHECKING:
-    from warehouse.raw.landing import Landing
+    from warehouse.ingest.raw.landing import Landing
 
 
 @dataclass(frozen=True)

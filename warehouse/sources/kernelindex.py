@@ -8,10 +8,10 @@ from typing import Any
 from urllib.parse import urljoin
 
 from warehouse.errors import BadInputError
-from warehouse.fetch.files import UpstreamFile, local_file
-from warehouse.fetch.http import Document, is_url
-from warehouse.fetch.listing import list_files
-from warehouse.readers.text import Record, json_values, members, parse_record
+from warehouse.ingest.fetch.files import UpstreamFile, local_file
+from warehouse.ingest.fetch.http import Document, is_url
+from warehouse.ingest.fetch.listing import list_files
+from warehouse.ingest.readers.text import Record, json_values, members, parse_record
 from warehouse.sources import kernelbot, made_up, mlperf
 from warehouse.sources.fields import content_hash, reading
 from warehouse.sources.job import Fetch
@@ -87,7 +87,7 @@ def _land(job: Fetch, document: Document) -> None:
 
 
 def split(kind: str, body: bytes) -> Iterator[Record]:
-    from warehouse.readers.compressed import json_lines
+    from warehouse.ingest.readers.compressed import json_lines
 
     return json_lines(kind, body)
 

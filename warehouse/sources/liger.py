@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 from typing import Any
 
-from warehouse.readers import PLACE, PROBLEM
-from warehouse.readers.text import Record, as_text
+from warehouse.ingest.readers import PLACE, PROBLEM
+from warehouse.ingest.readers.text import Record, as_text
 from warehouse.sources import made_up
 from warehouse.sources.job import Fetch
 from warehouse.sources.source import Source, Terms
@@ -22,7 +22,7 @@ ISO_TIME = "iso_timestamp"
 
 def parse(body: bytes) -> Any:
     """The cells, with numbers and dates respelt the one way that staging reads."""
-    from warehouse.readers.csv_table import read_table
+    from warehouse.ingest.readers.csv_table import read_table
 
     sheet = read_table(body, REQUIRED, OPTIONAL).with_plain_numbers(QUANTILES, ["x_value"])
     sheet = sheet.mapped("x_value", lambda text: re.sub(r"^(\d+)\.0*$", r"\1", text))

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 
 from warehouse.errors import BadInputError
-from warehouse.fetch.files import UpstreamFile
-from warehouse.readers.text import Record, as_text, members, parse_json, parse_record
+from warehouse.ingest.fetch.files import UpstreamFile
+from warehouse.ingest.readers.text import Record, as_text, members, parse_json, parse_record
 from warehouse.sources import made_up
 from warehouse.sources.fields import fields_of, reading, require_fields
 from warehouse.sources.job import Fetch

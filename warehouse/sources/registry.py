@@ -8,10 +8,10 @@ from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
 
 from warehouse import journal
+from warehouse.core.settings import Settings, SourceSettings, is_cron, read_settings
 from warehouse.errors import UsageError, first_line
 from warehouse.home import Home
-from warehouse.raw.loads import landed_sources
-from warehouse.settings import Settings, SourceSettings, is_cron, read_settings
+from warehouse.ingest.raw.loads import landed_sources
 from warehouse.sources.source import OWN, Source
 
 BUILT_IN = (

@@ -8,8 +8,8 @@ from typing import Any
 from requests import PreparedRequest, Response
 from requests.adapters import BaseAdapter
 
-from warehouse.database import Connection, column
-from warehouse.fetch.http import Http
+from warehouse.core.database import Connection, column
+from warehouse.ingest.fetch.http import Http
 from warehouse.sources.source import Source
 
 SAMPLE_API = "http://sample.invalid"

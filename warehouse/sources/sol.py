@@ -5,11 +5,11 @@ from datetime import datetime
 from typing import Any
 from urllib.parse import quote, unquote
 
-from warehouse import limits
+from warehouse.core import limits
 from warehouse.errors import BadInputError
-from warehouse.fetch.http import Document, RefusedError
-from warehouse.readers.boards import without_standing
-from warehouse.readers.text import Record, as_text, elements, members, parse_json, well_formed
+from warehouse.ingest.fetch.http import Document, RefusedError
+from warehouse.ingest.readers.boards import without_standing
+from warehouse.ingest.readers.text import Record, as_text, elements, members, parse_json, well_formed
 from warehouse.sources import made_up
 from warehouse.sources.fields import fields_of, list_in, numeric_id, require_fields
 from warehouse.sources.job import Fetch

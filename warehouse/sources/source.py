@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from pathlib import Path
 
-from warehouse.database import Connection
-from warehouse.fetch.http import canonical
-from warehouse.readers.text import Record, whole_reply
+from warehouse.core.database import Connection
+from warehouse.ingest.fetch.http import canonical
+from warehouse.ingest.readers.text import Record, whole_reply
 from warehouse.sources.job import Fetch
 
 OWN = "local"

@@ -6,9 +6,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from warehouse.database import Connection, identifier, literal, parquet_paths
+from warehouse.core.database import Connection, identifier, literal, parquet_paths
 from warehouse.errors import BadInputError, ContractError
-from warehouse.readers import PLACE, PROBLEM
+from warehouse.ingest.readers import PLACE, PROBLEM
 
 RESERVED = ("position", "place", "record_id", "version_id", "rejection", "rest")
 TYPES: Mapping[type, tuple[str, str]] = {
@@ -72,7 +72,7 @@ class Table:
             raise BadInputError(f"""its header is unknown: nothing says what "{'" or "'.join(unknown)}" means.""")
 
     def parsed_csv(self, body: bytes) -> Any:
-        from warehouse.readers.csv_table import read_table
+        from warehouse.ingest.readers.csv_table import read_table
 
         named = {kind: [name for name, its in self.declared.items() if its is kind] for kind in TYPES}
         sheet = read_table(body, self.columns, self.optional)

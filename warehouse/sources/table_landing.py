@@ -9,13 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from warehouse.core.progress import SILENT, Progress
 from warehouse.errors import BadInputError
-from warehouse.fetch.files import UpstreamFile, local_file
-from warehouse.fetch.http import Document, Http
-from warehouse.fetch.parquet import content_id, open_parquet
-from warehouse.progress import SILENT, Progress
-from warehouse.raw.landing import Landing
-from warehouse.readers import PLACE, PROBLEM
+from warehouse.ingest.fetch.files import UpstreamFile, local_file
+from warehouse.ingest.fetch.http import Document, Http
+from warehouse.ingest.fetch.parquet import content_id, open_parquet
+from warehouse.ingest.raw.landing import Landing
+from warehouse.ingest.readers import PLACE, PROBLEM
 from warehouse.sources.fields import reading
 from warehouse.sources.table import Table
 

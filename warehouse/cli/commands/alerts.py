@@ -6,8 +6,8 @@ import typer
 
 from warehouse.cli.app import LOADING, app, examples, home_of
 from warehouse.cli.output import say
+from warehouse.core.escaping import printable
 from warehouse.errors import WarehouseError
-from warehouse.escaping import printable
 
 
 @app.command(rich_help_panel=LOADING, epilog=examples("kwh alerts", "kwh alerts --test"))
@@ -18,9 +18,9 @@ def alerts(
     ] = False,
 ) -> None:
     """Show what is watched and which messages wait, or send a trial message."""
-    from warehouse.alerts.delivery import label, send
-    from warehouse.alerts.memory import Memory, Message
-    from warehouse.settings import ALERT_URLS
+    from warehouse.core.settings import ALERT_URLS
+    from warehouse.publish.alerts.delivery import label, send
+    from warehouse.publish.alerts.memory import Memory, Message
     from warehouse.sources.registry import load_settings
 
     home = home_of(context)

@@ -12,8 +12,8 @@ from warehouse.answers.flags import flags_by
 from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
 from warehouse.cli.opening import opened
 from warehouse.cli.output import print_dicts, print_table
+from warehouse.core.units import readable_time, readable_value
 from warehouse.errors import UsageError
-from warehouse.units import readable_time, readable_value
 
 
 @app.command(

@@ -9,9 +9,9 @@ import typer
 from warehouse.cli.app import LOADING, app, examples, home_of
 from warehouse.cli.found import readable_axes
 from warehouse.cli.output import TerminalProgress, print_table, print_wrapped, say, shortened
-from warehouse.database import Row
-from warehouse.escaping import printable
-from warehouse.units import bound_of, readable_rate, readable_value
+from warehouse.core.database import Row
+from warehouse.core.escaping import printable
+from warehouse.core.units import bound_of, readable_rate, readable_value
 
 
 @app.command(rich_help_panel=LOADING, epilog=examples("kwh check liger", "kwh check liger --from my_benchmarks.csv"))

@@ -10,9 +10,9 @@ from warehouse.answers.lookup import code_of, look_up
 from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
 from warehouse.cli.opening import opened
 from warehouse.cli.output import print_code, print_dicts, print_fields, print_json, print_table
-from warehouse.database import Row
-from warehouse.escaping import printable
-from warehouse.units import NS_PER_UNIT, readable_value
+from warehouse.core.database import Row
+from warehouse.core.escaping import printable
+from warehouse.core.units import NS_PER_UNIT, readable_value
 
 
 @app.command(

@@ -17,7 +17,7 @@ def demo(context: typer.Context) -> None:
     from warehouse.answers.leaderboard import leaderboard
     from warehouse.cli.standings import print_standings
     from warehouse.demo import BOARD, QUERY, run_demo
-    from warehouse.reading import connect
+    from warehouse.publish.reading import connect
     from warehouse.sources.local import DEMO_PROJECT
 
     call: Call = context.obj

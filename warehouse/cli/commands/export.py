@@ -31,7 +31,7 @@ def export(
     with_code: Annotated[bool, typer.Option("--with-code", help="Include landed code.")] = False,
 ) -> None:
     """Write a dated, immutable folder of Parquet, and print its location."""
-    from warehouse.snapshots.export import export as write
+    from warehouse.publish.snapshots.export import export as write
 
     sources = [name for names in source or [] for name in names.split(",")]
     print(write(

@@ -13,8 +13,8 @@ from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_
 from warehouse.cli.found import closing_sentences, opening_sentences, print_found
 from warehouse.cli.opening import opened
 from warehouse.cli.output import print_dicts, print_wrapped, say
+from warehouse.core.units import NS_PER_UNIT
 from warehouse.errors import UsageError
-from warehouse.units import NS_PER_UNIT
 
 
 @app.command(
@@ -74,7 +74,7 @@ def find(
             found = find_answer.with_mine(found, _nanoseconds(mine))
         if plot:
             from warehouse.answers.curves import curves
-            from warehouse.charts import draw_curves
+            from warehouse.publish.charts import draw_curves
 
             draw_curves(curves(connection, search), plot)
     tell = print_wrapped if form is Format.TABLE else say

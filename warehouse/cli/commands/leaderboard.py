@@ -13,9 +13,9 @@ from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_
 from warehouse.cli.opening import opened
 from warehouse.cli.output import print_dicts, print_labelled, say
 from warehouse.cli.standings import print_serving, print_standings
-from warehouse.database import Row
+from warehouse.core.database import Row
+from warehouse.core.units import readable_time
 from warehouse.errors import WarehouseError
-from warehouse.units import readable_time
 
 
 @app.command(

@@ -8,8 +8,8 @@ from warehouse.cli.app import OWN, app, examples, home_of
 from warehouse.cli.opening import opened
 from warehouse.cli.outcomes import print_outcomes
 from warehouse.cli.output import TerminalProgress
+from warehouse.core.escaping import printable
 from warehouse.errors import UsageError, WarehouseError
-from warehouse.escaping import printable
 from warehouse.own.notes import Kind, targets_of
 
 

@@ -6,15 +6,15 @@ from typing import Annotated, Any
 
 import typer
 
+from warehouse.answers.rights import label
 from warehouse.cli.app import OWN, Format, FormatOption, app, examples, home_of
 from warehouse.cli.found import readable_axes
 from warehouse.cli.opening import opened
 from warehouse.cli.options import AsFormat, DecimalMark, Encoding
 from warehouse.cli.output import print_dicts, print_table, say
-from warehouse.database import Row
-from warehouse.escaping import printable
-from warehouse.rights import label
-from warehouse.units import readable_ns
+from warehouse.core.database import Row
+from warehouse.core.escaping import printable
+from warehouse.core.units import readable_ns
 
 COSTLIEST = 5
 

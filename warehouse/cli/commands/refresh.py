@@ -17,7 +17,7 @@ def refresh(
 ) -> None:
     """Ingest the sources, then build if anything changed. One that fails does not stop the others."""
     from warehouse import pipeline
-    from warehouse.alerts import send_alerts
+    from warehouse.publish.alerts import send_alerts
 
     home, progress = home_of(context), TerminalProgress()
     steps = pipeline.refreshing(home, sources, with_code=with_code, accept_shrink=accept_shrink, progress=progress)

@@ -12,9 +12,10 @@ from warehouse.cli.app import OWN, Format, app, examples, home_of
 from warehouse.cli.opening import opened
 from warehouse.cli.options import MinChange, ProjectOption
 from warehouse.cli.output import print_dicts, print_table, say
-from warehouse.database import Row
+from warehouse.core.database import Row
+from warehouse.core.escaping import printable
+from warehouse.core.units import readable_value
 from warehouse.errors import UsageError
-from warehouse.escaping import printable
 from warehouse.own.lineage import Lineage
 from warehouse.own.regressions import (
     FAILURES,
@@ -26,7 +27,6 @@ from warehouse.own.regressions import (
     renamed_columns,
 )
 from warehouse.own.series import read_project, short
-from warehouse.units import readable_value
 
 SLOWER = 3
 MARKDOWN_ROWS = 100

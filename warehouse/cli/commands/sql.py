@@ -10,16 +10,16 @@ import duckdb
 import typer
 
 from warehouse.answers.inventory import PUBLISHED
+from warehouse.build.models import read_models
 from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
 from warehouse.cli.opening import advice_if_older
 from warehouse.cli.output import print_rows, say
 from warehouse.cli.read_only import ReadOnly, is_query, read_only
-from warehouse.database import Connection
+from warehouse.core.database import Connection
+from warehouse.core.stopping import reraise_stop
 from warehouse.errors import WarehouseError
 from warehouse.home import Home
-from warehouse.models import read_models
-from warehouse.reading import connect
-from warehouse.stopping import reraise_stop
+from warehouse.publish.reading import connect
 
 SHORTCUTS = {
     ".tables": PUBLISHED,

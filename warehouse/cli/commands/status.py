@@ -8,8 +8,8 @@ import typer
 
 from warehouse.cli.app import LOADING, Format, FormatOption, app, examples, home_of
 from warehouse.cli.output import print_dicts, print_table, say
-from warehouse.escaping import printable
-from warehouse.units import readable_age, readable_size
+from warehouse.core.escaping import printable
+from warehouse.core.units import readable_age, readable_size
 
 
 @app.command(rich_help_panel=LOADING, epilog=examples("kwh status", "kwh status --format json"))

@@ -1,6 +1,6 @@
 """NVIDIA's AIConfigurator and its successor AISimulate: sweeps of TensorRT-LLM, vLLM, SGLang and NCCL."""
 
-from warehouse.fetch.github import GITHUB
+from warehouse.ingest.fetch.github import GITHUB
 from warehouse.sources.aiconfigurator.sample import sample
 from warehouse.sources.aiconfigurator.tables import TABLES
 from warehouse.sources.job import Fetch

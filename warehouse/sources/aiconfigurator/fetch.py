@@ -14,8 +14,8 @@ import pyarrow.parquet as pq
 import yaml
 
 from warehouse.errors import BadInputError, first_line
-from warehouse.fetch.http import Document
-from warehouse.readers.text import members
+from warehouse.ingest.fetch.http import Document
+from warehouse.ingest.readers.text import members
 from warehouse.sources.aiconfigurator.tables import TABLES, TIMES, kind_for
 from warehouse.sources.checkout import Checkout, Repositories
 from warehouse.sources.fields import reading

@@ -14,10 +14,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from warehouse import disk
+from warehouse.core import disk
 from warehouse.errors import BadInputError
-from warehouse.fetch.parquet import ParquetReader
-from warehouse.raw.code import CodeWriter, hashes_in
+from warehouse.ingest.fetch.parquet import ParquetReader
+from warehouse.ingest.raw.code import CodeWriter, hashes_in
 from warehouse.sources.kernelbot.layouts import PER_SHAPE, Layout, layout_of
 
 CODE_BATCH_ROWS = 64

@@ -4,15 +4,15 @@ import hashlib
 from pathlib import PurePosixPath
 
 from warehouse.errors import BadInputError
-from warehouse.fetch.files import UpstreamFile
-from warehouse.fetch.listing import list_files
-from warehouse.raw.loads import CODE_LINKS
+from warehouse.ingest.fetch.files import UpstreamFile
+from warehouse.ingest.fetch.listing import list_files
+from warehouse.ingest.raw.loads import CODE_LINKS
 from warehouse.sources.job import Fetch
 from warehouse.sources.kernelbot.layouts import BOARDS, layout_of
 
 
 def fetch(job: Fetch) -> None:
-    from warehouse.fetch.parquet import content_id
+    from warehouse.ingest.fetch.parquet import content_id
 
     landing = job.landing
     for file in _without_subsets(list_files(job.http, job.address, _is_dataset_file)):
@@ -38,7 +38,7 @@ def _without_subsets(files: list[UpstreamFile]) -> list[UpstreamFile]:
 
 
 def _land(job: Fetch, file: UpstreamFile, fingerprint: str, needs_table: bool, needs_code: bool) -> None:
-    from warehouse.fetch.parquet import open_parquet
+    from warehouse.ingest.fetch.parquet import open_parquet
     from warehouse.sources.kernelbot.download import Download
 
     landing = job.landing

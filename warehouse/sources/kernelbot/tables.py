@@ -9,8 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from warehouse.database import Connection, identifier, parquet_paths
-from warehouse.raw.loads import CODE_LINKS
+from warehouse.core.database import Connection, identifier, parquet_paths
+from warehouse.ingest.raw.loads import CODE_LINKS
 from warehouse.sources.kernelbot.layouts import BOARDS, FLAT, PER_SHAPE
 
 Paths = set[tuple[str, ...]]

@@ -4,8 +4,9 @@ import random
 from collections.abc import Iterator, Mapping
 from datetime import date, timedelta
 
-from warehouse.fetch.http import Document
-from warehouse.readers.text import Record, decode
+from warehouse.core.decoding import decode
+from warehouse.ingest.fetch.http import Document
+from warehouse.ingest.readers.text import Record
 from warehouse.sources.job import Fetch
 from warehouse.sources.source import Source, Terms
 

@@ -6,12 +6,13 @@ from dataclasses import asdict
 from pathlib import PurePath
 from typing import Any
 
+from warehouse.core.decoding import EncodingError, decoded
+from warehouse.core.vocabulary import family_of
 from warehouse.errors import BadInputError
-from warehouse.readers.text import EncodingError, Record, as_text, decoded, whole_reply
+from warehouse.ingest.readers.text import Record, as_text, whole_reply
 from warehouse.sources.local.case import Case, File, NeedsFlagError, Options
 from warehouse.sources.local.formats import read_cases
 from warehouse.sources.local.units import EXAMPLES, parse_unit
-from warehouse.vocabulary import family_of
 
 RESULTS, NOTE = "results", "note"
 LATER_OPTIONS = ("ignored", "encoding", "decimal")

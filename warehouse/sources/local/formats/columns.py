@@ -3,9 +3,9 @@
 import re
 from functools import lru_cache
 
+from warehouse.core.vocabulary import SIZE_AXES
 from warehouse.sources.local.case import axis_name
 from warehouse.sources.local.units import parse_unit, split_unit
-from warehouse.vocabulary import SIZE_AXES
 
 TIME = r"((gpu|kernel|real|wall|exec|execution|total)_)?(time|latency|runtime|duration|elapsed)"
 CENTRE = "mean|median|avg|average"

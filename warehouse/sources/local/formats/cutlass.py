@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from warehouse.errors import BadInputError
-from warehouse.readers.spreadsheet import words_of
+from warehouse.ingest.readers.spreadsheet import words_of
 from warehouse.sources.local.case import Axis, Case, File, axis_name, axis_value
 from warehouse.sources.local.formats.sheets import measure, plain_rows, whole_sheet
 

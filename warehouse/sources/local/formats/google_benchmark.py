@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from typing import Any
 
-from warehouse.readers.text import parse_json
+from warehouse.ingest.readers.text import parse_json
 from warehouse.sources.local.case import Axis, Case, File, axis_name, axis_value, entry, number, text
 
 AGGREGATE = re.compile(r"(.+)_(mean|median|stddev|cv|BigO|RMS)")

@@ -4,7 +4,7 @@ import math
 import re
 from typing import Any
 
-from warehouse.readers.text import parse_json
+from warehouse.ingest.readers.text import parse_json
 from warehouse.sources.local.case import Case, File, axis_name, axis_value, entry, number, text
 
 # The first that a state has is its time: each timer's mean, relative deviation and number of samples.

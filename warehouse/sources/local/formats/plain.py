@@ -5,14 +5,14 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping
 
+from warehouse.core.units import NS_PER_UNIT
 from warehouse.errors import BadInputError
-from warehouse.readers.spellings import iso_times
-from warehouse.readers.spreadsheet import HEADER_WITHIN_LINES, words_of
+from warehouse.ingest.readers.spellings import iso_times
+from warehouse.ingest.readers.spreadsheet import HEADER_WITHIN_LINES, words_of
 from warehouse.sources.local.case import Case, File, NeedsFlagError, axis_name, axis_value
 from warehouse.sources.local.formats.columns import deviation_unit, is_count, is_measurement, value_unit
 from warehouse.sources.local.formats.sheets import check_named_columns, measure, plain_rows, whole_sheet
 from warehouse.sources.local.units import parse_unit
-from warehouse.units import NS_PER_UNIT
 
 NAMED = ("operation", "unit", "gpu", "dtype", "implementation", "commit", "at")
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from warehouse.errors import BadInputError
-from warehouse.readers.text import check_nesting, members
+from warehouse.ingest.readers.text import check_nesting, members
 from warehouse.sources.local.case import Case, File, entry, number, text
 from warehouse.sources.local.formats.kernelbot import RUN_FAILED, parse_spec
 

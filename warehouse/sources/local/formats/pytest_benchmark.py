@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from warehouse.readers.text import members, parse_json
+from warehouse.ingest.readers.text import members, parse_json
 from warehouse.sources.local.case import Case, File, axis_name, axis_value, entry, number, text
 
 IQR_TO_DEVIATION = 1.349

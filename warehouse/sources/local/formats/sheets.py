@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from warehouse.errors import BadInputError, UsageError
-from warehouse.readers.spellings import DecimalMarkError, decimal_mark, plain_number
-from warehouse.readers.spreadsheet import Sheet, read_sheet
+from warehouse.ingest.readers.spellings import DecimalMarkError, decimal_mark, plain_number
+from warehouse.ingest.readers.spreadsheet import Sheet, read_sheet
 from warehouse.sources.local.case import File, axis_name, plain_text
 from warehouse.sources.local.formats.columns import is_shape, is_size
 

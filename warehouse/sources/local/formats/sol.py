@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from warehouse.errors import BadInputError
-from warehouse.readers.text import json_values, members
+from warehouse.ingest.readers.text import json_values, members
 from warehouse.sources.local.case import Case, File, axis_name, axis_value, entry, number, text
 
 REPEAT = "repeat"

@@ -3,7 +3,7 @@
 import re
 
 from warehouse.errors import BadInputError
-from warehouse.readers.spreadsheet import HEADER_WITHIN_LINES, words_of
+from warehouse.ingest.readers.spreadsheet import HEADER_WITHIN_LINES, words_of
 from warehouse.sources.local.case import Options, axis_name
 from warehouse.sources.local.formats.columns import value_unit
 from warehouse.sources.local.formats.triton import is_triton

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from warehouse.errors import BadInputError
-from warehouse.readers.spreadsheet import HEADER_WITHIN_LINES, Sheet, delimiter_of, words_of
+from warehouse.ingest.readers.spreadsheet import HEADER_WITHIN_LINES, Sheet, delimiter_of, words_of
 from warehouse.sources.local.case import Case, File, NeedsFlagError, axis_name, axis_value
 from warehouse.sources.local.formats.columns import REMARK, is_measurement, is_size
 from warehouse.sources.local.formats.sheets import NUMERIC, check_named_columns, measure, plain_rows, whole_sheet

@@ -1,0 +1,69 @@
+"""Setting up what a source's staging starts from, as sql/README.md lists it."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from warehouse.build.models import sql_path
+from warehouse.build.record_changes import INDEX, first_record_id
+from warehouse.build.session import append_rows
+from warehouse.core.database import Connection
+from warehouse.ingest.raw.history import History, Version, public_lanes, table_file
+from warehouse.sources.source import Source
+
+
+@dataclass(frozen=True)
+class RawTables:
+    connection: Connection
+    source: Source
+    history: History
+    versions: Sequence[Version]
+    sample: int | None
+
+    def kinds_among(self, names: Collection[str]) -> list[str]:
+        return [kind for kind in self.source.tables if f"raw_{kind}" in names]
+
+    def show(self, kinds: Collection[str], only: Collection[int] | None = None) -> None:
+        """Let raw_texts and these raw_<kind> hold some versions, or all. Only the files of those are opened."""
+        shown = "select version_id from versions" if only is None else ", ".join(map(str, [0, *only]))
+        self.connection.execute(
+            "create or replace temp view raw_texts as select record_id, (record_id >> 32)::integer as version_id, "
+            f"kind, text from {INDEX}.texts {'' if only is None else f'where record_id >> 32 in ({shown})'}"
+        )
+        for kind in kinds:
+            parts = [
+                "select record_id, (record_id >> 32)::integer as version_id, * exclude (record_id) "
+                f"from {INDEX}.rows_{kind} where record_id >> 32 in ({shown})"
+            ]
+            parts += [
+                self._read_in_place(version)
+                for version in self.versions
+                if version.input.kind == kind and version.input.table and version.previous is None
+                if only is None or version.version_id in only
+            ]
+            self.connection.execute(f"create or replace temp view raw_{kind} as {' union all '.join(parts)}")
+
+    def _read_in_place(self, version: Version) -> str:
+        rows = self.source.tables[version.input.kind](self.connection, table_file(version, self.history.landed))
+        return (
+            f"select {first_record_id(version.version_id)} + position, {version.version_id}, * exclude (position) "
+            f"from ({rows}) {f'where position <= {self.sample}' if self.sample else ''}"
+        )
+
+
+def open_raw(
+    connection: Connection, source: Source, history: History, versions: Sequence[Version], sample: int | None = None
+) -> RawTables:
+    """The record index is attached already. It may hold other versions than these, which are then not seen."""
+    connection.execute(sql_path("raw", "versions.sql").read_text(encoding="utf-8"))
+    public = public_lanes(history.landed)
+    values = [
+        (v.version_id, v.previous and v.previous.version_id, v.chain_id, v.load.load_id, v.load.lane, v.input.name,
+         v.input.kind, v.input.rows, v.input.is_complete, v.load.is_configured, v.load.lane not in public,
+         v.load.loaded_at, v.last_seen_at, v.ended_at, v.input.note)
+        for v in versions
+    ]  # fmt: skip
+    append_rows(connection, "versions", values)
+    raw = RawTables(connection, source, history, versions, sample)
+    raw.show(())
+    connection.execute(sql_path("raw", "views.sql").read_text(encoding="utf-8"))
+    return raw

@@ -1,0 +1,125 @@
+"""One source's raw loads to the shared shapes, in a cached DuckDB file keyed by those loads and the SQL."""
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import astuple, replace
+from pathlib import Path
+
+from warehouse.build.code_analysis import analysed
+from warehouse.build.fingerprints import fingerprint, staging_fingerprint
+from warehouse.build.models import sql_path
+from warehouse.build.raw_tables import open_raw
+from warehouse.build.record_changes import INDEX
+from warehouse.build.record_index import updated_index
+from warehouse.build.session import DRAFT, BuildContext, append_rows
+from warehouse.build.shapes import STAGED
+from warehouse.build.staging_models import reused_shapes, run_models
+from warehouse.core.database import Connection, Row, attach, rows
+from warehouse.ingest.raw.history import History, public_lanes, versions_of
+from warehouse.sources.source import Source
+
+
+def staged(context: BuildContext, source: Source, history: History) -> Path:
+    public = public_lanes(history.landed)
+    loads = (f"{load.checksum} {load.loaded_at} {load.lane in public}" for load in history.used)
+    key = f"{_lineage(source)}-{fingerprint(*loads, *sorted(history.omitted_inputs))}"
+    if cached := context.cache.find("staging", key):
+        return cached
+    draft, unusable = _stage(context, source, history, ())
+    if any(load["is_current"] for load in unusable):
+        # Such a load says nothing of what the upstream still has, so it must withdraw nothing.
+        draft, _ = _stage(context, source, history, unusable)
+    return context.cache.keep("staging", key, draft)
+
+
+def _lineage(source: Source) -> str:
+    """What the keys of stagings by the same code start with."""
+    return f"{source.name}-{staging_fingerprint(source)[:12]}"
+
+
+def _stage(context: BuildContext, source: Source, history: History, unusable: Sequence[Row]) -> tuple[Path, list[Row]]:
+    partial = {load["load_id"] for load in unusable}
+    every_version = versions_of(
+        [
+            replace(load, inputs=[replace(e, is_complete=e.state != "changed") for e in load.inputs])
+            if load.load_id in partial
+            else load
+            for load in history.standing
+        ]
+    )
+    used = {load.load_id for load in history.used}
+    versions = [v for v in every_version if v.load.load_id in used and v.input.name not in history.omitted_inputs]
+    index, draft = updated_index(context, source, history.landed, every_version), context.draft(source.name)
+    if reused_shapes(source) and (earlier := context.cache.find("staging", f"{_lineage(source)}-*")):
+        shutil.copyfile(earlier, draft)
+    with context.connect(source) as connection:
+        with context.step(f"{source.name}/raw"):
+            attach(connection, index, INDEX, "read_only")
+            attach(connection, draft, STAGED, DRAFT)
+            if context.keeps_models:
+                connection.execute(f"create schema {STAGED}.models")
+            raw = open_raw(connection, source, history, versions)
+        run_models(context, raw)
+        with context.step(f"{source.name}/checks"):
+            found = list(unusable) or unusable_loads(connection, source)
+            append_rows(connection, f"{STAGED}.unusable_loads", [tuple(load.values()) for load in found])
+        with context.step(f"{source.name}/loads"):
+            append_rows(connection, f"{STAGED}.source", [declared(source)])
+            _add_loads(connection, history)
+        _add_code(context, connection, history)
+        with context.step(f"{source.name}/save"):
+            connection.execute(f"checkpoint {STAGED}; detach {STAGED}")
+    return draft, found
+
+
+def declared(source: Source) -> tuple[object, ...]:
+    """Its row of sql/shapes/runner/source.sql."""
+    return source.name, int(source.precedence), source.kernelindex_name, *astuple(source.terms)
+
+
+def unusable_loads(connection: Connection, source: Source) -> list[Row]:
+    query = sql_path("raw", "unusable_loads.sql").read_text(encoding="utf-8")
+    return rows(connection, query, {"describing_kinds": list(source.describing_kinds)})
+
+
+def _add_loads(connection: Connection, history: History) -> None:
+    public, omitted, used = public_lanes(history.landed), history.omitted_inputs, history.used
+    loads = [
+        (load.load_id, load.loaded_at, load.address, load.lane, load.lane not in public,
+         [name for name in load.unchanged if name not in omitted])
+        for load in used
+    ]  # fmt: skip
+    append_rows(connection, f"{STAGED}.loads", loads)
+    connection.execute(
+        f"""
+        insert into {STAGED}.inputs
+        select version_id, load_id, input, 'changed', null, row_count, previous_version_id, last_seen_at, ended_at
+        from versions
+        """
+    )
+    others = [
+        (None, load.load_id, entry.name, entry.state, entry.note, 0, None, None, None)
+        for load in used
+        for entry in load.inputs
+        if entry.state != "changed" and entry.name not in omitted
+    ]
+    append_rows(connection, f"{STAGED}.inputs", others)
+
+
+def _add_code(context: BuildContext, connection: Connection, history: History) -> None:
+    """A text is stored once, so a load that is left out may hold some that the others use."""
+    used = {load.load_id for load in history.used}
+    needed = f"""
+        where code_sha256 in (
+            select code_sha256 from {STAGED}.attempts
+            union all select unnest(other_files).code_sha256 from {STAGED}.implementations
+        )"""
+    last = next((n for n, load in reversed(list(enumerate(history.landed))) if load.load_id in used), -1)
+    files = [(load, name) for load in history.landed[: last + 1] for name in load.code_files]
+    for load, name in context.progress.track("Analysing code", files) if files else []:
+        path = analysed(context, load, name)
+        with context.step("code/techniques"):
+            attach(connection, path, "code", "read_only")
+            connection.execute(
+                f"insert into {STAGED}.code from code.techniques {needed * (load.load_id not in used)}; detach code"
+            )

@@ -1,0 +1,169 @@
+"""Running a source's staging models, and filling the shapes from them."""
+
+from collections.abc import Collection, Mapping
+
+from warehouse.build import timings
+from warehouse.build.accounting import account_for
+from warehouse.build.headers import CHECKS, STAGING, check_headers
+from warehouse.build.models import Model, dependencies, names_read, read_model, read_models, sql_path
+from warehouse.build.raw_tables import RawTables
+from warehouse.build.record_changes import INDEX
+from warehouse.build.session import BuildContext, ModelError, join_order, repeated_key, set_folder
+from warehouse.build.shapes import (
+    RECORD_COLUMNS,
+    STAGED,
+    TIMINGS,
+    check_columns,
+    columns_of,
+    create_shapes,
+    fillable_shapes,
+)
+from warehouse.build.source_sql import all_models, own_models, sql_folder
+from warehouse.core.database import Connection, column, identifier
+from warehouse.errors import ContractError
+from warehouse.sources.source import Source
+
+SHARED_REFERENCES = ("known_metrics", "known_units")
+"""What the checks and the shared SQL read, whether or not a model does."""
+
+
+def reused_shapes(source: Source) -> set[str]:
+    """The shapes in which incremental models leave rows for the next staging."""
+    models = own_models(source).values()
+    filled = {shape for model in models if "incremental" in model.directives for shape in model.listed("fills")}
+    return filled - {TIMINGS} | set(timings.REUSED if TIMINGS in filled else ())
+
+
+def run_models(context: BuildContext, raw: RawTables, only_rows: bool = False) -> None:
+    """Fill the shapes in the database attached as STAGED. `only_rows` stops once each row is kept or rejected."""
+    connection, source, shapes = raw.connection, raw.source, fillable_shapes()
+    own, models = own_models(source), all_models(source)
+    with context.step(f"{source.name}/raw"):
+        reads = dependencies(connection, models)
+        _check_own(source, own, shapes, set().union(*reads.values()))
+        _clear_earlier_staging(connection, source)
+        create_shapes(connection, STAGED)
+        _create_shared_views(connection, models)
+    wanted = [name for name, model in own.items() if not only_rows or "rejects" in model.directives]
+    plan = _plan(reads, models, wanted)
+    for name in list(plan) if only_rows else context.progress.track(f"Staging {source.name}", list(plan)):
+        model, read = models[name], plan.pop(name)
+        still_read = set().union(*plan.values())
+        with context.step(f"{source.name}/{name}", model.path), join_order(connection, model):
+            set_folder(connection, model.path.parent)
+            if TIMINGS in model.listed("fills"):
+                timings.fill(context, raw, model, only_rows)
+            else:
+                raw.show(raw.kinds_among(names_read(connection, model)))
+                _run(connection, model, {} if only_rows else shapes, name in still_read)
+            if context.keeps_models and name in own:
+                connection.execute(f"create table {STAGED}.models.{name} as from temp.{name}")
+            for finished in (read | {name}) - still_read:
+                if column(connection, "select 1 from duckdb_tables() where temporary and table_name = ?", [finished]):
+                    connection.execute(f"drop table temp.{finished}")
+    if not only_rows:
+        with context.step(f"{source.name}/checks"):
+            if any(TIMINGS in model.listed("fills") for model in own.values()):
+                timings.drop_outdated(connection)
+            _check_filled(connection, own.values(), shapes)
+
+
+def _check_own(source: Source, own: Mapping[str, Model], shapes: Collection[str], read: Collection[str]) -> None:
+    if not own:
+        raise ContractError(f"{sql_folder(source)} has no model. A source needs at least one .sql file there.")
+    check_headers(own.values(), STAGING)
+    for name, model in own.items():
+        fills = model.listed("fills")
+        if unknown := [shape for shape in fills if shape not in shapes]:
+            raise model.error(f'it fills "{unknown[0]}", which is not a shape. Choose from: {", ".join(shapes)}.')
+        if not (fills or name in read or "rejects" in model.directives):
+            unknown = [f' ("{word}" is not a directive)' for word in model.columns]
+            raise model.error(
+                f"its header has neither `fills` nor `rejects`{''.join(unknown[:1])}, and no model reads it."
+            )
+        if TIMINGS in fills and (len(fills) > 1 or name in read):
+            raise model.error("a model that fills timings can fill nothing else, and no other model can read it.")
+
+
+def _clear_earlier_staging(connection: Connection, source: Source) -> None:
+    reused = reused_shapes(source)
+    for shape in column(connection, "select table_name from duckdb_tables() where database_name = ?", [STAGED]):
+        if shape not in reused:
+            connection.execute(f"drop table {STAGED}.{shape}")
+        elif "made_from" in columns_of(connection, f"{STAGED}.{shape}"):
+            connection.execute(f"delete from {STAGED}.{shape} where made_from is null")
+
+
+def _create_shared_views(connection: Connection, models: Mapping[str, Model]) -> None:
+    for model in [*(models[name] for name in SHARED_REFERENCES), read_model(sql_path("raw", "source_metrics.sql"))]:
+        connection.execute(f"create temp view {model.name} as\n{model.sql}")
+
+
+def _plan(reads: Mapping[str, set[str]], models: Mapping[str, Model], wanted: Collection[str]) -> dict[str, set[str]]:
+    """The wanted models and what they come to read. Timings go last, since they need the source's metrics."""
+    needed = set(wanted)
+    for name in reversed(list(reads)):
+        if name in needed:
+            needed |= reads[name]
+    planned = [name for name in reads if name in needed and name not in SHARED_REFERENCES]
+    return {name: reads[name] for name in sorted(planned, key=lambda name: TIMINGS in models[name].listed("fills"))}
+
+
+def _run(connection: Connection, model: Model, shapes: Mapping[str, Model], is_read: bool) -> None:
+    name, fills = model.name, [shape for shape in model.listed("fills") if shape in shapes]
+    if model.materialize == "indexed":
+        select = f"select *, (record_id >> 32)::integer as version_id from {INDEX}.{name}"
+    elif "incremental" in model.directives:
+        select = f"{_leave_out_rows_already_made(connection, model)} from (\n{model.sql}\n)"
+    else:
+        select = model.sql
+    # What is needed only once goes straight into its shape: it may be a million rows.
+    is_needed_once = len(fills) == 1 and not (is_read or model.directives.keys() & {"rejects", "grain"})
+    connection.execute(
+        f"create temp {'view' if is_needed_once or model.materialize == 'indexed' else 'table'} {name} as\n{select}"
+    )
+    selected = columns_of(connection, f"temp.{name}")
+    model.check_names(selected)
+    if model.grain and (example := repeated_key(connection, f"temp.{name}", model.grain)):
+        raise ModelError(f"{model.path}: it has several rows for ({', '.join(model.grain)}) = {example}.")
+    if fills:
+        check_columns(connection, model, selected, {shape: f"{STAGED}.{shape}" for shape in fills})
+    for shape in fills:
+        shared = [identifier(name) for name in columns_of(connection, f"{STAGED}.{shape}") if name in selected]
+        distinct = "distinct" if len(fills) > 1 and not shapes[shape].grain else ""
+        connection.execute(
+            f"insert into {STAGED}.{shape} by name select {distinct} {', '.join(shared)} from temp.{name}"
+        )
+    if "rejects" in model.directives:
+        if missing := [name for name in RECORD_COLUMNS if name not in selected]:
+            raise model.error(f"its header has `rejects`, so it must select {', '.join(missing)}.")
+        account_for(connection, name)
+
+
+def _leave_out_rows_already_made(connection: Connection, model: Model) -> str:
+    """Drop what was made from rows that are gone, and give a WITH that hides the rows that need no making."""
+    rows, shapes = model.directives["incremental"], model.listed("fills")
+    connection.execute(
+        f"create or replace temp view hashed as select *, hash(*columns(*)) as made_from from temp.{rows}"
+    )
+    connection.execute("create or replace temp table hashes as select made_from from hashed")
+    for shape in shapes:
+        connection.execute(
+            f"delete from {STAGED}.{shape} where made_from is not null and made_from not in (from hashes)"
+        )
+    return f"with {rows} as (from hashed anti join {STAGED}.{shapes[0]} using (made_from))"
+
+
+def _check_filled(connection: Connection, own: Collection[Model], shapes: Mapping[str, Model]) -> None:
+    def files(shape: str) -> str:
+        return " or ".join(str(model.path) for model in own if shape in model.listed("fills"))
+
+    for name, shape in shapes.items():
+        if shape.grain and files(name) and (example := repeated_key(connection, f"{STAGED}.{name}", shape.grain)):
+            raise ModelError(f"{files(name)}: it stages several {name} with the {shape.grain[0]} {example[0]}.")
+    checks = read_models("checks/staging").values()
+    check_headers(checks, CHECKS)
+    for check in checks:
+        blamed = files(check.directives["about"])
+        if blamed and (offenders := connection.execute(f"{check.sql}\nlimit 3").fetchall()):
+            raise ModelError(f"{blamed}: {check.directives['fail']} Broken by {offenders}.")

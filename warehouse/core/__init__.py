@@ -1,0 +1,1 @@
+"""What every layer uses: the disk, DuckDB, settings, limits, units and the vocabulary."""

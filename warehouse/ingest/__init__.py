@@ -1,0 +1,1 @@
+"""From an upstream to raw: fetching, reading files, and landing loads."""

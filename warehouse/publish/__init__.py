@@ -1,0 +1,1 @@
+"""What leaves the warehouse: connections, snapshots, the report, charts and alerts."""

@@ -1,0 +1,52 @@
+"""Commits that slowed a watched project."""
+
+from typing import Any
+
+from warehouse.core.database import Connection, Row
+from warehouse.core.units import readable_value
+from warehouse.own.lineage import Lineage
+from warehouse.own.regressions import compare_commits
+from warehouse.own.series import read_project, short
+from warehouse.publish.alerts.memory import Message
+
+MOST_COMMITS, MOST_CASES = 20, 8
+
+
+def news(connection: Connection, name: str, seen: dict[str, Any]) -> list[Message]:
+    """Judges each commit that got results since the last look, as `kwh regressions` would. Brings `seen` up to date."""
+    project = read_project(connection, name)
+    loads = [
+        (point.commit, timing["load_id"])
+        for series in project.series
+        for point in series.points.values()
+        for timing in point.timings
+    ]
+    if not loads:
+        return []
+    before = seen.get(name, {"load_id": min(load_id for _, load_id in loads), "told": []})
+    fresh = {commit for commit, load_id in loads if load_id > before["load_id"]} - set(before["told"])
+    # A history that was there before anyone watched is no news, except for where it stands now.
+    heads = [commit for commit in project.commits[0 if name in seen else -1 :] if commit in fresh][-MOST_COMMITS:]
+    messages, told, lineage = [], list(before["told"]), Lineage(project)
+    for head in heads:
+        if not (chosen := lineage.comparison(None, head) if lineage.has(head) else None) or not (base := chosen.base):
+            continue
+        # A second slow commit keeps a job red, but is no news.
+        slower = [
+            row
+            for row in compare_commits(chosen.project, base, head)
+            if row["verdict"] == "slower" and not (row["is_base_passed_over"] and base in told)
+        ]
+        if slower:
+            told.append(head)
+            lines = [f"{len(slower):,} slower than at {short(base)}:", *map(_described, slower[:MOST_CASES])]
+            lines += sorted({f"The {text}." for row in slower for text in row["differences"]})[:3]
+            lines.append(f"See: kwh regressions --project {name} --head {short(head)}")
+            messages.append(Message("warning", f"{name} regressed at {short(head)}", lines))
+    seen[name] = {"load_id": max(load_id for _, load_id in loads), "told": told}
+    return messages
+
+
+def _described(row: Row) -> str:
+    before, after = (readable_value(row[side], row["unit"]) for side in ("before", "after"))
+    return f"{row['series']}: {before} to {after} ({row['change']:+.1%})"

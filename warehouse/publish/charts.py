@@ -1,0 +1,78 @@
+"""Drawing answers into image files."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from warehouse.answers.curves import Curves
+from warehouse.core.escaping import printable
+from warehouse.core.units import readable_value
+from warehouse.errors import UsageError, WarehouseError
+
+FORMATS = (".png", ".svg", ".pdf")
+MARKERS = "osD^v"
+
+
+def draw_curves(curves: Curves, path: Path) -> None:
+    figure = _figure(path, 4.5)
+    axes = figure.subplots()
+    for number, (name, points) in enumerate(curves.lines.items()):
+        axes.plot(*zip(*points, strict=True), marker=MARKERS[number % len(MARKERS)], markersize=3.5, label=_plain(name))
+    sizes = [x for points in curves.lines.values() for x, _ in points]
+    if 0 < 8 * min(sizes) <= max(sizes):
+        axes.set_xscale("log", base=2)
+        axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.set(xlabel=_plain(curves.x_label), ylabel=curves.y_label, ylim=(0, None))
+    axes.legend(frameon=False, fontsize=9)
+    _finish(axes, curves.title)
+    _save(figure, path)
+
+
+def _figure(path: Path, height: float) -> Any:
+    from matplotlib.figure import Figure  # Not pyplot, which would look for a display.
+
+    if path.suffix.lower() not in FORMATS:
+        raise UsageError(f"--plot takes a file that ends in {', '.join(FORMATS)}, and not {path.name}.")
+    return Figure(figsize=(8, height), dpi=110, layout="constrained")
+
+
+def _finish(axes: Any, title: str) -> None:
+    axes.set_title(_plain(title), loc="left", fontsize=10, fontweight="bold", wrap=True)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(color="#e4e8ed")
+    axes.set_axisbelow(True)
+
+
+def _plain(text: str) -> str:
+    """Matplotlib takes what is between dollar signs for a formula, and hides a label that starts with `_`."""
+    return printable(text).replace("$", r"\$").lstrip("_")
+
+
+def _save(figure: Any, path: Path) -> None:
+    try:
+        figure.savefig(path)
+    except OSError as error:
+        raise WarehouseError(f"{path} cannot be written: {error.strerror}.") from None
+
+
+def draw_histories(histories: Mapping[str, Sequence[Mapping[str, Any]]], path: Path) -> None:
+    """A panel for each series, from its points as `kwh history` has them."""
+    figure = _figure(path, 0.6 + 2.1 * len(histories))
+    panels = figure.subplots(len(histories), squeeze=False)[:, 0]
+    for axes, (name, points) in zip(panels, histories.items(), strict=True):
+        values = [point["value"] or float("nan") for point in points]
+        axes.plot(values, marker="o", markersize=2.5, linewidth=1)
+        for index, point in enumerate(points):
+            if point["is_change"]:
+                colour = "#c0392b" if point["verdict"] == "slower" else "#2e8b57"
+                axes.axvline(index, color=colour, linewidth=1, linestyle="--")
+                axes.annotate(
+                    f" {point['change']:+.0%}", (index, 0.9), xycoords=("data", "axes fraction"), color=colour
+                )
+            elif point["is_outlier"]:
+                axes.plot(index, point["value"], marker="x", color="#8a94a0", markersize=8)
+        ticks = range(0, len(points), max(len(points) // 7, 1))
+        axes.set_xticks(ticks, [_plain(points[index]["commit"][:10]) for index in ticks], fontsize=8)
+        axes.yaxis.set_major_formatter(lambda value, _, unit=points[0]["unit"]: _plain(readable_value(value, unit)))
+        _finish(axes, name)
+    _save(figure, path)

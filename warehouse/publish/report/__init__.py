@@ -1,0 +1,44 @@
+"""The whole warehouse as one HTML file that works offline."""
+
+from contextlib import closing
+from datetime import datetime
+from pathlib import Path
+
+from warehouse.answers.rights import UNRECORDED
+from warehouse.core import disk
+from warehouse.core.progress import SILENT, Progress
+from warehouse.errors import UsageError
+from warehouse.home import Home
+from warehouse.publish.report.contents import Report
+from warehouse.publish.report.read import reports
+from warehouse.publish.report.render import render
+
+MOST_BYTES = 5_000_000
+
+
+def write_report(
+    home: Home, out: Path, now: datetime, *, redistributable_only: bool = False, progress: Progress = SILENT
+) -> None:
+    """Report on a warehouse or a snapshot. An earlier report at `out` is replaced whole or not at all."""
+    # The report is renamed into place, which would also replace a device, or the warehouse itself.
+    if out.exists() and not out.is_file():
+        raise UsageError(f"--out takes a file's name, such as report.html, and {out} is not a regular file.")
+    if out.resolve() == home.database.resolve():
+        raise UsageError(f"{out} is the warehouse itself. Give --out another name, such as report.html.")
+    with closing(reports(home, now, redistributable_only, progress)) as in_less_and_less_detail:
+        for report in in_less_and_less_detail:
+            if len((page := render(report)).encode()) < MOST_BYTES:
+                break
+    disk.replace_text(out.resolve(), page)
+    _warn(report, progress)
+
+
+def _warn(report: Report, progress: Progress) -> None:
+    restricted = [s.name for s in report.sources if s.results and not s.is_redistributable and not report.is_demo]
+    held = [f"{name}, whose terms do not allow passing it on" for name in restricted]
+    if report.uncovered is None:
+        progress.note(f"The snapshot may hold private rows. {UNRECORDED}")
+    elif report.uncovered.phrase:
+        held.append(f"{report.uncovered.phrase}, which the sources' licences do not cover")
+    for what in held:
+        progress.note(f"This report holds {what}. See --redistributable-only.")

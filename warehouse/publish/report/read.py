@@ -1,0 +1,158 @@
+"""Gathering a report. Each query covers every board and is capped, so the report grows with boards and not runs."""
+
+from collections import defaultdict
+from collections.abc import Generator
+from contextlib import closing
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import partial
+from importlib.resources import files
+from typing import Any
+
+from warehouse import journal
+from warehouse.answers.candidates import has_vocabulary
+from warehouse.answers.leaderboard import caveats, caveats_on
+from warehouse.answers.rights import Uncovered, records_rights, uncovered
+from warehouse.core.database import Connection, Row, rows
+from warehouse.core.progress import SILENT, Progress
+from warehouse.core.vocabulary import FAMILIES
+from warehouse.home import Home
+from warehouse.publish.report.contents import Board, Cohort, Division, Example, Flag, Record, Report, Source, Standing
+from warehouse.publish.report.opening import opened
+from warehouse.publish.report.timings import projects, sweep_charts
+from warehouse.sources.samples import holds_sample
+from warehouse.status import statuses
+
+MOST_PLACES = 10
+MOST_COHORTS = 6
+"""Shown at once. A division's others are folded away."""
+MOST_RECORDS = 60
+MOST_EXAMPLES = 3
+MOST_CHARTS = 6
+DIVISION = ("source", "board", "division")
+
+Key = tuple[str | None, ...]
+
+
+@dataclass(frozen=True)
+class Detail:
+    """How many of each a report holds: for a division, a board, a kind of flag or a serving scenario."""
+
+    places: int = MOST_PLACES
+    cohorts: int = 300
+    records: int = MOST_RECORDS
+    examples: int = MOST_EXAMPLES
+    authors: int = 1000
+    flags: int = 100
+    serving: int = 100
+
+
+DETAILS = (
+    Detail(),
+    Detail(cohorts=30, records=30, authors=300, flags=50, serving=50),
+    Detail(cohorts=MOST_COHORTS, records=15, examples=1, authors=100, flags=25, serving=20),
+    Detail(places=3, cohorts=2, records=8, examples=1, authors=30, flags=10, serving=10),
+    Detail(places=1, cohorts=1, records=2, examples=1, authors=5, flags=5, serving=5),
+)
+"""The first that makes a small enough page is used."""
+
+
+def read_report(
+    home: Home, now: datetime, *, redistributable_only: bool = False, progress: Progress = SILENT
+) -> Report:
+    with closing(reports(home, now, redistributable_only, progress)) as each:
+        return next(each)
+
+
+def reports(home: Home, now: datetime, redistributable_only: bool, progress: Progress) -> Generator[Report, None, None]:
+    """The same report in less and less detail."""
+    with opened(home, redistributable_only, progress) as connection:
+        is_snapshot = not home.database.exists()
+        known = {} if is_snapshot else {s.source: s for s in statuses(home, now) if s.state != "never"}
+        outside, rejects = uncovered(connection), _grouped(_ask(connection, "rejects"), "source")
+        ask = partial(_ask, connection, redistributable_only=redistributable_only)
+        sources = []
+        for row in ask("sources"):
+            # The status of a source with only private loads would tell of them, and any message may name a local path.
+            status = None if redistributable_only and not row["loaded_at"] else known.get(row["name"])
+            problems = status.problems if status and not redistributable_only else ()
+            sources.append(Source(**row, status=status, boards=[], rejects=rejects[row["name"],], problems=problems))
+        failure = known.get(journal.BUILD)
+        has_timings = has_vocabulary(connection)
+        own, own_count = projects(connection, [source.name for source in sources]) if has_timings else ([], 0)
+        report = Report(
+            now, home.demo_marker.exists() or holds_sample(connection), is_snapshot, sources,
+            outside if records_rights(connection) else None,
+            build_failure=None if not failure else "See `kwh status`." if redistributable_only else failure.problems[0],
+            libraries=ask("libraries", families=list(FAMILIES)),
+            sweeps=sweep_charts(ask("sweeps", charts=MOST_CHARTS)) if has_timings else [],
+            projects=own, project_count=own_count,
+        )  # fmt: skip
+        for detail in DETAILS:
+            boards = _boards(connection, outside, redistributable_only, detail)
+            yield replace(
+                report,
+                sources=[replace(source, boards=boards[source.name]) for source in sources],
+                flags=ask("flag_list", flags=detail.flags),
+                serving=ask("serving", serving=detail.serving),
+                authors_searched=detail.authors,
+            )
+
+
+def _boards(
+    connection: Connection, outside: Uncovered, redistributable_only: bool, detail: Detail
+) -> dict[str, list[Board]]:
+    """By source."""
+    divisions = _divisions(connection, detail)
+    boards: dict[str, list[Board]] = defaultdict(list)
+    for row in _ask(connection, "boards", redistributable_only=redistributable_only, authors=detail.authors):
+        source = row.pop("source")
+        is_unlicensed = f"{source}:{row['name']}" in outside.unlicensed_boards
+        boards[source].append(Board(**row, divisions=divisions[source, row["name"]], is_unlicensed=is_unlicensed))
+    return boards
+
+
+def _divisions(connection: Connection, detail: Detail) -> dict[Key, list[Division]]:
+    """By source and board."""
+    places = _grouped(_ask(connection, "standings", places=detail.places), *DIVISION)
+    cohorts = _grouped(_ask(connection, "cohorts", cohorts=detail.cohorts), *DIVISION)
+    flags = _grouped(_ask(connection, "flags", examples=detail.examples), *DIVISION)
+    drawn = {key: own[0]["comparison_key"] for key, own in cohorts.items()}
+    records = _grouped(_ask(connection, "records", keys=list(drawn.values()), records=detail.records), "comparison_key")
+    doubts = caveats(connection)
+
+    divisions: dict[Key, list[Division]] = defaultdict(list)
+    for row in _ask(connection, "divisions"):
+        key = source, board, name = tuple(row.pop(part) for part in DIVISION)
+        if name is None and not (places[key] or cohorts[key]):
+            continue  # Attempts that never ran have no division. The board's count includes them.
+        division = Division(
+            name=name,
+            **row,
+            places=[Standing(**place) for place in places[key]],
+            cohorts=[Cohort(**cohort) for cohort in cohorts[key]],
+            records=[Record(**record) for record in records[(drawn.get(key),)]],
+            flags=[_flag(flag) for flag in flags[key]],
+            caveats=caveats_on(doubts, [dict(zip(DIVISION, key, strict=True))]),
+        )
+        divisions[source, board].append(division)
+    return divisions
+
+
+def _flag(row: Row) -> Flag:
+    # The shapes of one late submission all get the same sentence.
+    examples = dict.fromkeys(Example(**example) for example in row["examples"])
+    return Flag(row["name"], row["run_count"], list(examples))
+
+
+def _ask(connection: Connection, name: str, **parameters: Any) -> list[Row]:
+    sql = (files("warehouse.publish.report") / "queries" / f"{name}.sql").read_text(encoding="utf-8")
+    return rows(connection, sql, parameters)
+
+
+def _grouped(found: list[Row], *names: str) -> dict[Key, list[Row]]:
+    """The rows in their order, under the named columns and without them."""
+    groups: dict[Key, list[Row]] = defaultdict(list)
+    for row in found:
+        groups[tuple(row.pop(name) for name in names)].append(row)
+    return groups

@@ -1,0 +1,81 @@
+"""A report as one page of HTML. Text from an upstream stays text."""
+
+import base64
+import hashlib
+from datetime import UTC, datetime
+from importlib.resources import files
+from urllib.parse import quote
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from warehouse.core.database import literal
+from warehouse.core.units import readable_age, readable_ns, readable_time, readable_value
+from warehouse.core.version import __version__
+from warehouse.publish.report.contents import Report
+from warehouse.publish.report.curve import Curve, record_curve
+from warehouse.publish.report.read import MOST_COHORTS
+
+
+def render(report: Report) -> str:
+    style, script = _asset("report.css"), _asset("report.js")
+    # The second line of defence, after escaping: the browser fetches nothing, and runs only these two texts.
+    policy = (
+        f"default-src 'none'; style-src {_allowed(style)}; script-src {_allowed(script)}; "
+        "base-uri 'none'; form-action 'none'"
+    )
+    page = _environment().get_template("report.html")
+    return page.render(report=report, style=style, script=script, policy=policy, version=__version__)
+
+
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("warehouse.publish.report", "page"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals.update(record_curve=record_curve, anchor=_anchor, frame=Curve, cohorts_at_once=MOST_COHORTS)
+    environment.filters.update(
+        age=readable_age,
+        ns=readable_ns,
+        time=readable_time,
+        value=readable_value,
+        day=_day,
+        number="{:,}".format,
+        counted=_counted,
+        percent=_percent,
+        times=_times,
+        sql=literal,
+    )
+    return environment
+
+
+def _asset(name: str) -> Markup:
+    return Markup((files("warehouse.publish.report") / "page" / name).read_text(encoding="utf-8"))
+
+
+def _allowed(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
+
+
+def _anchor(*names: str) -> str:
+    """An id that is the same in every report, so that a link to a board keeps working."""
+    return "/".join(["boards", *(quote(name, safe="") for name in names)])
+
+
+def _day(moment: datetime | None) -> str:
+    return f"{moment.astimezone(UTC):%Y-%m-%d}" if moment else ""
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _percent(share: float) -> str:
+    return f"{share:,.0%}" if share >= 0.1 else f"{share * 100:.2g}%" if share >= 1e-4 or not share else "<0.01%"
+
+
+def _times(ratio: float) -> str:
+    return f"{ratio:,.0f}×" if ratio >= 100 else f"{ratio:.3g}×"

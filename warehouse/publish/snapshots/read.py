@@ -1,0 +1,73 @@
+"""Checking a snapshot, and opening one as if it were a warehouse."""
+
+import contextlib
+from collections import defaultdict
+from pathlib import Path
+
+import duckdb
+
+from warehouse.build.models import INTERNAL, create_macro, dependencies, published_macros, read_models
+from warehouse.core.database import Connection, identifier, parquet_paths, scratch_connection
+from warehouse.core.older import ADDED_COLUMNS, ADDED_TABLES
+from warehouse.core.progress import SILENT, Progress
+from warehouse.publish.snapshots import PACKAGE, PACKAGE_CHECKSUM
+from warehouse.publish.snapshots.package import checksum_line
+from warehouse.publish.snapshots.store import StorePath
+
+
+def verify(location: str | Path, progress: Progress = SILENT) -> tuple[str, list[str]]:
+    """The snapshot's location, and a sentence for each file that is missing or damaged."""
+    store = StorePath.at(location)
+    with store.reaching():
+        store = store.snapshot()
+        if not (store / PACKAGE_CHECKSUM).is_file():
+            return str(store), [f"{PACKAGE_CHECKSUM} is missing."]
+        if (store / PACKAGE_CHECKSUM).read() != checksum_line((store / PACKAGE).sha256()):
+            return str(store), [f"{PACKAGE} does not match {PACKAGE_CHECKSUM}: one of them is damaged."]
+        package = store.package()
+        expected = {resource["path"]: resource["hash"].removeprefix("sha256:") for resource in package["resources"]}
+        expected["README.md"] = package["kwh"]["readme_sha256"]
+        problems = []
+        for name in progress.track("Verifying", list(expected)):
+            if not (store / name).is_file():
+                problems.append(f"{name} is missing.")
+            elif (store / name).sha256() != expected[name]:
+                problems.append(f"{name} is damaged: it does not match its checksum.")
+    return str(store), problems
+
+
+def open_snapshot(folder: Path) -> Connection:
+    """Views over a local snapshot's files, with the views and macros that are not exported."""
+    store = StorePath.at(folder).snapshot()
+    connection = scratch_connection()
+    connection.execute(published_macros())
+    files = defaultdict(list)
+    for resource in store.package()["resources"]:
+        if "split_of" not in resource:
+            files[resource.get("part_of", resource["name"])].append(Path(store.path) / resource["path"])
+    for name, paths in files.items():
+        _open_files(connection, name, paths)
+    names = set(files)
+    for name in ADDED_TABLES.keys() - names:
+        columns = ", ".join(f"null::{kind} as {column}" for column, kind in ADDED_TABLES[name].items())
+        connection.execute(f"create view {name} as select {columns} limit 0")
+        names.add(name)
+    connection.execute(f"create schema {INTERNAL}")
+    models = {name: m for name, m in read_models("intermediate").items() if m.materialize == "internal macro"}
+    models |= read_models("marts", "snapshot")
+    rest = {name: m for name, m in models.items() if m.materialize.endswith(("view", "macro")) and name not in names}
+    for name in dependencies(connection, rest):
+        # One that reads what an older snapshot lacks is left out, so that the others still open.
+        with contextlib.suppress(duckdb.BinderException, duckdb.CatalogException):
+            if rest[name].materialize.endswith("macro"):
+                create_macro(connection, rest[name])
+            else:
+                connection.execute(f"create view {rest[name].relation} as\n{rest[name].sql}")
+    return connection
+
+
+def _open_files(connection: Connection, name: str, paths: list[Path]) -> None:
+    file = f"read_parquet({parquet_paths(paths)}, hive_partitioning = false)"
+    stored = connection.sql(f"from {file}").columns if name in ADDED_COLUMNS else []
+    added = [f"{value} as {column}" for column, value in ADDED_COLUMNS.get(name, {}).items() if column not in stored]
+    connection.execute(f"create view {identifier(name)} as select {', '.join(['*', *added])} from {file}")
