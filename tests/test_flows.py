@@ -1,5 +1,6 @@
 """The flows on a server that is not kwh's own: called from Python, served, and deployed to a work pool."""
 
+import asyncio
 import signal
 import socket
 import subprocess
@@ -128,7 +129,8 @@ def serve_leaves_a_given_server_running_and_its_deployments_paused(api, tmp_path
             children = serve.children()
             api.post(f"flow_runs/{run['id']}/set_state", state={"type": "CANCELLING"}, force=True)
             until(lambda: api.state(run) == "CANCELLED")
-            assert children and not children & living().keys()
+            assert children
+            until(lambda: not children & living().keys())
         api.post(f"deployments/{api.deployments()[name]['id']}/schedule")
         assert api.post("flow_runs/count", flow_runs=SCHEDULED) > 0
         assert serve.signal(signal.SIGINT) == 0
@@ -204,6 +206,7 @@ def a_step_that_hangs_is_stopped_and_told(upstream, webhook, kwh, monkeypatch):
 def sources_that_are_due_together_share_one_build(api, upstream, kwh):
     from prefect import get_client
     from prefect.flow_engine import run_flow
+    from prefect.runner import Runner
 
     from flows.refresh import refresh
     from flows.serve import deployments
@@ -218,7 +221,8 @@ def sources_that_are_due_together_share_one_build(api, upstream, kwh):
     names, now = ["sol", "liger", "mlperf"], datetime.now(UTC)
     upstream.files["liger/all_benchmark_data.csv"] = given.sheet(given.liger_row()).encode()
     with get_client(sync_client=True) as client:
-        deployed = list(deployments.register(client, kwh.home, [Job(name, "0 0 1 1 *") for name in names], "x", now))
+        jobs = [Job(name, "0 0 1 1 *") for name in names]
+        deployed = list(asyncio.run(deployments.register(Runner(), kwh.home, jobs, "x", now)).values())
         waiting = {each.deployment_id: each for each in client.get_scheduled_flow_runs_for_deployments(deployed)}
         assert [run(waiting[key]) for key in deployed] == ["Completed", "Completed", "Failed"]
         assert checks() == [1, 1, 1, 1] and kwh.one("select count(distinct source) from results") == 2
@@ -244,5 +248,7 @@ def a_run_whose_process_died_is_marked_crashed_by_the_next(api, kwh, tmp_path):
         assert marker.exists() and api.state(run := {"id": marker.stem}) == "RUNNING"
         doomed.signal(signal.SIGKILL)
     (marker.parent / f"{uuid4()}.run").touch()  # Of a run on another server.
+    kwh.land("sol").build()
     assert snapshot(kwh.path, return_state=True).is_completed()
+    assert (kwh.home.snapshots / "latest").read_text().endswith("-scheduled\n")
     assert (api.state(run), list(marker.parent.iterdir())) == ("CRASHED", [])

@@ -17,8 +17,6 @@ for line in list(open(sys.argv[1]))[1:]:
     path, *names = line.split()
     module = importlib.import_module(path)
     print(*(f"{path}.{name}\\n" for name in names if not hasattr(module, name)), end="")
-import flows.connection as old
-assert old.Connection.patiently is old.ServerSession.with_retries
 """
 
 

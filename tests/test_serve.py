@@ -7,9 +7,7 @@ import sys
 import threading
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from itertools import chain, pairwise, repeat
 from pathlib import Path
-from unittest import mock
 from urllib.parse import urlsplit
 
 import pytest
@@ -120,16 +118,6 @@ def test_a_mistake_is_named_before_anything_starts(kwh, file, text, arguments, c
     assert [path.name for path in kwh.path.iterdir()] == [file]
 
 
-def test_runs_that_the_scheduler_adds_after_the_pause_are_removed_too(monkeypatch):
-    from flows.serve import deployments
-
-    monkeypatch.setattr(deployments, "SCHEDULER_ROUND_SECONDS", 0.5)
-    client, late = mock.Mock(), [mock.Mock(id=n, auto_scheduled=n < 2, tags=[]) for n in range(3)]
-    client.get_scheduled_flow_runs_for_deployments.side_effect = chain([late[:1], late[1:]], repeat([]))
-    deployments.pause(client, {"sol": None})
-    assert client.delete_flow_run.call_args_list == [mock.call(0), mock.call(1)]  # A person asked for the third.
-
-
 def test_a_port_that_is_taken_is_named(kwh):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
@@ -176,10 +164,13 @@ def gate(upstream):
     gate.opened.set()
 
 
-def test_schedules_fire_in_turn_and_resume_however_serve_was_ended(upstream, gate, tmp_path):
-    """One story, because each start of a server takes many seconds. Liger's upstream has no files, so it fails."""
+def test_schedules_fire_without_piling_up_and_resume_after_a_kill(upstream, gate, tmp_path):
+    """One story, because each start of a server takes many seconds."""
     upstream.add(submission(1))
-    kwh, folder = Kwh(tmp_path / "a home? yes"), tmp_path / "serve"
+    kwh, folder = (
+        configure(Kwh(tmp_path / "a home? yes"), "snapshot.cron = false\nsources.liger.enabled = false"),
+        tmp_path / "serve",
+    )
     (folder / "flows").mkdir(parents=True)
     (folder / "flows" / "__init__.py").write_text("raise SystemExit('Not our flows.')")
     script = [Path(sys.executable).with_name("kwh"), "--home", kwh.path]
@@ -191,62 +182,30 @@ def test_schedules_fire_in_turn_and_resume_however_serve_was_ended(upstream, gat
         assert (kwh.path / "prefect" / "prefect.db").exists()
         second = kwh.spawn("serve", "--port", 0)
         assert (second.code, "already running" in second.err) == (1, True)
-
-        # Every run takes longer than the interval, and still each job gets its turn.
         until(lambda: api.runs("sol", "COMPLETED"))
-        upstream.add(submission(2))
-        until(lambda: len(api.runs("sol", "COMPLETED")) >= 2 and kwh.one("select count(*) from fact_attempts") == 2)
-        assert api.runs("sol", "COMPLETED")[1]["auto_scheduled"]
-        until(lambda: api.runs("liger", "FAILED"))
-        (artifact,) = api.of(until(lambda: api.runs("snapshot", "COMPLETED"))[0], "artifacts")
-        assert "| snapshot | exported |" in artifact["data"]
-        assert (kwh.home.snapshots / "latest").read_text().endswith("-scheduled\n")
+        assert kwh.one("select count(*) from fact_attempts") == 1
 
-        # While a run hangs, each job keeps one waiting run, although more than two intervals have passed.
+        # While a run hangs, those that fall due are cancelled and start no process.
         gate.shut()
         until(gate.reached.is_set)
-        (stopped,) = api.runs("sol", "RUNNING") + api.runs("liger", "RUNNING")  # Either may be fetching for both.
-
-        def one_run_has_long_waited(name):
-            waiting = [datetime.fromisoformat(run["expected_start_time"]) for run in api.runs(name, "SCHEDULED")]
-            return len(waiting) == 1 and datetime.now(UTC) - waiting[0] > timedelta(seconds=4)
-
-        for name in ("sol", "liger", "snapshot"):
-            until(lambda name=name: one_run_has_long_waited(name))
-        ended = [run for name in api.deployments() for run in api.runs(name, "COMPLETED", "FAILED")]
-        ended.sort(key=lambda run: run["start_time"])
-        assert all(earlier["end_time"] <= later["start_time"] for earlier, later in pairwise(ended))
-
+        (killed,), cancelled = api.runs("sol", "RUNNING"), len(api.runs("sol", "CANCELLED"))
+        until(lambda: len(api.runs("sol", "CANCELLED")) > cancelled)
         children = serve.children()
-        assert (len(children), serve.signal(signal.SIGTERM)) == (2, 0)
-        assert not children & living().keys()
-        assert "Traceback" not in serve.err.read_text()
-
-    # On the same port, without Liger. SOL is due, and what was missed has become one run.
-    again = kwh.command("serve", "sol", "--port", urlsplit(api.ui).port)
-    configure(kwh, "snapshot.cron = false")
-    journal.record(kwh.home, Outcome("sol", "unchanged", datetime.now(UTC) - 2 * DAY, ""))
-    upstream.add(submission(3))
-    gate.shut()
-    with running(again, tmp_path / "second") as serve:
-        assert serve.api().deployments().keys() == {"sol", "snapshot"}
-        (schedule,) = api.deployments()["sol"]["schedules"]
-        assert (schedule["schedule"]["cron"], schedule["schedule"]["timezone"]) == (SOURCES["sol"].cron, "UTC")
-        assert api.state(stopped) == "CRASHED"
-        until(gate.reached.is_set)
-        (killed,) = api.runs("sol", "RUNNING")
-        assert not any("catch-up" in run["tags"] for run in api.runs("sol", "SCHEDULED"))
-        assert api.runs("snapshot", "SCHEDULED") == []
-        children = serve.children()
+        assert len(children) == 2 and "Traceback" not in serve.err.read_text()
         serve.signal(signal.SIGKILL)
         until(lambda: not children & living().keys())
 
+    # On the same port, without Liger. SOL is due, and the killed run's slot is free again.
+    journal.record(kwh.home, Outcome("sol", "unchanged", datetime.now(UTC) - 2 * DAY, ""))
+    upstream.add(submission(2))
     gate.opened.set()
-    with running(again, tmp_path / "third") as serve:
-        assert serve.api().state(killed) == "CRASHED"
-        until(lambda: kwh.one("select count(*) from fact_attempts") == 3)
+    with running(kwh.command("serve", "sol", "--port", urlsplit(api.ui).port), tmp_path / "second") as serve:
+        assert serve.api().deployments().keys() == {"sol", "snapshot"}
+        (schedule,) = api.deployments()["sol"]["schedules"]
+        assert (schedule["schedule"]["cron"], schedule["schedule"]["timezone"]) == (SOURCES["sol"].cron, "UTC")
+        until(lambda: kwh.one("select count(*) from fact_attempts") == 2)
+        assert api.state(killed) == "CRASHED"
         until(lambda: len(serve.children()) == 1)
-        assert api.runs("sol", "PENDING", "RUNNING") == []
 
         os.kill(min(serve.children()), signal.SIGKILL)
         assert serve.process.wait(60) == 1

@@ -1,12 +1,10 @@
 """Child processes that never outlive their parent, and the signals that stop the parent."""
 
-import contextlib
 import os
 import signal
 import subprocess
 import sys
 import threading
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from types import FrameType
@@ -73,16 +71,6 @@ class Stop:
             for number, handler in self._handlers.items():
                 signal.signal(number, handler)
         return self.is_requested
-
-    def pause(self, seconds: float, unless_ended: Child | None = None) -> None:
-        """Sleep. A library may have swallowed the signal's exception, so this raises it again."""
-        if self.is_requested:
-            raise KeyboardInterrupt
-        if unless_ended is None:
-            time.sleep(seconds)
-            return
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            unless_ended.wait(seconds)
 
     def _request(self, number: int, frame: FrameType | None) -> None:
         if not self.is_requested:
