@@ -152,6 +152,7 @@ def test_status_tells_unbuilt_stale_and_failed(upstream, kwh):
 
 def test_the_same_raw_gives_the_same_rows_offline_anywhere_in_any_time_zone(demo, kwh):
     shutil.copytree(demo.home.raw, moved := kwh.path / "it's [a]=b" / "raw")
+    shutil.copytree(demo.home.models, moved.parent / "models")
     elsewhere = type(kwh)(moved.parent)
     assert elsewhere.run("build", env={"TZ": "Asia/Kolkata", "KWH_THREADS": "2"}).code == 0
     assert elsewhere.contents() == demo.contents()

@@ -190,8 +190,8 @@ def test_one_flipped_byte_in_each_cached_file_and_in_the_database_is_rebuilt(ups
     upstream.add(submission(1))
     kwh.refresh("kernelbot", "sol", with_code=True)
     files = [*kwh.home.cache.glob("*/*.duckdb"), kwh.home.database]
-    assert {path.parent.name for path in files[:-1]} == {"records", "staging", "code"}
-    for path, offset in zip(files, [10, 4100, 12_300, 13_000, 300_000, 300_000], strict=True):
+    assert {path.parent.name for path in files[:-1]} == {"records", "staging"}
+    for path, offset in zip(files, [10, 4100, 12_300, 300_000, 300_000], strict=True):
         content = bytearray(path.read_bytes())
         content[offset] ^= 0xFF
         path.write_bytes(content)

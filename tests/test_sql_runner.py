@@ -122,7 +122,7 @@ def test_the_data_dictionary_is_current(demo):
 
 def test_marts_name_no_source_and_every_source_has_its_staging():
     shared = [models.SQL / folder for folder in ("intermediate", "marts", "checks", "timings", "raw")]
-    shared += [models.PACKAGE / folder for folder in ("answers", "report", "snapshots", "transform", "rights.py")]
+    shared += [models.PACKAGE / folder for folder in ("answers", "publish/report", "publish/snapshots", "build")]
     files = [path for root in shared for path in [root, *root.rglob("*")] if path.suffix in (".sql", ".py", ".html")]
     for path in files:
         code = re.sub(r'--.*|# .*|"""[^\n]*"""', "", path.read_text())

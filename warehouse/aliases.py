@@ -34,12 +34,20 @@ MOVED = {
 """Modules and whole packages, which are the same objects under both paths."""
 _COMMAND = "warehouse.cli.commands."
 ALIASES = {
-    "flows.connection": Alias("flows.serve.session", "Connection=ServerSession PATIENCE_SECONDS=RETRY_SECONDS"),
     "flows.deployments": Alias("flows.serve.deployments"),
-    "flows.dispatch": Alias("flows.serve.dispatch"),
-    "flows.execute": Alias("flows.serve.execute"),
+    **dict.fromkeys(
+        (
+            "flows.connection",
+            "flows.dispatch",
+            "flows.execute",
+            "flows.serve.session",
+            "flows.serve.dispatch",
+            "flows.serve.execute",
+        ),
+        Alias("flows.serve.runner"),
+    ),
     "flows.processes": Alias("flows.serve.processes"),
-    "flows.serve.session": Alias(renamed="ServerSession.patiently=with_retries"),
+    "flows.serve": Alias("flows.serve.runner"),
     "flows.server": Alias("flows.serve.server"),
     "flows.timetable": Alias("flows.serve.timetable"),
     "flows.turn": Alias("flows.locking", "turn_in=locked_home"),
@@ -66,13 +74,14 @@ ALIASES = {
     "warehouse.sources.kernelbot.download": Alias("warehouse.ingest.fetch.parquet", "TABLE_BATCH_ROWS=COPIED_ROWS"),
     "warehouse.sources.source": Alias("warehouse.sources.fields"),
     "warehouse.transform.dictionary": Alias("warehouse.publish.dictionary"),
-    "warehouse.build.marts": Alias(renamed="PARTITIONS=BUILT"),
+    "warehouse.build.marts": Alias(renamed="PARTITIONS=STATE"),
     "warehouse.transform.recipe": Alias(
         "warehouse.build.fingerprints warehouse.build.build_record",
         "recipe=code_fingerprint staging_recipe=staging_fingerprint index_recipe=index_fingerprint "
         "code_recipe=analysis_fingerprint shapes_recipe=shapes_fingerprint whole_recipe=build_fingerprint",
     ),
     "warehouse.ingest.readers.text": Alias("warehouse.core.older"),
+    "warehouse.transform.reuse": Alias("warehouse.build.marts warehouse.build.state"),
     "warehouse.build.session": Alias(renamed="Workshop=BuildContext"),
 }
 

@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Iterator
 
 from warehouse import pipeline
+from warehouse.core import disk
 from warehouse.core.progress import SILENT, Progress
 from warehouse.errors import WarehouseError
 from warehouse.home import Home
@@ -18,6 +19,14 @@ QUERY = (
     "select division, set_at, author, readable_ns(latency_ns) as time, kind from records "
     f"where board = '{BOARD}' order by all"
 )
+EXAMPLE_MODEL = """\
+-- The fastest library for each shape of GEMM. Any such file in this folder becomes a table at the next build.
+-- library: The one with the least time.
+select gpu, dtype, m, n, k, arg_min(library, (latency_ns, library)) as library, min(latency_ns) as latency_ns
+from gemm_timings
+where is_latest and project is null
+group by all
+"""
 
 
 def run_demo(home: Home, progress: Progress = SILENT) -> Iterator[Outcome]:
@@ -28,6 +37,8 @@ def run_demo(home: Home, progress: Progress = SILENT) -> Iterator[Outcome]:
         home.demo_marker.write_text("This folder holds the made-up sample of `kwh demo`. It is safe to delete.\n")
         for folder in (home.raw, home.path / "sample"):
             shutil.rmtree(folder, ignore_errors=True)
+        if not (example := home.models / "fastest_gemms.sql").exists():
+            disk.replace_text(example, EXAMPLE_MODEL)
         for warning in SOURCES.broken.values():
             progress.note(warning)
         for source in SOURCES.values():

@@ -43,6 +43,11 @@ class Home:
         return self.path / "snapshots"
 
     @property
+    def models(self) -> Path:
+        """The user's own SQL models."""
+        return self.path / "models"
+
+    @property
     def settings_file(self) -> Path:
         return self.path / "kwh.toml"
 

@@ -132,8 +132,12 @@ def build(
     fresh: bool = False,
     accept_loss: bool = False,
     progress: Progress = SILENT,
+    select: Sequence[str] = (),
 ) -> Outcome:
-    """Raw to warehouse. `fresh` ignores what earlier builds cached; `accept_loss` drops rows whose raw is gone."""
+    """Raw to warehouse. `fresh` ignores what earlier builds cached; `accept_loss` drops rows whose raw is gone.
+
+    `select` rebuilds these models and what reads them, without verifying all of raw first.
+    """
     settings = load_settings(home)
     with home.writing(progress.note):
         started = datetime.now(UTC)
@@ -145,15 +149,18 @@ def build(
             )
         # After a failure everything is verified and built, which shows whether its cause is gone.
         is_routine = only_if_changed and all(last.ok for last in journal.outcomes(home, journal.BUILD)[-1:])
-        if is_routine and is_up_to_date(home):
+        if is_routine and not select and is_up_to_date(home):
             return Outcome(journal.BUILD, "unchanged", started, "the warehouse is up to date.", problems=warnings)
 
         from warehouse.build.build import build_warehouse
 
         try:
+            verify = not (is_routine or select)
             built = build_warehouse(
-                home, settings, progress, verify_code=not is_routine, fresh=fresh, accept_loss=accept_loss
+                home, settings, progress, verify_code=verify, fresh=fresh, accept_loss=accept_loss, select=select
             )
+        except UsageError:
+            raise
         except Exception as error:
             reraise_stop(error)
             outcome = Outcome(journal.BUILD, "failed", started, f"{explained(error)} The warehouse is unchanged.")

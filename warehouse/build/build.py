@@ -1,26 +1,30 @@
 """Build aside, check, swap."""
 
+import difflib
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import accumulate
 from pathlib import Path
 
 from warehouse.build.build_record import BuildRecord, last_build, raw_state
 from warehouse.build.cache import Cache, key_of
-from warehouse.build.code_analysis import analysis_key
 from warehouse.build.fallback import longest_working, raise_unless_from_data
-from warehouse.build.fingerprints import build_fingerprint, shapes_fingerprint
+from warehouse.build.fingerprints import engine_fingerprint, shapes_fingerprint
 from warehouse.build.loss import ACCEPT_LOSS, built_loads, refuse_lost_raw
 from warehouse.build.marts import assemble
+from warehouse.build.models import read_models
+from warehouse.build.own_models import build_own_models, own_files
 from warehouse.build.record_index import index_key
-from warehouse.build.session import BuildContext
+from warehouse.build.session import SMALL_BYTES, BuildContext
+from warehouse.build.source_sql import own_models
 from warehouse.build.staging import staged
 from warehouse.core import disk
-from warehouse.core.database import Connection, attach, rows, scratch_connection
+from warehouse.core.database import Connection, attach, rows
 from warehouse.core.progress import Progress
 from warehouse.core.settings import Settings
-from warehouse.errors import ContractError, WarehouseError, explained
+from warehouse.errors import ContractError, UsageError, WarehouseError, explained
 from warehouse.home import Home
 from warehouse.ingest.raw.history import History, standing_loads
 from warehouse.ingest.raw.loads import DamagedRawError, landed_sources, readable_loads
@@ -57,19 +61,24 @@ def build_warehouse(
     verify_code: bool = False,
     fresh: bool = False,
     accept_loss: bool = False,
+    select: Collection[str] = (),
 ) -> Built:
     """The caller holds the write lock. Raw files are verified when they are read, or all of them with `verify_code`."""
     last, held = last_build(home), {} if accept_loss else built_loads(home)
     refuse_lost_raw(home, held)
+    inputs = raw_state(home)  # Now, since a model may be edited during the build.
     context = BuildContext(home.scratch, Cache(home.cache, is_fresh=fresh), settings, progress)
+    context.selected = _selected(home, select)
     parts = [_read(home, name, verify_code) for name in landed_sources(home)]
+    context.small = frozenset(part.name for part in parts if _is_small(part))
+    context.is_all_small = len(context.small) == len(parts)
     for part in parts:
         if part.name in SOURCES:
             _stage(context, part, last, _no_check)
         if (part.cause or part.name not in SOURCES) and last and not accept_loss:
             _keep_last_staging(context, part, last, retracted_ids(home, part.name))
 
-    start = home.database if last and not fresh and _is_sound(home, last) else None
+    start = home.database if last and not fresh and last.describes(home, trusts_signature=False) else None
     try:
         draft, warnings = _assemble(context, parts, start)
     except Exception as error:
@@ -77,17 +86,18 @@ def build_warehouse(
         _find_culprits(context, parts, last)
         draft, warnings = _assemble(context, parts, None)
 
-    with scratch_connection() as connection:
+    with context.connect() as connection:
         failures = {part.name: message for part in parts if (message := _failure(connection, part))}
     for part in parts:
         is_lost = part.name in held or not (accept_loss or any(other.file for other in parts))
         if part.cause and not part.file and is_lost:
             step = f" To build without {part.name}, run `{ACCEPT_LOSS}`." if part.name in held else ""
             raise WarehouseError(f"{part.cause}{step}")
-    _swap(home, draft, parts, bool(failures))
-    code = [analysis_key(load, name) for part in parts for load in part.history.landed for name in load.code_files]
+    if own_files(home.models) or (last and last.has_own_models):
+        warnings += build_own_models(context, draft, home.models)
+    _swap(home, draft, parts, None if failures else inputs)
     indexes = [index_key(SOURCES[part.name]) for part in parts if part.name in SOURCES]
-    context.cache.keep_only({*code, *indexes, *(key_of(part.file) for part in parts if part.file)})
+    context.cache.keep_only({*indexes, *(key_of(part.file) for part in parts if part.file)})
     return Built(warnings, list(failures.values()), context.cpu_seconds, failures)
 
 
@@ -103,6 +113,11 @@ def _read(home: Home, name: str, verify: bool) -> _Part:
             loads, damage = loads[:number], error
             break
     return _Part(name, History(loads, standing_loads(loads, retracted)), str(damage) if damage else None)
+
+
+def _is_small(part: _Part) -> bool:
+    paths = (load.folder / name for load in part.history.landed for name in load.files)
+    return all(total < SMALL_BYTES for total in accumulate(map(disk.size_of, paths)))
 
 
 def _no_check(file: Path) -> None:
@@ -141,8 +156,16 @@ def _keep_last_staging(context: BuildContext, part: _Part, last: BuildRecord, re
         part.file, part.load_ids = file, load_ids
 
 
-def _is_sound(home: Home, last: BuildRecord) -> bool:
-    return last.describes(home) and disk.sha256_of(home.database) == last.checksum
+def _selected(home: Home, names: Collection[str]) -> frozenset[str]:
+    """A staging model is named as in sol/kernels, and stands for its source, which is staged as a whole."""
+    sources = [name for name in landed_sources(home) if name in SOURCES]
+    staging = [f"{source}/{model}" for source in sources for model in own_models(SOURCES[source])] if names else []
+    own = [path.stem.lower() for path in own_files(home.models)]
+    known = [*read_models("intermediate", "marts"), *own, *sources, *staging]
+    for name in (name for name in names if name not in known):
+        close = difflib.get_close_matches(name, known, 3)
+        raise UsageError(f'No model is called "{name}".' + f" Did you mean {' or '.join(close)}?" * bool(close))
+    return frozenset(name.partition("/")[0] for name in names)
 
 
 def _assemble(context: BuildContext, parts: list[_Part], start: Path | None) -> tuple[Path, list[str]]:
@@ -195,17 +218,18 @@ def _failure(connection: Connection, part: _Part) -> str | None:
     return " ".join(sentences) or None
 
 
-def _swap(home: Home, draft: Path, parts: list[_Part], has_failures: bool) -> None:
-    checksum = disk.sha256_of(draft)
+def _swap(home: Home, draft: Path, parts: list[_Part], inputs: str | None) -> None:
+    checksum = disk.checksum_of(draft)
     # A log left by someone's read-write session belongs to the old file, and would make the new one unopenable.
     Path(f"{home.database}.wal").unlink(missing_ok=True)
     disk.publish(draft, home.database)
     BuildRecord(
-        code=build_fingerprint(),
+        code=engine_fingerprint(),
         loads={part.name: part.load_ids for part in parts if part.file},
         database=disk.signature(home.database),
         checksum=checksum,
-        raw=None if has_failures else raw_state(home),
+        raw=inputs,
         shapes=shapes_fingerprint(),
         staged={part.name: key_of(part.file) for part in parts if part.file},
+        has_own_models=bool(own_files(home.models)),
     ).save(home)

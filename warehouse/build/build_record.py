@@ -3,7 +3,13 @@
 import json
 from dataclasses import asdict, dataclass
 
-from warehouse.build.fingerprints import build_fingerprint, fingerprint, staging_fingerprint
+from warehouse.build.fingerprints import (
+    build_fingerprint,
+    engine_fingerprint,
+    fingerprint,
+    own_models_fingerprint,
+    staging_fingerprint,
+)
 from warehouse.core import disk
 from warehouse.home import Home
 from warehouse.ingest.raw.loads import landed_sources, load_ids
@@ -14,23 +20,28 @@ from warehouse.sources import SOURCES
 @dataclass(frozen=True)
 class BuildRecord:
     code: str
+    """Of the engine. Only a database that the same one built is a starting point."""
     loads: dict[str, list[str]]
     """The loads that each source was built from."""
     database: str
-    """The file's signature. One that anything else has written to is not trusted as a starting point."""
+    """The file's signature, which spares reading it when nothing has touched it."""
     checksum: str
     raw: str | None
     """As `raw_state` gave it. None if a source failed, so that the next refresh tries again."""
     shapes: str
     staged: dict[str, str]
     """Each source's key in the cache."""
+    has_own_models: bool = False
 
     def save(self, home: Home) -> None:
         disk.replace_text(home.cache / "build.json", json.dumps(asdict(self)))
 
-    def describes(self, home: Home) -> bool:
-        is_untouched = home.database.exists() and self.database == disk.signature(home.database)
-        return is_untouched and self.code == build_fingerprint()
+    def describes(self, home: Home, trusts_signature: bool = True) -> bool:
+        """A copy of the file will do, and one that anything else has written to will not."""
+        if not (home.database.exists() and self.code == engine_fingerprint()):
+            return False
+        is_untouched = trusts_signature and self.database == disk.signature(home.database)
+        return is_untouched or self.checksum == disk.checksum_of(home.database)
 
 
 def last_build(home: Home) -> BuildRecord | None:
@@ -42,11 +53,11 @@ def last_build(home: Home) -> BuildRecord | None:
 
 def is_up_to_date(home: Home) -> bool:
     record = last_build(home)
-    return record is not None and record.describes(home) and record.raw == raw_state(home)
+    return record is not None and record.raw == raw_state(home) and record.describes(home)
 
 
 def raw_state(home: Home) -> str:
-    """Changes with the loads, with the code that stages them, and with the sources that are installed."""
+    """Changes with the loads, with any SQL, and with the sources that are installed."""
     landed = [
         (
             name,
@@ -56,4 +67,5 @@ def raw_state(home: Home) -> str:
         )
         for name in landed_sources(home)
     ]
-    return fingerprint(str(landed), str([(source.name, source.terms) for source in SOURCES.values()]))
+    installed = [(source.name, source.terms) for source in SOURCES.values()]
+    return fingerprint(str(landed), str(installed), build_fingerprint(), own_models_fingerprint(home.models))

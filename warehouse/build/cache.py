@@ -7,7 +7,7 @@ from pathlib import Path
 
 from warehouse.core import disk
 
-FOLDERS = ("records", "staging", "code")
+FOLDERS = ("records", "staging", "code")  # Earlier releases wrote the last.
 CHECKSUM_DIGITS = 16
 
 
@@ -36,7 +36,7 @@ class Cache:
         return None
 
     def keep(self, kind: str, key: str, finished: Path) -> Path:
-        target = self.folder / kind / f"{key}.{disk.sha256_of(finished)[:CHECKSUM_DIGITS]}.duckdb"
+        target = self.folder / kind / f"{key}.{disk.checksum_of(finished)[:CHECKSUM_DIGITS]}.duckdb"
         for earlier in target.parent.glob(f"{key}.*.duckdb"):
             earlier.unlink()
         disk.publish(finished, target)
@@ -55,4 +55,4 @@ def key_of(path: Path) -> str:
 
 
 def _is_whole(path: Path) -> bool:
-    return path.suffixes[-2] == f".{disk.sha256_of(path)[:CHECKSUM_DIGITS]}"
+    return path.suffixes[-2] == f".{disk.checksum_of(path)[:CHECKSUM_DIGITS]}"

@@ -17,6 +17,7 @@ from warehouse.sources.source import Source
 
 SHARED_PYTHON = ("ingest/raw", "ingest/readers", "core/decoding.py", "build", "sources/source.py", "sources/table.py")
 """What stands between raw and a model for every source."""
+LASTING_FILES = ("state.sql", "analysed_code.sql")
 
 
 def fingerprint(*parts: str) -> str:
@@ -48,9 +49,23 @@ def shapes_fingerprint() -> str:
     return _files_fingerprint(sql_path("shapes"))
 
 
+def state_fingerprint() -> str:
+    """Of the tables that outlast a change of code."""
+    return fingerprint(*(_files_fingerprint(sql_path("shapes", "runner", name)) for name in LASTING_FILES))
+
+
+def engine_fingerprint() -> str:
+    """What every model of the marts depends on. When it changes, they are built into an empty file."""
+    return code_fingerprint("macros", "reference", "shapes", "raw", "columns.toml")
+
+
 def build_fingerprint() -> str:
     """All that comes after staging."""
-    return code_fingerprint("macros", "reference", "shapes", "raw", "intermediate", "marts", "checks", "columns.toml")
+    return fingerprint(engine_fingerprint(), code_fingerprint("intermediate", "marts", "checks"))
+
+
+def own_models_fingerprint(folder: Path) -> str:
+    return _files_fingerprint(folder) if folder.is_dir() else ""
 
 
 @cache
@@ -74,7 +89,7 @@ def _files_fingerprint(root: Path) -> str:
     for folder, folders, names in os.walk(root):
         folders[:] = sorted(name for name in folders if name != "__pycache__")
         paths += [f"{folder}{os.sep}{name}" for name in sorted(names) if not name.startswith(".")]
-    return fingerprint(*(_checksum(path, os.stat(path).st_ctime_ns) for path in paths))  # noqa: PTH116
+    return fingerprint(*(_checksum(path, os.stat(path).st_ctime_ns) for path in paths if os.path.isfile(path)))  # noqa: PTH113, PTH116
 
 
 @cache

@@ -31,6 +31,7 @@ MARTS: Rules = {
     "materialize": "table|view|macro",
     "snapshot": r"skip|whole|by family|with code|follows \w+(, \w+)*",
 }
+OWN_MODELS: Rules = {"materialize": "table|view", "grain": ANY, "snapshot": "skip"}
 CHECKS: Rules = {"fail": ANY, "warn": ANY, "about": r"\w+"}
 
 

@@ -1,11 +1,12 @@
 """The staged sources to the published tables, checked, in a new database file."""
 
+import json
 import re
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from warehouse.build.cache import key_of
-from warehouse.build.fingerprints import build_fingerprint
+from warehouse.build.fingerprints import build_fingerprint, fingerprint
 from warehouse.build.headers import CHECKS, INTERMEDIATE, MARTS, check_headers
 from warehouse.build.instance import WORK, use
 from warehouse.build.models import (
@@ -13,13 +14,13 @@ from warehouse.build.models import (
     Model,
     create_macro,
     dependencies,
+    in_order,
     names_read,
     published_macros,
     read_models,
     sql_path,
 )
-from warehouse.build.partitions import BUILT, refresh_partitions
-from warehouse.build.reuse import HASHED_ROWS, ModelStates
+from warehouse.build.partitions import PARTS, refresh_partitions
 from warehouse.build.session import (
     DRAFT,
     STORAGE,
@@ -32,56 +33,101 @@ from warehouse.build.session import (
 )
 from warehouse.build.shapes import columns_of, create_shapes
 from warehouse.build.staging import declared
+from warehouse.build.staging_models import LASTING
+from warehouse.build.state import WHOLE, Changes, Part, State
 from warehouse.core.database import Connection, attach, column, identifier, literal
 from warehouse.sources import SOURCES
 
 MADE_BY = f"{INTERNAL}.made_by"
-"""The fingerprint of the code that built the file."""
+"""The fingerprint of the code that built the file, and what each model of that code reads."""
+STATE = f"{INTERNAL}.state"
+OWN = "models/"
+"""What the state's names of the user's own models start with."""
+PARTS_STAGED = """
+    select model, case when min(inputs) = '' then format('{{:,}} rows, {{}}', count(*), why) else min(part) end, why
+    from (select *, case when ? then reason else 'unchanged' end as why from origin_{origin}.state where model <> '')
+    group by model, why, case when inputs <> '' then part end
+"""
+BUILT_AS = """
+    select kind, schema_name from (
+        select 'table' as kind, database_name, schema_name, table_name as name from duckdb_tables()
+        union all select 'view', database_name, schema_name, view_name from duckdb_views()
+        union all select 'macro table', database_name, schema_name, function_name from duckdb_functions()
+        where function_type = 'table_macro'
+    )
+    where database_name = 'warehouse' and name = $name
+"""
+HASHED_ROWS = 200_000
+"""A table up to this size is hashed, so that its readers are skipped if it came out the same."""
 
 
 def assemble(context: BuildContext, draft: Path, staged: Mapping[str, Path]) -> list[str]:
     """Build into `draft`, which is absent or a copy of the last warehouse. Returns the checks' warnings."""
     check_headers(read_models("intermediate").values(), INTERMEDIATE)
     check_headers(read_models("marts").values(), MARTS)
-    models = read_models("intermediate", "marts")
     with context.connect() as connection:
         with context.step("marts/open"):
-            inputs = _open_inputs(connection, staged)
+            inputs, is_first = _open_inputs(connection, staged), not draft.exists()
             attach(connection, draft, "warehouse", f"{STORAGE}, {DRAFT}")
+            use(connection, "warehouse")
             # Vacuuming would rewrite a large origin's rows whenever a small one beside them changes. A row group is
             # still dropped once all its rows are, and each lasts only until its own origins have changed.
-            use(connection, "warehouse")
-            connection.execute(f"set max_vacuum_tasks = 0; create schema if not exists {INTERNAL}")
-            marts = _Marts(context, connection, models, ModelStates(connection, inputs))
+            connection.execute("set max_vacuum_tasks = 0")
+            if is_first:
+                connection.execute(f"create schema {INTERNAL}; {published_macros()}")
+                connection.execute(f"create table {STATE} as from {WORK}.state")
+                connection.execute(f"create table {MADE_BY} (code varchar, reads varchar)")
+            marts = _Marts(context, connection, inputs)
+            marts.note_stagings(staged)
         marts.build()
         warnings = marts.check()
         with context.step("marts/save"):
-            marts.states.save()
+            marts.state.save()
+            connection.execute(f"delete from {MADE_BY}")
+            connection.execute(f"insert into {MADE_BY} values (?, ?)", [marts.code, json.dumps(marts.names)])
             connection.execute(f"checkpoint warehouse; use {WORK}; detach warehouse; reset max_vacuum_tasks")
     return warnings
 
 
 class _Marts:
-    def __init__(
-        self, context: BuildContext, connection: Connection, models: Mapping[str, Model], states: ModelStates
-    ) -> None:
-        self.context, self.connection, self.models, self.states = context, connection, models, states
-        self.reads, self.made = dependencies(connection, models), set[str]()
-        if states.is_first_build:
-            connection.execute(
-                f"""
-                {published_macros()};
-                create table {BUILT} (model text, part text, version text);
-                create table {MADE_BY} as select {literal(build_fingerprint())} as code
-                """
-            )
+    def __init__(self, context: BuildContext, connection: Connection, inputs: Mapping[str, str]) -> None:
+        self.context, self.connection, self.state = context, connection, State(connection, STATE)
+        self.models, self.outputs = read_models("intermediate", "marts"), dict(inputs)
+        self.code = build_fingerprint()
+        known = column(connection, f"select reads from {MADE_BY} where code = ?", [self.code])
+        self.names: dict[str, list[str]] = (
+            json.loads(known[0]) if known else {n: sorted(names_read(connection, m)) for n, m in self.models.items()}
+        )
+        self.reads, self.made = in_order(self.models, self.names), set[str]()
+        self.codes: dict[str, str] = {}
+        self.selected = set(context.selected)
+
+    def note_stagings(self, staged: Mapping[str, Path]) -> None:
+        """So that one table tells of the whole build."""
+        for origin, path in staged.items():
+            code, _, inputs = key_of(path).rpartition("-")
+            is_rebuilt = self.state.changes(f"{origin}/", code, {WHOLE: inputs}, origin in self.selected).to_build
+            summary = self.connection.execute(PARTS_STAGED.format(origin=origin), [bool(is_rebuilt)]).fetchall()
+            for model, part, reason in summary:
+                self.state.now.setdefault(f"{origin}/{model}", {})[part] = Part("", "", "", reason)
 
     def build(self) -> None:
+        for name in self.state.before.keys() - self.models.keys():
+            if name.startswith(OWN):
+                self.state.carry_over(name)
+            elif name.isidentifier():
+                drop(self.connection, name)
         for name in self.context.progress.track("Building tables", list(self.reads)):
-            model = self.models[name]
-            is_current = self.states.is_current(name, self.reads[name] | names_read(self.connection, model))
-            if self.states.is_first_build or not (is_current or model.materialize.endswith(("view", "macro"))):
-                self._run(model)
+            model, upstream = self.models[name], sorted(self.reads[name])
+            # With that of all that it reads, since a part's version says nothing of the SQL behind it.
+            self.codes[name] = fingerprint(model.sql, *(self.codes[other] for other in upstream))
+            self.selected |= {name} if self.selected.intersection(upstream) else set()
+            changes = self._changes(name, self.codes[name], {*upstream, *self.names[name]})
+            if changes.is_new_code or (changes.to_build and not model.materialize.endswith(("view", "macro"))):
+                self._run(model, changes.is_new_code)
+            elif "partition" in model.directives:
+                self.state.carry_over(name + PARTS)
+            self.outputs[name] = self.state.output(name)
 
     def check(self) -> list[str]:
         checks, warnings = read_models("checks/marts"), list[str]()
@@ -89,48 +135,66 @@ class _Marts:
         for name, check in checks.items():
             # A check may be several statements, so it is taken to read every name that it mentions.
             key, words = f"checks/{name}", set(re.findall(r"\w+", check.sql))
-            if not self.states.is_current(key, words):
+            if self._changes(key, fingerprint(check.sql), words).to_build:
                 self._provide(words)
                 with self.context.step(key, check.path):
                     offenders = self.connection.execute(f"{check.sql}\nlimit 3").fetchall()
                 if offenders and "fail" in check.directives:
                     raise ModelError(f"Check failed: {check.directives['fail']} Broken by {offenders}.")
-                self.states.note(key, f"{check.directives['warn']} Not so for {offenders}." if offenders else "")
-            warnings += filter(None, [self.states.output(key)])
+                self.state.set_output(key, f"{check.directives['warn']} Not so for {offenders}." if offenders else "")
+            warnings += filter(None, [self.state.output(key)])
         return warnings
+
+    def _changes(self, name: str, code: str, reads: Collection[str]) -> Changes:
+        inputs = fingerprint(*(f"{other} {self.outputs[other]}" for other in sorted(reads) if other in self.outputs))
+        return self.state.changes(name, code, {WHOLE: inputs}, name in self.selected)
 
     def _provide(self, names: Collection[str]) -> None:
         """A scratch table that did not change is made only once something reads it."""
         for name in self.reads:
             if name in names and name not in self.made and self.models[name].materialize == "scratch":
-                self._run(self.models[name])
+                self._run(self.models[name], is_new=False)
 
-    def _run(self, model: Model) -> None:
+    def _run(self, model: Model, is_new: bool) -> None:
         self._provide(self.reads[model.name])
-        connection, written = self.connection, "true"
-        with self.context.step(f"marts/{model.name}", model.path), join_order(connection, model):
+        connection, name, written = self.connection, model.name, "true"
+        with self.context.step(f"marts/{name}", model.path), join_order(connection, model):
+            if is_new and name in self.state.before:
+                drop(connection, name)
             if model.materialize.endswith("macro"):
                 create_macro(connection, model)
             elif model.materialize.endswith("view"):
                 connection.execute(f"create view {model.relation} as\n{model.sql}")
             elif "partition" in model.directives:
-                written = refresh_partitions(connection, model, self.states.is_first_build)
-            else:
-                self.states.note_rows(model, self._fill(model))
-            if self.states.is_first_build:
+                code, is_selected = self.codes[name], name in self.selected
+                written = refresh_partitions(connection, model, self.state, code, is_new, is_selected)
+            elif (count := self._fill(model, is_new)) <= HASHED_ROWS:
+                self.state.set_output(name, hash_of_rows(connection, model.relation) if count else "no rows")
+                written = "true" if count > 1 else "false"
+            if is_new:
                 _describe(connection, model)
-        with self.context.step(f"checks/grain of {model.name}"):
+        with self.context.step(f"checks/grain of {name}"):
             _check_grain(connection, model, written)
-        self.made.add(model.name)
+        self.made.add(name)
 
-    def _fill(self, model: Model) -> int:
+    def _fill(self, model: Model, is_new: bool) -> int:
         """Returns the number of rows."""
-        if model.materialize == "scratch" or self.states.is_first_build:
+        if model.materialize == "scratch" or is_new:
             what = "temp table" if model.materialize == "scratch" else "table"
             return int(column(self.connection, f"create {what} {model.relation} as\n{model.sql}")[0])
         if column(self.connection, f"delete from {model.relation}")[0] > HASHED_ROWS:
             self.connection.execute("checkpoint warehouse")  # Frees their blocks for the new rows.
         return int(column(self.connection, f"insert into {model.relation}\n{model.sql}")[0])
+
+
+def hash_of_rows(connection: Connection, relation: str) -> str:
+    return str(column(connection, f"select count(*) || '/' || coalesce(sum(hash(*columns(*))), 0) from {relation}")[0])
+
+
+def drop(connection: Connection, name: str) -> None:
+    """Whatever kind of thing an earlier build made of it."""
+    for kind, schema in connection.execute(BUILT_AS, {"name": name}).fetchall():
+        connection.execute(f"drop {kind} warehouse.{schema}.{identifier(name)}")
 
 
 def _open_inputs(connection: Connection, staged: Mapping[str, Path]) -> dict[str, str]:
@@ -145,7 +209,11 @@ def _open_inputs(connection: Connection, staged: Mapping[str, Path]) -> dict[str
     filled = connection.execute(
         "select database_name, table_name from duckdb_tables() where estimated_size > 0"
     ).fetchall()
-    origins = {shape: [o for o in staged if (f"origin_{o}", shape) in filled] for shape in shapes if shape != "source"}
+    origins = {
+        shape: [o for o in staged if (f"origin_{o}", shape) in filled]
+        for shape in shapes
+        if shape not in (*LASTING, "source")
+    }
     for shape in origins:
         parts = [f"select null::varchar as origin, null::integer as precedence, * from {WORK}.{shape}"]
         parts += [f"select {literal(o)}, {precedences[o]}, * from origin_{o}.{shape}" for o in origins[shape]]

@@ -83,7 +83,12 @@ def read_model(path: Path) -> Model:
 
 @cache
 def _parsed(path: Path, content: bytes) -> Model:
-    sql = content.decode("utf-8-sig").replace("\r\n", "\n")
+    return parse_model(path, content.decode("utf-8-sig"))
+
+
+def parse_model(path: Path, text: str, is_strict: bool = True) -> Model:
+    """Unless `is_strict`, a header may be any comment."""
+    sql = text.replace("\r\n", "\n").replace("\r", "\n")
     entries = {"": ""}
     current = ""
     for line in sql.lstrip().splitlines():
@@ -92,7 +97,7 @@ def _parsed(path: Path, content: bytes) -> Model:
         text = line[2:].strip()
         if entry := HEADER_ENTRY.fullmatch(text):
             current, text = entry[1], entry[2]
-            if current in entries:
+            if current in entries and is_strict:
                 raise ContractError(f'{path}: its header has "{current}" twice.')
         entries[current] = f"{entries.get(current, '')} {text}".strip()
     description = entries.pop("")
@@ -137,10 +142,14 @@ def create_macro(connection: Connection, model: Model) -> None:
 
 def dependencies(connection: Connection, models: Mapping[str, Model]) -> dict[str, set[str]]:
     """The models that each one reads, in an order that can be run."""
+    return in_order(models, {name: names_read(connection, model) for name, model in models.items()})
+
+
+def in_order(models: Mapping[str, Model], names: Mapping[str, Iterable[str]]) -> dict[str, set[str]]:
     reads = {}
     for name, model in models.items():
         also = [model.directives.get("partition", "").partition(" by ")[2], model.directives.get("incremental")]
-        reads[name] = {other for other in (*names_read(connection, model), *also) if other and other in models}
+        reads[name] = {other for other in (*names[name], *also) if other and other in models}
     try:
         return {
             name: reads[name] for name in TopologicalSorter({n: sorted(r) for n, r in reads.items()}).static_order()
@@ -153,18 +162,24 @@ def dependencies(connection: Connection, models: Mapping[str, Model]) -> dict[st
 def names_read(connection: Connection, model: Model) -> frozenset[str]:
     """The tables and table macros that it names, and the texts that it hands to those macros."""
     if model.sql not in _names_read:
-        nodes: list[dict[str, Any]] = []
-
-        def note(node: dict[str, Any]) -> dict[str, Any]:
-            nodes.append(node)
-            return node
-
-        tree = json.loads(column(connection, "select json_serialize_sql(?)", [model.sql])[0], object_hook=note)
-        if tree["error"] or len(tree["statements"]) != 1:
-            raise model.error(f"it is not one valid SELECT. {tree.get('error_message', '')}".strip())
+        nodes = syntax_of(connection, model)
         ctes = {entry["key"] for node in nodes if "cte_map" in node for entry in node["cte_map"]["map"]}
         _names_read[model.sql] = frozenset(name for node in nodes for name in _tables(node)) - ctes
     return _names_read[model.sql]
+
+
+def syntax_of(connection: Connection, model: Model) -> list[dict[str, Any]]:
+    """Every node of its syntax tree."""
+    nodes: list[dict[str, Any]] = []
+
+    def note(node: dict[str, Any]) -> dict[str, Any]:
+        nodes.append(node)
+        return node
+
+    tree = json.loads(column(connection, "select json_serialize_sql(?)", [model.sql])[0], object_hook=note)
+    if tree["error"] or len(tree["statements"]) != 1:
+        raise model.error(f"it is not one valid SELECT. {tree.get('error_message', '')}".strip())
+    return nodes
 
 
 def _tables(node: Mapping[str, Any]) -> Iterator[str]:

@@ -2,28 +2,22 @@
 
 from collections.abc import Iterator
 
-from warehouse.build.models import INTERNAL, Model
+from warehouse.build.models import Model
 from warehouse.build.shapes import columns_of
+from warehouse.build.state import State
 from warehouse.core.database import Connection, column, identifier, literal
 
-BUILT = f"{INTERNAL}.partitions"
-"""For each model and each of its partitions, the version of the rows that it has."""
+PARTS = " (parts)"
 BATCH_ROWS = 1_000_000
 
 
-def refresh_partitions(connection: Connection, model: Model, is_new: bool) -> str:
+def refresh_partitions(
+    connection: Connection, model: Model, state: State, code: str, is_new: bool, is_selected: bool
+) -> str:
     """Returns a condition on the rows that were written."""
     key, _, versions = model.directives["partition"].partition(" by ")
-    built = f"(select part, version from {BUILT} where model = {literal(model.name)})"
-    changed = connection.execute(
-        f"""
-        select part, coalesce(row_count, 0), current.version is not null
-        from (select {key}::varchar as part, version, row_count from {versions}) as current
-        full join {built} as built using (part)
-        where current.version is distinct from built.version order by part
-        """
-    ).fetchall()
-    condition = _among(key, [part for part, _, _ in changed])
+    parts = connection.execute(f"select {key}::varchar, version, row_count from {versions} order by 1").fetchall()
+    changes = state.changes(model.name + PARTS, code, {part: version for part, version, _ in parts}, is_selected)
     if is_new:
         _define_changed(connection, [])
         columns = [
@@ -31,17 +25,13 @@ def refresh_partitions(connection: Connection, model: Model, is_new: bool) -> st
             for name, kind in columns_of(connection, f"from (\n{model.sql}\n)").items()
         ]
         connection.execute(f"create table {model.relation} ({', '.join(columns)})")
-    if column(connection, f"delete from {model.relation} where {condition}")[0]:
+    elif column(connection, f"delete from {model.relation} where {_among(key, list(changes.outdated))}")[0]:
         connection.execute("checkpoint warehouse")  # Frees their blocks for the new rows.
-    for batch in _batches([(part, row_count) for part, row_count, is_there in changed if is_there]):
+    sizes = {part: row_count for part, _, row_count in parts}
+    for batch in _batches([(part, sizes[part]) for part in changes.to_build]):
         _define_changed(connection, batch)
         connection.execute(f"insert into {model.relation} from (\n{model.sql}\n) where {_among(key, batch)}")
-    if changed:
-        connection.execute(
-            f"delete from {BUILT} where model = {literal(model.name)};"
-            f"insert into {BUILT} select {literal(model.name)}, {key}, version from {versions}"
-        )
-    return condition
+    return _among(key, changes.to_build)
 
 
 def _define_changed(connection: Connection, parts: list[str]) -> None:

@@ -5,7 +5,7 @@ import os
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +28,8 @@ STORAGE = "storage_version 'v1.4.0'"
 DRAFT = "recovery_mode 'no_wal_writes', row_group_size 30720"
 """A draft that is cut short is thrown away, so a write-ahead log would only write everything twice. Rows are held
 uncompressed until their group is full, so small groups save memory."""
+SMALL_BYTES = 1 << 18
+"""Of raw. For less, handing work from thread to thread costs more than the work does."""
 MEMORY_ADVICE = "Raise memory_limit or lower threads in kwh.toml, and check the disk for room to spill."
 DISK_REFUSALS = [os.strerror(code) for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES)]
 MISTAKES = (duckdb.ParserException, duckdb.BinderException, duckdb.CatalogException)
@@ -53,6 +55,11 @@ class BuildContext:
     cpu_seconds: dict[str, float] = field(default_factory=dict)
     keeps_models: bool = False
     """Leave each staging model's rows in the staged file, for people to look at."""
+    selected: frozenset[str] = frozenset()
+    """Models and sources that are rebuilt although nothing changed."""
+    small: frozenset[str] = frozenset()
+    """The sources that have under SMALL_BYTES of raw."""
+    is_all_small: bool = False
 
     def draft(self, name: str) -> Path:
         """A place for a new database file, cleared of what an earlier try left."""
@@ -63,9 +70,11 @@ class BuildContext:
     @contextmanager
     def connect(self, source: Source | None = None) -> Iterator[Connection]:
         """With the shared macros, and those that `source` may use."""
+        is_small = source.name in self.small if source else self.is_all_small
+        settings = replace(self.settings, threads=1) if is_small else self.settings
         pa.default_memory_pool().release_unused()  # What reading raw left behind.
         with borrowed(self.scratch / "spill") as connection:
-            limit_resources(connection, self.settings, self.scratch / "spill")
+            limit_resources(connection, settings, self.scratch / "spill")
             for folder in macro_folders(source) if source else []:
                 for path in sorted(folder.glob("*.sql")):
                     with self.step("macros", path):
@@ -123,7 +132,9 @@ def repeated_key(connection: Connection, rows: str, key: Sequence[str]) -> tuple
 
 def create_table(connection: Connection, name: str, schema: Mapping[str, str], values: Sequence[Sequence[Any]]) -> None:
     """A scratch table of Python values."""
-    connection.execute(f"create temp table {name} ({', '.join(f'{c} {kind}' for c, kind in schema.items())})")
+    connection.execute(
+        f"create or replace temp table {name} ({', '.join(f'{c} {kind}' for c, kind in schema.items())})"
+    )
     append_rows(connection, name, values)
 
 

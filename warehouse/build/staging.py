@@ -6,7 +6,7 @@ from dataclasses import astuple, replace
 from pathlib import Path
 
 from warehouse.build.code_analysis import analysed
-from warehouse.build.fingerprints import fingerprint, staging_fingerprint
+from warehouse.build.fingerprints import fingerprint, staging_fingerprint, state_fingerprint
 from warehouse.build.models import sql_path
 from warehouse.build.raw_tables import open_raw
 from warehouse.build.record_changes import INDEX
@@ -22,8 +22,9 @@ from warehouse.sources.source import Source
 def staged(context: BuildContext, source: Source, history: History) -> Path:
     public = public_lanes(history.landed)
     loads = (f"{load.checksum} {load.loaded_at} {load.lane in public}" for load in history.used)
-    key = f"{_lineage(source)}-{fingerprint(*loads, *sorted(history.omitted_inputs))}"
-    if cached := context.cache.find("staging", key):
+    inputs = fingerprint(*loads, *sorted(history.omitted_inputs))
+    key = f"{_reusable(source)}-{staging_fingerprint(source)[:12]}-{inputs}"
+    if source.name not in context.selected and (cached := context.cache.find("staging", key)):
         return cached
     draft, unusable = _stage(context, source, history, ())
     if any(load["is_current"] for load in unusable):
@@ -32,9 +33,9 @@ def staged(context: BuildContext, source: Source, history: History) -> Path:
     return context.cache.keep("staging", key, draft)
 
 
-def _lineage(source: Source) -> str:
-    """What the keys of stagings by the same code start with."""
-    return f"{source.name}-{staging_fingerprint(source)[:12]}"
+def _reusable(source: Source) -> str:
+    """What the keys start with of the stagings that a new one can start from."""
+    return f"{source.name}-{state_fingerprint()[:6]}"
 
 
 def _stage(context: BuildContext, source: Source, history: History, unusable: Sequence[Row]) -> tuple[Path, list[Row]]:
@@ -50,7 +51,8 @@ def _stage(context: BuildContext, source: Source, history: History, unusable: Se
     used = {load.load_id for load in history.used}
     versions = [v for v in every_version if v.load.load_id in used and v.input.name not in history.omitted_inputs]
     index, draft = updated_index(context, source, history.landed, every_version), context.draft(source.name)
-    if reused_shapes(source) and (earlier := context.cache.find("staging", f"{_lineage(source)}-*")):
+    has_parts = reused_shapes(source) or any(load.code_files for load in history.landed)
+    if has_parts and (earlier := context.cache.find("staging", f"{_reusable(source)}-*")):
         shutil.copyfile(earlier, draft)
     with context.connect(source) as connection:
         with context.step(f"{source.name}/raw"):
@@ -59,15 +61,17 @@ def _stage(context: BuildContext, source: Source, history: History, unusable: Se
             if context.keeps_models:
                 connection.execute(f"create schema {STAGED}.models")
             raw = open_raw(connection, source, history, versions)
-        run_models(context, raw)
+        state = run_models(context, raw)
         with context.step(f"{source.name}/checks"):
             found = list(unusable) or unusable_loads(connection, source)
             append_rows(connection, f"{STAGED}.unusable_loads", [tuple(load.values()) for load in found])
         with context.step(f"{source.name}/loads"):
             append_rows(connection, f"{STAGED}.source", [declared(source)])
             _add_loads(connection, history)
-        _add_code(context, connection, history)
+        with context.step("code/techniques"):
+            analysed(context, connection, state, history)
         with context.step(f"{source.name}/save"):
+            state.save()
             connection.execute(f"checkpoint {STAGED}; detach {STAGED}")
     return draft, found
 
@@ -104,22 +108,3 @@ def _add_loads(connection: Connection, history: History) -> None:
         if entry.state != "changed" and entry.name not in omitted
     ]
     append_rows(connection, f"{STAGED}.inputs", others)
-
-
-def _add_code(context: BuildContext, connection: Connection, history: History) -> None:
-    """A text is stored once, so a load that is left out may hold some that the others use."""
-    used = {load.load_id for load in history.used}
-    needed = f"""
-        where code_sha256 in (
-            select code_sha256 from {STAGED}.attempts
-            union all select unnest(other_files).code_sha256 from {STAGED}.implementations
-        )"""
-    last = next((n for n, load in reversed(list(enumerate(history.landed))) if load.load_id in used), -1)
-    files = [(load, name) for load in history.landed[: last + 1] for name in load.code_files]
-    for load, name in context.progress.track("Analysing code", files) if files else []:
-        path = analysed(context, load, name)
-        with context.step("code/techniques"):
-            attach(connection, path, "code", "read_only")
-            connection.execute(
-                f"insert into {STAGED}.code from code.techniques {needed * (load.load_id not in used)}; detach code"
-            )

@@ -4,11 +4,12 @@ from collections.abc import Collection, Mapping
 
 from warehouse.build import timings
 from warehouse.build.accounting import account_for
+from warehouse.build.fingerprints import staging_fingerprint
 from warehouse.build.headers import CHECKS, STAGING, check_headers
 from warehouse.build.models import Model, dependencies, names_read, read_model, read_models, sql_path
 from warehouse.build.raw_tables import RawTables
 from warehouse.build.record_changes import INDEX
-from warehouse.build.session import BuildContext, ModelError, join_order, repeated_key, set_folder
+from warehouse.build.session import BuildContext, ModelError, create_table, join_order, repeated_key, set_folder
 from warehouse.build.shapes import (
     RECORD_COLUMNS,
     STAGED,
@@ -17,12 +18,15 @@ from warehouse.build.shapes import (
     columns_of,
     create_shapes,
     fillable_shapes,
+    stored_shapes,
 )
 from warehouse.build.source_sql import all_models, own_models, sql_folder
+from warehouse.build.state import WHOLE, State
 from warehouse.core.database import Connection, column, identifier
 from warehouse.errors import ContractError
 from warehouse.sources.source import Source
 
+LASTING = ("state", "analysed_code")
 SHARED_REFERENCES = ("known_metrics", "known_units")
 """What the checks and the shared SQL read, whether or not a model does."""
 
@@ -34,38 +38,36 @@ def reused_shapes(source: Source) -> set[str]:
     return filled - {TIMINGS} | set(timings.REUSED if TIMINGS in filled else ())
 
 
-def run_models(context: BuildContext, raw: RawTables, only_rows: bool = False) -> None:
+def run_models(context: BuildContext, raw: RawTables, only_rows: bool = False) -> State:
     """Fill the shapes in the database attached as STAGED. `only_rows` stops once each row is kept or rejected."""
     connection, source, shapes = raw.connection, raw.source, fillable_shapes()
     own, models = own_models(source), all_models(source)
     with context.step(f"{source.name}/raw"):
         reads = dependencies(connection, models)
         _check_own(source, own, shapes, set().union(*reads.values()))
-        _clear_earlier_staging(connection, source)
-        create_shapes(connection, STAGED)
+        state = _earlier_state(context, connection, source)
         _create_shared_views(connection, models)
     wanted = [name for name, model in own.items() if not only_rows or "rejects" in model.directives]
-    plan = _plan(reads, models, wanted)
+    plan, tables = _plan(reads, models, wanted), set[str]()
     for name in list(plan) if only_rows else context.progress.track(f"Staging {source.name}", list(plan)):
         model, read = models[name], plan.pop(name)
         still_read = set().union(*plan.values())
         with context.step(f"{source.name}/{name}", model.path), join_order(connection, model):
             set_folder(connection, model.path.parent)
             if TIMINGS in model.listed("fills"):
-                timings.fill(context, raw, model, only_rows)
+                timings.fill(context, raw, model, state, only_rows)
             else:
                 raw.show(raw.kinds_among(names_read(connection, model)))
-                _run(connection, model, {} if only_rows else shapes, name in still_read)
+                is_table = _run(connection, model, {} if only_rows else shapes, name in still_read, state)
+                tables |= {name} if is_table else set()
             if context.keeps_models and name in own:
                 connection.execute(f"create table {STAGED}.models.{name} as from temp.{name}")
-            for finished in (read | {name}) - still_read:
-                if column(connection, "select 1 from duckdb_tables() where temporary and table_name = ?", [finished]):
-                    connection.execute(f"drop table temp.{finished}")
+            for finished in ((read | {name}) - still_read) & tables:
+                connection.execute(f"drop table temp.{finished}")
     if not only_rows:
         with context.step(f"{source.name}/checks"):
-            if any(TIMINGS in model.listed("fills") for model in own.values()):
-                timings.drop_outdated(connection)
             _check_filled(connection, own.values(), shapes)
+    return state
 
 
 def _check_own(source: Source, own: Mapping[str, Model], shapes: Collection[str], read: Collection[str]) -> None:
@@ -85,13 +87,22 @@ def _check_own(source: Source, own: Mapping[str, Model], shapes: Collection[str]
             raise model.error("a model that fills timings can fill nothing else, and no other model can read it.")
 
 
-def _clear_earlier_staging(connection: Connection, source: Source) -> None:
-    reused = reused_shapes(source)
-    for shape in column(connection, "select table_name from duckdb_tables() where database_name = ?", [STAGED]):
-        if shape not in reused:
-            connection.execute(f"drop table {STAGED}.{shape}")
-        elif "made_from" in columns_of(connection, f"{STAGED}.{shape}"):
-            connection.execute(f"delete from {STAGED}.{shape} where made_from is null")
+def _earlier_state(context: BuildContext, connection: Connection, source: Source) -> State:
+    """Leaves of an earlier staging only the rows that parts made, and those only if the same code made them."""
+    tables = column(connection, "select table_name from duckdb_tables() where database_name = ?", [STAGED])
+    if "state" not in tables:
+        create_shapes(connection, STAGED)
+    state = State(connection, f"{STAGED}.state")
+    changes = state.changes(WHOLE, staging_fingerprint(source), {WHOLE: ""}, source.name in context.selected)
+    reused = set() if changes.to_build else reused_shapes(source)
+    if changes.to_build:
+        state.before = {name: parts for name, parts in state.before.items() if name not in own_models(source)}
+    if tables:
+        connection.execute(";".join(f"drop table {STAGED}.{name}" for name in set(tables) - {*reused, *LASTING}))
+        create_shapes(connection, STAGED)
+    for shape in (shape for shape in reused if "made_from" in stored_shapes()[shape].columns):
+        connection.execute(f"delete from {STAGED}.{shape} where made_from is null")
+    return state
 
 
 def _create_shared_views(connection: Connection, models: Mapping[str, Model]) -> None:
@@ -109,19 +120,19 @@ def _plan(reads: Mapping[str, set[str]], models: Mapping[str, Model], wanted: Co
     return {name: reads[name] for name in sorted(planned, key=lambda name: TIMINGS in models[name].listed("fills"))}
 
 
-def _run(connection: Connection, model: Model, shapes: Mapping[str, Model], is_read: bool) -> None:
+def _run(connection: Connection, model: Model, shapes: Mapping[str, Model], is_read: bool, state: State) -> bool:
+    """Returns whether it left a table, and not a view."""
     name, fills = model.name, [shape for shape in model.listed("fills") if shape in shapes]
     if model.materialize == "indexed":
         select = f"select *, (record_id >> 32)::integer as version_id from {INDEX}.{name}"
     elif "incremental" in model.directives:
-        select = f"{_leave_out_rows_already_made(connection, model)} from (\n{model.sql}\n)"
+        select = f"{_leave_out_rows_already_made(connection, model, state)} from (\n{model.sql}\n)"
     else:
         select = model.sql
     # What is needed only once goes straight into its shape: it may be a million rows.
     is_needed_once = len(fills) == 1 and not (is_read or model.directives.keys() & {"rejects", "grain"})
-    connection.execute(
-        f"create temp {'view' if is_needed_once or model.materialize == 'indexed' else 'table'} {name} as\n{select}"
-    )
+    is_table = not (is_needed_once or model.materialize == "indexed")
+    connection.execute(f"create temp {'table' if is_table else 'view'} {name} as\n{select}")
     selected = columns_of(connection, f"temp.{name}")
     model.check_names(selected)
     if model.grain and (example := repeated_key(connection, f"temp.{name}", model.grain)):
@@ -138,20 +149,20 @@ def _run(connection: Connection, model: Model, shapes: Mapping[str, Model], is_r
         if missing := [name for name in RECORD_COLUMNS if name not in selected]:
             raise model.error(f"its header has `rejects`, so it must select {', '.join(missing)}.")
         account_for(connection, name)
+    return is_table
 
 
-def _leave_out_rows_already_made(connection: Connection, model: Model) -> str:
-    """Drop what was made from rows that are gone, and give a WITH that hides the rows that need no making."""
-    rows, shapes = model.directives["incremental"], model.listed("fills")
-    connection.execute(
-        f"create or replace temp view hashed as select *, hash(*columns(*)) as made_from from temp.{rows}"
-    )
-    connection.execute("create or replace temp table hashes as select made_from from hashed")
-    for shape in shapes:
-        connection.execute(
-            f"delete from {STAGED}.{shape} where made_from is not null and made_from not in (from hashes)"
-        )
-    return f"with {rows} as (from hashed anti join {STAGED}.{shapes[0]} using (made_from))"
+def _leave_out_rows_already_made(connection: Connection, model: Model, state: State) -> str:
+    """Each row that it reads is a part. Gives a WITH that hides those which need no building."""
+    rows = model.directives["incremental"]
+    hashed = f"(select *, hash(*columns(*)) as made_from from temp.{rows})"
+    parts = dict.fromkeys(column(connection, f"select made_from::varchar from {hashed}"), "")
+    changes = state.changes(model.name, "", parts)
+    for name, keys in {"new_parts": changes.to_build, "old_parts": changes.outdated}.items():
+        create_table(connection, name, {"made_from": "ubigint"}, [(key,) for key in keys])
+    for shape in model.listed("fills") if changes.outdated else []:
+        connection.execute(f"delete from {STAGED}.{shape} where made_from in (from old_parts)")
+    return f"with {rows} as (from {hashed} semi join new_parts using (made_from))"
 
 
 def _check_filled(connection: Connection, own: Collection[Model], shapes: Mapping[str, Model]) -> None:

@@ -7,15 +7,23 @@ from warehouse.build.accounting import account_for
 from warehouse.build.fingerprints import staging_fingerprint
 from warehouse.build.models import Model, names_read, read_model, sql_path
 from warehouse.build.raw_tables import RawTables
-from warehouse.build.session import BuildContext, ModelError, repeated_key
+from warehouse.build.session import BuildContext, ModelError, create_table, repeated_key
 from warehouse.build.shapes import STAGED, TIMINGS, check_columns, columns_of
-from warehouse.core.database import Connection, column, identifier, literal, rows
+from warehouse.build.state import State
+from warehouse.core.database import Connection, Row, column, identifier, literal, rows
 
 BATCH_ROWS = 500_000
 BATCH_FILES = 100
 BY_CHAIN = ("timing_rows", "timing_parts", "row_counts", "rejects")
 """Their rows say which history of which input they were made from."""
 REUSED = (*BY_CHAIN, "timing_settings", "timing_workloads")
+
+FILES = """
+    select
+        concat(any_value(input), ' since version ', chain_id) as part, any_value(made_from) as made_from,
+        list(version_id) as versions, max(row_count) as row_count
+    from chain_versions group by chain_id order by chain_id
+"""
 
 KIND = ("operation", "family", "dtype", "weight_dtype", "output_dtype", "scaling")
 WORKLOAD = (*KIND, "axes", "more_axes")
@@ -33,7 +41,7 @@ FITTING_TYPES = {
 """A cast from any other type could raise on one value, at every build."""
 
 
-def fill(context: BuildContext, raw: RawTables, model: Model, only_rows: bool) -> None:
+def fill(context: BuildContext, raw: RawTables, model: Model, state: State, only_rows: bool) -> None:
     """With `incremental`, only the inputs whose history changed are read, a few at a time."""
     connection, read = raw.connection, names_read(raw.connection, model)
     kinds, is_incremental = raw.kinds_among(read), "incremental" in model.directives
@@ -41,8 +49,12 @@ def fill(context: BuildContext, raw: RawTables, model: Model, only_rows: bool) -
     connection.execute(f"create temp view {model.name} as\n{model.sql}")
     given = _checked_columns(connection, model)
     _note_chains(raw, model, kinds if is_incremental and "raw_records" not in read else None)
+    files = rows(connection, FILES)
+    changes = state.changes(model.name, "", {file["part"]: str(file["made_from"]) for file in files})
+    _drop(connection, [int(part.inputs) for part in changes.outdated.values()])
     connection.execute("create or replace temp table workload_ids (workload_hash ubigint, workload_id bigint)")
-    batches = list(_batches(connection, is_incremental))
+    to_build = set(changes.to_build)
+    batches = list(_batches([file for file in files if file["part"] in to_build], is_incremental))
     for batch in context.progress.track(f"Reading {model.name}", batches) if len(batches) > 1 else batches:
         connection.execute(
             "create or replace temp table batch_versions as select version_id, newest_version_id, made_from "
@@ -65,18 +77,24 @@ def fill(context: BuildContext, raw: RawTables, model: Model, only_rows: bool) -
                 """
             )
     raw.show(kinds, None if context.keeps_models else ())
+    if changes.outdated:
+        _drop_unused(connection)
     for table in ("judged_rows", "batch_workloads", "workload_ids"):
         connection.execute(f"drop table if exists temp.{table}")
 
 
-def drop_outdated(connection: Connection) -> None:
-    """Remove what an earlier staging made from other histories, and the settings and workloads that only it used."""
-    outdated = "made_from not in (from current_chains)"
-    connection.execute(
-        f"create temp table dropped as select workload_id, setting_id from {STAGED}.timing_rows where {outdated}"
-    )
-    for table in BY_CHAIN:
-        connection.execute(f"delete from {STAGED}.{table} where made_from is not null and {outdated}")
+def _drop(connection: Connection, outdated: Sequence[int]) -> None:
+    """Leaves the table `dropped`, with the settings and workloads that those parts had."""
+    if outdated:
+        create_table(connection, "old_parts", {"made_from": "ubigint"}, [(str(each),) for each in outdated])
+        gone = "where made_from in (from old_parts)"
+        connection.execute(
+            f"create or replace temp table dropped as select workload_id, setting_id from {STAGED}.timing_rows {gone};"
+            + ";".join(f"delete from {STAGED}.{table} {gone}" for table in BY_CHAIN)
+        )
+
+
+def _drop_unused(connection: Connection) -> None:
     for table, key in (("timing_workloads", "workload_id"), ("timing_settings", "setting_id")):
         connection.execute(
             f"""
@@ -126,7 +144,7 @@ def _note_chains(raw: RawTables, model: Model, kinds: Collection[str] | None) ->
         f"""
         create or replace temp table chain_versions as
         select
-            version_id, chain_id, row_count, max(version_id) over chain as newest_version_id,
+            version_id, chain_id, input, row_count, max(version_id) over chain as newest_version_id,
             md5_number_lower({salt} || string_agg(
                 concat_ws(' ', version_id, load_id, lane, is_private, loaded_at, ended_at, extra, input), chr(10)
             ) over chain)::ubigint as made_from
@@ -138,27 +156,17 @@ def _note_chains(raw: RawTables, model: Model, kinds: Collection[str] | None) ->
         """,
         {"kinds": list(kinds) if kinds else None},
     )
-    raw.connection.execute(
-        "create temp table if not exists current_chains (made_from ubigint);"
-        "insert into current_chains select distinct made_from from chain_versions"
-    )
 
 
-def _batches(connection: Connection, is_incremental: bool) -> Iterator[list[int]]:
-    """The versions that are still to be read. A chain is never split, and only an incremental model is batched."""
-    chains = connection.execute(
-        f"""
-        select list(version_id), max(row_count) from chain_versions anti join {STAGED}.row_counts using (made_from)
-        group by chain_id order by chain_id
-        """
-    ).fetchall()
+def _batches(files: Sequence[Row], is_incremental: bool) -> Iterator[list[int]]:
+    """Their versions. A file's history is never split, and only an incremental model is batched."""
     batch: list[int] = []
-    size = files = 0
-    for versions, row_count in chains:
-        if batch and is_incremental and (size + row_count > BATCH_ROWS or files == BATCH_FILES):
+    size = count = 0
+    for versions, row_count in ((file["versions"], file["row_count"]) for file in files):
+        if batch and is_incremental and (size + row_count > BATCH_ROWS or count == BATCH_FILES):
             yield batch
-            batch, size, files = [], 0, 0
-        batch, size, files = batch + versions, size + row_count, files + 1
+            batch, size, count = [], 0, 0
+        batch, size, count = batch + versions, size + row_count, count + 1
     if batch:
         yield batch
 

@@ -28,10 +28,13 @@ for _command in COMMANDS:
 
 def main() -> None:
     stop_on_signals()
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin, and no matrix here is large.
     gc.set_threshold(50_000)  # A load makes millions of small objects, and hardly a cycle.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # A narrower locale cannot hold µs, or most authors' names.
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    gc.freeze()  # Spares a last search for cycles in all that was imported.
+    sys.exit(status)
 
 
 def run(arguments: Sequence[str]) -> int:

@@ -11,6 +11,17 @@ def sha256_of(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def checksum_of(path: Path) -> str:
+    """Against damage to files that only this program reads. It is several times faster than SHA-256."""
+    import xxhash
+
+    with path.open("rb") as file:
+        digest = xxhash.xxh3_64()
+        while block := file.read(1 << 18):
+            digest.update(block)
+    return digest.hexdigest()
+
+
 def signature(path: Path) -> str:
     """Changes whenever the file does, without reading it."""
     stat = path.stat()

@@ -7,6 +7,7 @@ REPLY_BYTES = 32 * MIB
 FILE_BYTES = 256 * MIB
 ADDED_BYTES = 32 * MIB
 """A file of one's own results, of which this is about a million."""
+MODEL_BYTES = 1 * MIB
 LINE_BYTES = 16 * MIB
 DECOMPRESSED_BYTES = 1 * GIB
 TABLE_BYTES = 32 * GIB

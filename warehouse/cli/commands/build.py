@@ -9,17 +9,19 @@ from warehouse.cli.outcomes import print_outcomes
 from warehouse.cli.output import TerminalProgress
 
 
-@app.command(rich_help_panel=LOADING, epilog=examples("kwh build", "kwh build --fresh"))
+@app.command(rich_help_panel=LOADING, epilog=examples("kwh build", "kwh build --fresh", "kwh build --select leads"))
 def build(
     context: typer.Context,
     fresh: Annotated[bool, typer.Option("--fresh", help="Ignore everything that earlier builds cached.")] = False,
     accept_loss: Annotated[
         bool, typer.Option("--accept-loss", help="Build although the warehouse holds rows that raw no longer gives.")
     ] = False,
+    select: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Rebuild this model and what reads it. May be repeated.")
+    ] = None,
 ) -> None:
     """Verify raw and build the warehouse from it. Needs no network."""
     from warehouse import pipeline
 
-    print_outcomes(
-        [pipeline.build(home_of(context), fresh=fresh, accept_loss=accept_loss, progress=TerminalProgress())]
-    )
+    home, progress = home_of(context), TerminalProgress()
+    print_outcomes([pipeline.build(home, fresh=fresh, accept_loss=accept_loss, progress=progress, select=select or ())])

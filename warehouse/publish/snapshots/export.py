@@ -10,6 +10,7 @@ from pathlib import Path
 from warehouse import journal
 from warehouse.answers.rights import Uncovered, records_rights, uncovered
 from warehouse.build.models import read_models
+from warehouse.build.own_models import built_models
 from warehouse.build.public_build import connect_public
 from warehouse.build.session import limit_resources
 from warehouse.core import disk
@@ -22,6 +23,7 @@ from warehouse.home import Home
 from warehouse.journal import Outcome
 from warehouse.publish.snapshots import LATEST, PACKAGE
 from warehouse.publish.snapshots.families import write_by_family
+from warehouse.publish.snapshots.own_models import write_from_files, write_own_models
 from warehouse.publish.snapshots.package import describe
 from warehouse.publish.snapshots.previous import Previous
 from warehouse.publish.snapshots.store import SNAPSHOT_NAME, StorePath
@@ -61,7 +63,7 @@ def export(
         raise UsageError(f"{home.path} is read-only. Say where the snapshot is to go: kwh export DEST")
     with open_warehouse(home) as connection:
         _refuse_older(connection)
-        picked = _picked(connection, sources, redistributable_only)
+        picked, own = _picked(connection, sources, redistributable_only), built_models(connection)
     with work_folder(home, "export", progress) as work:
         with store.reaching():
             store.names()  # A wrong destination should fail before a long build.
@@ -77,6 +79,10 @@ def export(
             if with_code:
                 files = selection(read_models("intermediate", "marts"), "source_files", picked)
                 tables.append(write_code(home, set(column(connection, f"select code_sha256 {files}")), folder))
+            if picked is None:
+                tables += write_own_models(connection, built_models(connection), folder)
+            elif own:
+                tables += write_from_files(own, tables, previous, folder, progress)
             terms, loads = _credits(connection, picked)
             outside = uncovered(connection, picked)
         _warn(terms, outside, progress)

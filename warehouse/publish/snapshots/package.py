@@ -137,5 +137,5 @@ def _resource(table: Table) -> dict[str, Any]:
         **({"split_of": table.split_of} if table.split_of else {}),
         **({"version": table.version} if table.version else {}),
         "rows": table.row_count,
-        "schema": {"fields": fields, "primaryKey": table.key},
+        "schema": {"fields": fields} | ({"primaryKey": table.key} if table.key else {}),
     }

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from warehouse.errors import WarehouseError
@@ -55,6 +56,15 @@ class Previous:
                 and self._is_whole(table.path.name)
             )
         ]
+
+    def local_copy(self, path: Path) -> Path:
+        """Where a file of the new snapshot can be read, although it was not written because this one has it."""
+        if path.exists() or self.folder is None:
+            return path
+        if self.folder.is_local:
+            return Path((self.folder / path.name).path)
+        self.folder.files.get_file((self.folder / path.name).path, str(path))
+        return path
 
     def share(self, file_name: str, target: StorePath) -> None:
         """A hard link, which takes no space. Where there are none, the store copies the file itself."""

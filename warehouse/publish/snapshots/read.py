@@ -2,6 +2,7 @@
 
 import contextlib
 from collections import defaultdict
+from collections.abc import Mapping
 from pathlib import Path
 
 import duckdb
@@ -39,12 +40,16 @@ def verify(location: str | Path, progress: Progress = SILENT) -> tuple[str, list
 def open_snapshot(folder: Path) -> Connection:
     """Views over a local snapshot's files, with the views and macros that are not exported."""
     store = StorePath.at(folder).snapshot()
-    connection = scratch_connection()
-    connection.execute(published_macros())
     files = defaultdict(list)
     for resource in store.package()["resources"]:
         if "split_of" not in resource:
             files[resource.get("part_of", resource["name"])].append(Path(store.path) / resource["path"])
+    return open_files(files)
+
+
+def open_files(files: Mapping[str, list[Path]]) -> Connection:
+    connection = scratch_connection()
+    connection.execute(published_macros())
     for name, paths in files.items():
         _open_files(connection, name, paths)
     names = set(files)

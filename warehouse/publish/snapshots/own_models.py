@@ -1,0 +1,50 @@
+"""The user's own models in a snapshot."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import duckdb
+
+from warehouse.build.models import Model
+from warehouse.build.own_models import description_of
+from warehouse.build.shapes import columns_of
+from warehouse.core.database import Connection, identifier, literal
+from warehouse.core.progress import Progress
+from warehouse.core.stopping import reraise_stop
+from warehouse.errors import first_line
+from warehouse.publish.snapshots.previous import Previous
+from warehouse.publish.snapshots.read import open_files
+from warehouse.publish.snapshots.tables import Column, Table, write_rows
+
+
+def write_own_models(connection: Connection, models: Sequence[Model], folder: Path) -> list[Table]:
+    return [_write(connection, model, folder) for model in models if "snapshot" not in model.directives]
+
+
+def write_from_files(
+    models: Sequence[Model], tables: Sequence[Table], previous: Previous, folder: Path, progress: Progress
+) -> list[Table]:
+    """A filtered snapshot's models are run again on its own files, so they cannot hold what it leaves out."""
+    files: dict[str, list[Path]] = {}
+    for table in (table for table in tables if not table.split_of):
+        files.setdefault(table.part_of or table.name, []).append(previous.local_copy(table.path))
+    written = []
+    with open_files(files) as connection:
+        folders = ", ".join({literal(path.parent) for paths in files.values() for path in paths})
+        connection.execute(f"set allowed_directories = [{folders}]; set enable_external_access = false")
+        for model in models:
+            try:
+                connection.execute(f"create view {identifier(model.name)} as\n{model.sql}")
+                written += write_own_models(connection, [model], folder)
+            except duckdb.Error as error:
+                reraise_stop(error)
+                (folder / f"{model.name}.parquet").unlink(missing_ok=True)
+                progress.note(f"Your model {model.name} is left out of this snapshot: {first_line(error)}")
+    return written
+
+
+def _write(connection: Connection, model: Model, folder: Path) -> Table:
+    name, path = identifier(model.name), folder / f"{model.name}.parquet"
+    columns = [Column(each, kind, description_of(model, each)) for each, kind in columns_of(connection, name).items()]
+    count = write_rows(connection, columns, f"from {name} order by all", path)
+    return Table(model.name, model.description or "A model of your own.", model.grain, columns, count, path)
