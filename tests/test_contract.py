@@ -13,7 +13,10 @@ BROKEN_TIMINGS = {
     "a misspelt fills": (timings_model("-- fils: timings\n"), r'neither `fills` nor `rejects` \("fils" is not a dir'),
     "a directive of the marts": (timings_model(HEADER + "-- snapshot: skip\n"), '"snapshot" is not a directive here'),
     "a directive's value": (timings_model(HEADER + "-- joins: fast\n"), '"joins: fast" is not understood'),
-    "an unknown shape": (timings_model("-- fills: timing\n"), 'it fills "timing", which is not a shape'),
+    "an unknown staging table": (
+        timings_model("-- fills: timing\n"),
+        'it fills "timing", which is not a staging table',
+    ),
     "no rejects": (timings_model("-- fills: timings\n"), "needs `rejects` in its header"),
     "an unmatched column": (timings_model(verison="'1.0'"), 'has no column "verison". Did you mean version?'),
     "a missing column": (timings_model(gpu=None), 'which needs "gpu"'),

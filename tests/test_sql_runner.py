@@ -132,7 +132,7 @@ def test_marts_name_no_source_and_every_source_has_its_staging():
 
 def test_every_table_that_a_model_reads_is_a_model_or_is_described():
     guide = (models.SQL / "README.md").read_text()
-    shapes = {f"staged_{name}" for name in models.read_models("shapes")}
+    schemas = {f"staged_{name}" for name in models.read_models("schemas")}
     folders = [[folder] for folder in (models.SQL / "staging").iterdir()] + [["intermediate", "marts"], ["timings"]]
     with scratch_connection() as connection:
         for own in folders:
@@ -142,16 +142,16 @@ def test_every_table_that_a_model_reads_is_a_model_or_is_described():
             text = guide + "".join(path.read_text() for f in own for path in (models.SQL / f).glob("README.md"))
             read = {name for model in found.values() for name in models.names_read(connection, model)}
             made_by_python = {
-                name for name in read - found.keys() - shapes if re.match("raw_|staged_|batch_|new_", name)
+                name for name in read - found.keys() - schemas if re.match("raw_|staged_|batch_|new_", name)
             }
             assert [name for name in made_by_python if f"`{name}`" not in text] == []
 
 
-def test_every_column_of_every_shape_is_described():
+def test_every_column_of_every_staging_table_is_described():
     with scratch_connection() as connection:
-        for name, shape in models.read_models("shapes").items():
-            connection.execute(shape.sql)
-            assert shape.description and shape.describe(connection.table(name).columns)
+        for name, schema in models.read_models("schemas").items():
+            connection.execute(schema.sql)
+            assert schema.description and schema.describe(connection.table(name).columns)
 
 
 def test_each_table_macro_says_which_columns_it_takes():

@@ -74,11 +74,15 @@ ALIASES = {
     "warehouse.sources.kernelbot.download": Alias("warehouse.ingest.fetch.parquet", "TABLE_BATCH_ROWS=COPIED_ROWS"),
     "warehouse.sources.source": Alias("warehouse.sources.fields"),
     "warehouse.transform.dictionary": Alias("warehouse.publish.dictionary"),
+    "warehouse.ingest.raw.history": Alias(renamed="public_lanes=public_upstreams lane_for=upstream_for"),
+    "warehouse.build.record_changes": Alias(renamed="Head=LatestRecord"),
+    "warehouse.build.staging_models": Alias(renamed="create_shapes=create_staging_tables reused_shapes=reused_tables"),
     "warehouse.build.marts": Alias(renamed="PARTITIONS=STATE"),
     "warehouse.transform.recipe": Alias(
-        "warehouse.build.fingerprints warehouse.build.build_record",
+        "warehouse.build.fingerprints warehouse.build.last_build",
         "recipe=code_fingerprint staging_recipe=staging_fingerprint index_recipe=index_fingerprint "
-        "code_recipe=analysis_fingerprint shapes_recipe=shapes_fingerprint whole_recipe=build_fingerprint",
+        "code_recipe=analysis_fingerprint shapes_recipe=schemas_fingerprint whole_recipe=build_fingerprint "
+        "BuildRecord=LastBuild",
     ),
     "warehouse.ingest.readers.text": Alias("warehouse.core.older"),
     "warehouse.transform.reuse": Alias("warehouse.build.marts warehouse.build.state"),

@@ -9,8 +9,8 @@ from warehouse.build import plausibility
 from warehouse.build.cache import Cache
 from warehouse.build.marts import assemble
 from warehouse.build.models import read_model, sql_path
+from warehouse.build.schemas import STAGED, TIMINGS, fillable_tables
 from warehouse.build.session import BuildContext
-from warehouse.build.shapes import STAGED, TIMINGS, fillable_shapes
 from warehouse.build.staging import staged
 from warehouse.core.database import Row, attach, column, open_warehouse, rows
 from warehouse.core.progress import SILENT, Progress
@@ -32,7 +32,7 @@ class Checked:
     """A home whose database has the staged tables, and in the schema `models` each model's rows."""
     rows_read: int
     filled: dict[str, int]
-    """The rows of each shape that has any."""
+    """The rows of each staging table that has any."""
     rejected: dict[str, tuple[int, str]]
     """For each reason, how many rows, and the first."""
     notes: list[str]
@@ -60,7 +60,7 @@ def check_source(
         connection.execute(f"create table {STAGED}.{TIMINGS} as {read_model(sql_path('timings', 'readable.sql')).sql}")
         connection.execute(f"checkpoint {STAGED}; detach {STAGED}")
     with open_warehouse(home) as connection:
-        counts = {shape: column(connection, f"select count(*) from {shape}")[0] for shape in fillable_shapes()}
+        counts = {table: column(connection, f"select count(*) from {table}")[0] for table in fillable_tables()}
         reasons = connection.execute(
             "select reason, count(*), arg_min(locator || ': ' || detail, (version_id, position)) "
             "from rejects group by reason order by reason"
@@ -79,7 +79,7 @@ def check_source(
         )
     if unusable:
         raise WarehouseError(f"Every row was rejected ({unusable[0]}). The tables are in {folder}.")
-    filled = {shape: count for shape, count in counts.items() if count}
+    filled = {table: count for table, count in counts.items() if count}
     rejected = {reason: (count, example) for reason, count, example in reasons}
     return Checked(folder, sum(each["read"] for each in inputs), filled, rejected, notes, examples, warnings)
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from warehouse import journal
-from warehouse.build.build_record import is_up_to_date
+from warehouse.build.last_build import is_up_to_date
 from warehouse.core import disk
 from warehouse.core.progress import SILENT, Progress
 from warehouse.core.settings import Settings

@@ -9,7 +9,7 @@ from cronsim import CronSim
 
 from flows.checks import last_check
 from warehouse import journal
-from warehouse.build.build_record import is_up_to_date
+from warehouse.build.last_build import is_up_to_date
 from warehouse.core.settings import Settings
 from warehouse.errors import UsageError
 from warehouse.home import Home

@@ -4,6 +4,6 @@ select environment_digest, any_value(environment_manifest) as environment_manife
 from (
     select environment_digest, environment_manifest from staged_cohorts
     union all
-    select environment_digest, environment_manifest from build.timing_settings
+    select environment_digest, environment_manifest from build.timing_configs
 )
 group by environment_digest

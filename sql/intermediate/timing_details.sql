@@ -2,10 +2,10 @@
 -- A key starts as its workload's digest does, so that it can be looked up without making all the others.
 -- materialize: internal view
 select
-    concat(settings.source, ':', substr(workload_digest, 8, 10), left(md5(concat_ws(' ',
-        facts.workload_id, facts.setting_id, value, epoch_us(observed_at), occurrence
+    concat(configs.source, ':', substr(workload_digest, 8, 10), left(md5(concat_ws(' ',
+        facts.workload_id, facts.config_id, value, epoch_us(observed_at), occurrence
     )), 12)) as timing_key,
-    settings.* exclude (origin, setting_id, group_id, cohort_prefix, family, newest_for),
+    configs.* exclude (origin, config_id, group_id, cohort_prefix, family, newest_for),
     workloads.* exclude (workload_id, source, operation_digest, kind_id, sweep_id, sweep_size, least_flops),
     cohort_key_of(cohort_prefix, workload_digest) as comparison_key,
     value, margin, sample_count, observed_at, labels::json as labels,
@@ -14,8 +14,8 @@ select
     last.load_id, last.input, position, concat(last.input, ', ', coalesce(place, 'row ' || position)) as locator,
     first.loaded_at as first_seen_at, last.ended_at as withdrawn_at, last.is_private
 from build.timing_facts as facts
-join (from build.timing_settings left join build.newest_settings using (setting_id)) as settings
-    on settings.setting_id = facts.setting_id
+join (from build.timing_configs left join build.newest_configs using (config_id)) as configs
+    on configs.config_id = facts.config_id
 join build.timing_workloads as workloads on workloads.workload_id = facts.workload_id
-join build.timing_versions as first on first.origin = settings.origin and first.version_id = first_version_id
-join build.timing_versions as last on last.origin = settings.origin and last.version_id = last_version_id
+join build.timing_versions as first on first.origin = configs.origin and first.version_id = first_version_id
+join build.timing_versions as last on last.origin = configs.origin and last.version_id = last_version_id

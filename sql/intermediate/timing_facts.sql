@@ -6,8 +6,8 @@
 with placed as (
     select
         rows.* exclude (origin, precedence, made_from),
-        hash(workload_id, setting_id, value, observed_at) as identity,
-        is_private, lane, ended_at
+        hash(workload_id, config_id, value, observed_at) as identity,
+        is_private, upstream_id, ended_at
     from staged_timing_rows as rows
     join build.timing_versions as last on last.origin = rows.origin and last.version_id = last_version_id
     where is_changed(group_id)
@@ -23,13 +23,13 @@ merged as (
         row_number() over (same order by standing, last_version_id, position) - 1 as occurrence
     from (
         select
-            *, (is_private, -coalesce(epoch(ended_at), 'infinity'), lane) as standing,
-            -- That something was known in private is not told by its public row.
+            *, (is_private, -coalesce(epoch(ended_at), 'infinity'), upstream_id) as standing,
+            -- A public row's first-seen date ignores private loads.
             case when is_private = min(is_private) over same then version_id end as first_version_id
         from placed semi join repeated using (identity)
-        window same as (partition by workload_id, setting_id, value, observed_at)
+        window same as (partition by workload_id, config_id, value, observed_at)
     )
-    window same as (partition by workload_id, setting_id, value, observed_at)
+    window same as (partition by workload_id, config_id, value, observed_at)
     qualify standing = min(standing) over same
 ),
 
@@ -37,24 +37,24 @@ verdicts as (from build.timing_verdicts where is_changed(group_id)),
 
 single_faults as (
     select
-        hash(setting_id, last_version_id, found['workload_id']) as fault,
+        hash(config_id, last_version_id, found['workload_id']) as fault,
         list(found['value']) filter (is_impossible) as impossible, min(found['value']) filter (not is_impossible) as spike
     from (
-        select setting_id, last_version_id, unnest(impossible) as found, true as is_impossible from verdicts
+        select config_id, last_version_id, unnest(impossible) as found, true as is_impossible from verdicts
         union all
-        select setting_id, last_version_id, unnest(spikes), false from verdicts
+        select config_id, last_version_id, unnest(spikes), false from verdicts
     )
     group by fault
 ),
 
 kinds as (
     select workload_id, kind_id from build.timing_workloads
-    where operation_digest in (select operation_digest from build.timing_settings where is_changed(group_id))
+    where operation_digest in (select operation_digest from build.timing_configs where is_changed(group_id))
 ),
 
 judged as (
     select
-        group_id, kind_id, workload_id, setting_id, first_version_id, last_version_id, position, place, value, margin,
+        group_id, kind_id, workload_id, config_id, first_version_id, last_version_id, position, place, value, margin,
         sample_count, observed_at, labels, occurrence::integer as occurrence, cohort,
         coalesce(value >= spike, false) as is_spike,
         coalesce(
@@ -73,13 +73,13 @@ judged as (
         select *, version_id as first_version_id, 0 as occurrence from placed anti join repeated using (identity)
     )
     join (
-        select setting_id, status, higher_is_better, in_ns(1, unit) as ns_per_unit, hash(cohort_prefix) as cohort
-        from build.timing_settings
-    ) using (setting_id)
+        select config_id, status, higher_is_better, in_ns(1, unit) as ns_per_unit, hash(cohort_prefix) as cohort
+        from build.timing_configs
+    ) using (config_id)
     join kinds using (workload_id)
-    left join (select setting_id, last_version_id, kind_id, reason from verdicts where reason is not null)
-        using (setting_id, last_version_id, kind_id)
-    left join single_faults on fault = hash(setting_id, last_version_id, workload_id)
+    left join (select config_id, last_version_id, kind_id, reason from verdicts where reason is not null)
+        using (config_id, last_version_id, kind_id)
+    left join single_faults on fault = hash(config_id, last_version_id, workload_id)
 )
 
 select

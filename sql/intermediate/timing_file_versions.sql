@@ -2,7 +2,7 @@
 -- materialize: internal
 with groups as (
     select distinct source, family, operation, group_id, gpu
-    from build.timing_counts join build.timing_settings using (setting_id, group_id)
+    from build.timing_counts join build.timing_configs using (config_id, group_id)
 )
 
 select

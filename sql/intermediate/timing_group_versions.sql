@@ -2,7 +2,7 @@
 -- materialize: scratch
 with directions as (
     select origin, bit_xor(hash(metric, unit, higher_is_better)) as directions
-    from (select distinct origin, metric, unit, higher_is_better from build.timing_settings)
+    from (select distinct origin, metric, unit, higher_is_better from build.timing_configs)
     group by origin
 )
 

@@ -24,7 +24,7 @@ create table moves (record_id bigint, version_id integer, position integer, plac
 create table past_ranks (record_id bigint, rank integer, version_id integer, until_version_id integer);
 
 -- The records of each document's newest version, which the next one is compared with.
-create table heads (
-    chain_id integer, content_hash bigint, record_id bigint, position integer, place varchar, rank integer,
+create table latest_records (
+    history_id integer, content_hash bigint, record_id bigint, position integer, place varchar, rank integer,
     ranked_since integer
 );

@@ -4,14 +4,14 @@
 create temp view raw_endings as
 select record_id, previous_version_id as last_version_id from records.endings join versions using (version_id);
 
-create temp view raw_chains as
-select version_id, input, is_private, max(version_id) over (partition by chain_id) as newest_version_id
+create temp view raw_histories as
+select version_id, input, is_private, max(version_id) over (partition by history_id) as newest_version_id
 from versions;
 
 -- Takes record_id and version_id, the record's first. Adds input, is_private and last_version_id.
 create temp macro with_last_version(rows) as table
     select _rows.*, input, is_private, coalesce(last_version_id, newest_version_id) as last_version_id
-    from query_table(rows) as _rows join raw_chains using (version_id) left join raw_endings using (record_id);
+    from query_table(rows) as _rows join raw_histories using (version_id) left join raw_endings using (record_id);
 
 -- Each record of the source's documents, once for all the versions that repeat it. `record` is null if it is not JSON.
 create temp view raw_records as
@@ -21,17 +21,17 @@ select * exclude (text), try_cast(text as json) as record from with_last_version
 create temp view raw_ranks as
 from records.past_ranks
 union all
-select record_id, rank, ranked_since, null from records.heads where rank is not null;
+select record_id, rank, ranked_since, null from records.latest_records where rank is not null;
 
 -- Takes record_id, version_id and last_version_id. Gives a row for each of those versions, with the record's position
 -- and place in it. Use it on few records: it undoes the saving.
-create temp macro sightings(rows) as table
+create temp macro in_each_version(rows) as table
     with _each as (
         select _rows.* replace (_later.version_id as version_id)
         from query_table(rows) as _rows
         join versions as _first using (version_id)
         join versions as _later
-            on _later.chain_id = _first.chain_id and _later.version_id between _rows.version_id and last_version_id
+            on _later.history_id = _first.history_id and _later.version_id between _rows.version_id and last_version_id
     ),
     _moves as (from records.moves where record_id in (select record_id from query_table(rows)))
     select
@@ -46,14 +46,14 @@ create temp macro sightings(rows) as table
 -- one has is rejected. A record that is a repeat in only some of its versions is cut into those stretches.
 create temp macro with_repeats_rejected(rows) as table
     with _keyed as (
-        select record_id, version_id, last_version_id, version_id as begun_id, chain_id, row_key
+        select record_id, version_id, last_version_id, version_id as begun_id, history_id, row_key
         from query_table(rows) join versions using (version_id)
         where is_usable(rejection) and row_key is not null
     ),
     _overlapping as (
         from _keyed
-        where hash(chain_id, row_key) in (select hash(chain_id, row_key) from _keyed group by all having count(*) > 1)
-        window _in_order as (partition by chain_id, row_key order by version_id, record_id)
+        where hash(history_id, row_key) in (select hash(history_id, row_key) from _keyed group by all having count(*) > 1)
+        window _in_order as (partition by history_id, row_key order by version_id, record_id)
         qualify lead(version_id) over _in_order <= last_version_id
             or version_id <= max(last_version_id) over (_in_order rows between unbounded preceding and 1 preceding)
     ),
@@ -61,7 +61,7 @@ create temp macro with_repeats_rejected(rows) as table
         select
             record_id, version_id, begun_id,
             position > min(position) over (partition by version_id, row_key) as is_repeat
-        from sightings('_overlapping')
+        from in_each_version('_overlapping')
     ),
     _stretches as (
         select record_id, begun_id, is_repeat, min(version_id) as first_id, max(version_id) as last_id
@@ -122,6 +122,12 @@ create temp macro rows_by_version(rows) as table
     _ended as (select last_version_id as previous_version_id, count(*) as ended from query_table(rows) group by all)
     select
         version_id,
-        sum(coalesce(begun, 0) - coalesce(ended, 0)) over (partition by chain_id order by version_id) as rows_read
+        sum(coalesce(begun, 0) - coalesce(ended, 0)) over (partition by history_id order by version_id) as rows_read
     from versions left join _begun using (version_id) left join _ended using (previous_version_id)
     qualify rows_read > 0;
+
+-- Earlier names, for plug-ins.
+create temp view raw_chains as from raw_histories;
+
+-- Takes what in_each_version does.
+create temp macro sightings(rows) as table from in_each_version(rows);

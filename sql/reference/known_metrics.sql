@@ -1,4 +1,4 @@
--- What values can measure, each in one unit and with one direction. A source may add its own: see shapes/metrics.sql.
+-- What values can measure, each in one unit and with one direction. A source may add its own: see schemas/metrics.sql.
 from (values
     ('latency', 'ns', false, 'time'),
     ('score', 's', false, 'time'),

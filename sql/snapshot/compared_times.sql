@@ -1,3 +1,3 @@
 -- Stands in for intermediate/comparisons/compared_times.sql.
 -- materialize: internal view
-select setting_id, kind_id, workload_id, value from build.comparable_rows(false)
+select config_id, kind_id, workload_id, value from build.comparable_rows(false)

@@ -1,4 +1,4 @@
--- The rows of `given`, which has every column of shapes/timings.sql, with the rejections that all sources share.
+-- The rows of `given`, which has every column of schemas/timings.sql, with the rejections that all sources share.
 select * replace (
     coalesce(
         rejection,

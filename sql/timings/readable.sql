@@ -14,7 +14,7 @@ best as (
 )
 
 select
-    operation, settings.family, given.axes, given.input_dtype, given.weight_dtype, given.scaling, gpu, gpu_count, library,
+    operation, configs.family, given.axes, given.input_dtype, given.weight_dtype, given.scaling, gpu, gpu_count, library,
     version, implementation, timer, metric, statistic, value, unit, status, caveat, observed_at, input, position,
     case when status = 'passed' then in_ns(value, unit) end as latency_ns,
     given.flops / latency_ns / 1e3 as tflops, given.traffic / latency_ns as gb_per_s,
@@ -27,7 +27,7 @@ select
         coalesce(known.memory_gb_per_s, best_memory), coalesce(known.cache_mib, best_cache)
     ) as times_peak
 from staged.timing_rows
-join with_known_gpu('staged.timing_settings', 'known_gpus', any_vendor := true) as settings using (setting_id)
+join with_known_gpu('staged.timing_configs', 'known_gpus', any_vendor := true) as configs using (config_id)
 join with_work('staged.timing_workloads') as given using (workload_id)
 join with_work('filled') as smallest using (workload_id)
 join staged.inputs on inputs.version_id = last_version_id

@@ -1,4 +1,4 @@
--- A row of shapes/runner/timing_workloads.sql for each row of distinct_workloads.
+-- A row of schemas/runner/timing_workloads.sql for each row of distinct_workloads.
 -- The few distinct operations and dtypes are worked out apart from the many cases.
 with kinds as (
     select

@@ -38,19 +38,17 @@ def curves(connection: Connection, search: Search) -> Curves:
         raise UsageError("There is nothing to plot: no timing of a single case has these axes. Leave one axis free.")
     axis, followers = _free_axis([point["sizes"] for point in points])
     for point in points:
-        point["setting"] = {name: point[name] for name in SETTINGS} | {
+        point["config"] = {name: point[name] for name in SETTINGS} | {
             name: f"{name}={value}" for name, value in point["sizes"].items() if name not in (axis, *followers)
         }
-    shared = {
-        n: value for n, value in points[0]["setting"].items() if all(p["setting"].get(n) == value for p in points)
-    }
+    shared = {n: value for n, value in points[0]["config"].items() if all(p["config"].get(n) == value for p in points)}
     measure = next((name for name in MEASURES if all(point[name] for point in points)), "tflops")
     if all(bound_of(point, point["memory_gb_per_s"]) == "memory" for point in points):
         measure = "gb_per_s"
     best = min if measure == "latency_us" else max
     lines: dict[str, dict[float, float]] = defaultdict(dict)
     for point in points:
-        own = [value for name, value in point["setting"].items() if value and name not in shared]
+        own = [value for name, value in point["config"].items() if value and name not in shared]
         if point[measure] and (size := point["sizes"].get(axis)) is not None:
             line = lines[" · ".join([point["maker"], *own])]
             line[size] = best(float(point[measure]), line.get(size, float(point[measure])))

@@ -57,7 +57,7 @@ def uncovered_attempts(connection: Connection) -> str:
 
 def _private_loads(connection: Connection) -> list[str] | None:
     """For a database that does not say, from the raw beside it. None for a snapshot, which has no raw."""
-    from warehouse.ingest.raw.history import public_lanes
+    from warehouse.ingest.raw.history import public_upstreams
     from warehouse.ingest.raw.loads import landed_sources, readable_loads
 
     files = column(connection, "select path from duckdb_databases() where database_name = 'warehouse'")
@@ -66,8 +66,8 @@ def _private_loads(connection: Connection) -> list[str] | None:
     found = []
     for source in landed_sources(home):
         loads, _ = readable_loads(home, source)
-        public = public_lanes(loads)
-        found += [f"{source}/{load.load_id}" for load in loads if load.lane not in public]
+        public = public_upstreams(loads)
+        found += [f"{source}/{load.load_id}" for load in loads if load.upstream_id not in public]
     return found
 
 

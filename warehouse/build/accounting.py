@@ -1,13 +1,13 @@
 """Every row is accounted for: counting the records that a model read, and noting those that it rejected."""
 
-from warehouse.build.shapes import STAGED, columns_of
+from warehouse.build.schemas import STAGED, columns_of
 from warehouse.core.database import Connection, column
 
 
-def account_for(connection: Connection, table: str, by_chain: bool = False) -> None:
-    """`table` has a row for each record. With `by_chain`, counts and rejects take the made_from of batch_versions."""
+def account_for(connection: Connection, table: str, by_history: bool = False) -> None:
+    """`table` has a row for each record. With `by_history`, counts and rejects take the made_from of batch_versions."""
     part = "part" if "part" in columns_of(connection, table) else "null as part"
-    made_from = "batch_versions" if by_chain else "(select version_id, null as made_from from versions)"
+    made_from = "batch_versions" if by_history else "(select version_id, null as made_from from versions)"
     connection.execute(
         f"""
         insert into {STAGED}.row_counts
@@ -21,7 +21,7 @@ def account_for(connection: Connection, table: str, by_chain: bool = False) -> N
             f"""
             insert into {STAGED}.rejects
             select version_id, position, concat_ws(', ', input, nullif(place, ''), part), rejection.*, made_from
-            from sightings('rejected') join (select version_id, input from versions) using (version_id)
+            from in_each_version('rejected') join (select version_id, input from versions) using (version_id)
             join (select version_id, made_from from {made_from}) using (version_id)
             """
         )

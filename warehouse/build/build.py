@@ -8,10 +8,10 @@ from functools import partial
 from itertools import accumulate
 from pathlib import Path
 
-from warehouse.build.build_record import BuildRecord, last_build, raw_state
 from warehouse.build.cache import Cache, key_of
 from warehouse.build.fallback import longest_working, raise_unless_from_data
-from warehouse.build.fingerprints import engine_fingerprint, shapes_fingerprint
+from warehouse.build.fingerprints import engine_fingerprint, schemas_fingerprint
+from warehouse.build.last_build import LastBuild, last_build, raw_state
 from warehouse.build.loss import ACCEPT_LOSS, built_loads, refuse_lost_raw
 from warehouse.build.marts import assemble
 from warehouse.build.models import read_models
@@ -124,7 +124,7 @@ def _no_check(file: Path) -> None:
     pass
 
 
-def _stage(context: BuildContext, part: _Part, last: BuildRecord | None, check: Callable[[Path], object]) -> None:
+def _stage(context: BuildContext, part: _Part, last: LastBuild | None, check: Callable[[Path], object]) -> None:
     """Give the part the most loads that can be staged and pass `check`."""
     standing = part.history.standing
 
@@ -146,11 +146,11 @@ def _stage(context: BuildContext, part: _Part, last: BuildRecord | None, check: 
         )
 
 
-def _keep_last_staging(context: BuildContext, part: _Part, last: BuildRecord, retracted: set[str]) -> None:
+def _keep_last_staging(context: BuildContext, part: _Part, last: LastBuild, retracted: set[str]) -> None:
     """Where raw no longer gives all that the last build had, what that build staged is the last good state."""
     load_ids = last.loads.get(part.name, [])
     is_better = len(load_ids) > len(part.load_ids) and retracted.isdisjoint(load_ids)
-    if not is_better or last.shapes != shapes_fingerprint():
+    if not is_better or last.schemas != schemas_fingerprint():
         return
     if file := context.cache.find("staging", last.staged[part.name], even_if_fresh=True):
         part.file, part.load_ids = file, load_ids
@@ -179,7 +179,7 @@ def _assemble_files(context: BuildContext, files: Mapping[str, Path], start: Pat
     return draft, assemble(context, draft, files)
 
 
-def _find_culprits(context: BuildContext, parts: list[_Part], last: BuildRecord | None) -> None:
+def _find_culprits(context: BuildContext, parts: list[_Part], last: LastBuild | None) -> None:
     """Start from the sources that are as the last build had them, and let the others in one by one."""
     staged_parts = {part.name: (part, part.file) for part in parts if part.file}
     joined = {name: file for name, (_, file) in staged_parts.items() if last and last.staged.get(name) == key_of(file)}
@@ -223,13 +223,13 @@ def _swap(home: Home, draft: Path, parts: list[_Part], inputs: str | None) -> No
     # A log left by someone's read-write session belongs to the old file, and would make the new one unopenable.
     Path(f"{home.database}.wal").unlink(missing_ok=True)
     disk.publish(draft, home.database)
-    BuildRecord(
+    LastBuild(
         code=engine_fingerprint(),
         loads={part.name: part.load_ids for part in parts if part.file},
         database=disk.signature(home.database),
         checksum=checksum,
         raw=inputs,
-        shapes=shapes_fingerprint(),
+        schemas=schemas_fingerprint(),
         staged={part.name: key_of(part.file) for part in parts if part.file},
         has_own_models=bool(own_files(home.models)),
     ).save(home)

@@ -2,8 +2,8 @@
 
 from warehouse.build.fingerprints import analysis_fingerprint
 from warehouse.build.models import read_model, sql_path
+from warehouse.build.schemas import STAGED
 from warehouse.build.session import BuildContext
-from warehouse.build.shapes import STAGED
 from warehouse.build.state import State
 from warehouse.core.database import Connection, parquet_paths
 from warehouse.ingest.raw.history import History
@@ -25,7 +25,7 @@ def analysis_key(load: Load, name: str) -> str:
 
 
 def analysed(context: BuildContext, connection: Connection, state: State, history: History) -> None:
-    """Fills the shape `code`."""
+    """Fills the staging table `code`."""
     used = {load.load_id for load in history.used}
     last = max((number for number, load in enumerate(history.landed) if load.load_id in used), default=-1)
     files = [(analysis_key(load, name), load, name) for load in history.landed[: last + 1] for name in load.code_files]

@@ -30,7 +30,7 @@ def code_fingerprint(*parts: str | Path) -> str:
 
 
 def staging_fingerprint(source: Source) -> str:
-    shared = ("macros", "code", "shapes", "raw", "timings", "checks/staging")
+    shared = ("macros", "code", "schemas", "raw", "timings", "checks/staging")
     own = (sql_folder(source), *macro_folders(source), *reference_folders(source), *_own_python(source))
     return fingerprint(code_fingerprint(*shared, *own), repr((source.terms, source.precedence)))
 
@@ -45,18 +45,18 @@ def analysis_fingerprint() -> str:
     return fingerprint(_files_fingerprint(sql_path("code")))
 
 
-def shapes_fingerprint() -> str:
-    return _files_fingerprint(sql_path("shapes"))
+def schemas_fingerprint() -> str:
+    return _files_fingerprint(sql_path("schemas"))
 
 
 def state_fingerprint() -> str:
     """Of the tables that outlast a change of code."""
-    return fingerprint(*(_files_fingerprint(sql_path("shapes", "runner", name)) for name in LASTING_FILES))
+    return fingerprint(*(_files_fingerprint(sql_path("schemas", "runner", name)) for name in LASTING_FILES))
 
 
 def engine_fingerprint() -> str:
     """What every model of the marts depends on. When it changes, they are built into an empty file."""
-    return code_fingerprint("macros", "reference", "shapes", "raw", "columns.toml")
+    return code_fingerprint("macros", "reference", "schemas", "raw", "columns.toml")
 
 
 def build_fingerprint() -> str:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import duckdb
 
-from warehouse.build.build_record import last_build
+from warehouse.build.last_build import last_build
 from warehouse.core.database import open_warehouse
 from warehouse.errors import WarehouseError
 from warehouse.home import Home

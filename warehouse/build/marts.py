@@ -21,6 +21,7 @@ from warehouse.build.models import (
     sql_path,
 )
 from warehouse.build.partitions import PARTS, refresh_partitions
+from warehouse.build.schemas import columns_of, create_staging_tables
 from warehouse.build.session import (
     DRAFT,
     STORAGE,
@@ -31,7 +32,6 @@ from warehouse.build.session import (
     repeated_key,
     set_folder,
 )
-from warehouse.build.shapes import columns_of, create_shapes
 from warehouse.build.staging import declared
 from warehouse.build.staging_models import LASTING
 from warehouse.build.state import WHOLE, Changes, Part, State
@@ -199,7 +199,7 @@ def drop(connection: Connection, name: str) -> None:
 
 def _open_inputs(connection: Connection, staged: Mapping[str, Path]) -> dict[str, str]:
     """Creates what sql/README.md lists for the marts, and gives each a text that changes whenever its rows could."""
-    shapes, precedences = create_shapes(connection, WORK), {}
+    tables, precedences = create_staging_tables(connection, WORK), {}
     append_rows(connection, f"{WORK}.source", [declared(s) for s in SOURCES.values() if s.name not in staged])
     for origin, path in staged.items():
         attach(connection, path, f"origin_{origin}", "read_only")
@@ -210,14 +210,14 @@ def _open_inputs(connection: Connection, staged: Mapping[str, Path]) -> dict[str
         "select database_name, table_name from duckdb_tables() where estimated_size > 0"
     ).fetchall()
     origins = {
-        shape: [o for o in staged if (f"origin_{o}", shape) in filled]
-        for shape in shapes
-        if shape not in (*LASTING, "source")
+        table: [o for o in staged if (f"origin_{o}", table) in filled]
+        for table in tables
+        if table not in (*LASTING, "source")
     }
-    for shape in origins:
-        parts = [f"select null::varchar as origin, null::integer as precedence, * from {WORK}.{shape}"]
-        parts += [f"select {literal(o)}, {precedences[o]}, * from origin_{o}.{shape}" for o in origins[shape]]
-        views.append(f"create temp view staged_{shape} as {' union all '.join(parts)}")
+    for table in origins:
+        parts = [f"select null::varchar as origin, null::integer as precedence, * from {WORK}.{table}"]
+        parts += [f"select {literal(o)}, {precedences[o]}, * from origin_{o}.{table}" for o in origins[table]]
+        views.append(f"create temp view staged_{table} as {' union all '.join(parts)}")
     connection.execute(";".join(views))
 
     connection.execute(sql_path("raw", "staging_versions.sql").read_text(encoding="utf-8"))
@@ -226,7 +226,7 @@ def _open_inputs(connection: Connection, staged: Mapping[str, Path]) -> dict[str
     references = read_models("reference")
     for name in dependencies(connection, references):
         connection.execute(f"create temp view {name} as\n{references[name].sql}")
-    versions = {f"staged_{shape}": str([key_of(staged[o]) for o in sorted(found)]) for shape, found in origins.items()}
+    versions = {f"staged_{table}": str([key_of(staged[o]) for o in sorted(found)]) for table, found in origins.items()}
     declarations = str(connection.execute("from registered_sources order by all").fetchall())
     return {**versions, "staging_versions": versions["staged_runs"], "registered_sources": declarations}
 

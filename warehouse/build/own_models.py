@@ -10,8 +10,8 @@ from warehouse.build.fingerprints import fingerprint
 from warehouse.build.headers import OWN_MODELS, check_headers
 from warehouse.build.marts import OWN, STATE, drop, hash_of_rows
 from warehouse.build.models import INTERNAL, Model, names_read, parse_model, read_models, syntax_of
+from warehouse.build.schemas import columns_of
 from warehouse.build.session import DRAFT, STORAGE, BuildContext, limit_resources, repeated_key
-from warehouse.build.shapes import columns_of
 from warehouse.build.state import WHOLE, State
 from warehouse.core import limits
 from warehouse.core.database import Connection, attach, column, identifier, literal, scratch_connection

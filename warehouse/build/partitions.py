@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from warehouse.build.models import Model
-from warehouse.build.shapes import columns_of
+from warehouse.build.schemas import columns_of
 from warehouse.build.state import State
 from warehouse.core.database import Connection, column, identifier, literal
 

@@ -7,7 +7,7 @@ from warehouse.build.models import sql_path
 from warehouse.build.record_changes import INDEX, first_record_id
 from warehouse.build.session import append_rows
 from warehouse.core.database import Connection
-from warehouse.ingest.raw.history import History, Version, public_lanes, table_file
+from warehouse.ingest.raw.history import History, Version, public_upstreams, table_file
 from warehouse.sources.source import Source
 
 
@@ -55,11 +55,12 @@ def open_raw(
 ) -> RawTables:
     """The record index is attached already. It may hold other versions than these, which are then not seen."""
     connection.execute(sql_path("raw", "versions.sql").read_text(encoding="utf-8"))
-    public = public_lanes(history.landed)
+    public = public_upstreams(history.landed)
     values = [
-        (v.version_id, v.previous and v.previous.version_id, v.chain_id, v.load.load_id, v.load.lane, v.input.name,
-         v.input.kind, v.input.rows, v.input.is_complete, v.load.is_configured, v.load.lane not in public,
-         v.load.loaded_at, v.last_seen_at, v.ended_at, v.input.note)
+        (v.version_id, v.previous and v.previous.version_id, v.history_id, v.load.load_id, v.load.upstream_id,
+         v.input.name, v.input.kind, v.input.rows, v.input.is_complete, v.load.is_configured,
+         v.load.upstream_id not in public, v.load.loaded_at, v.last_seen_at, v.ended_at, v.input.note, v.history_id,
+         v.load.upstream_id)
         for v in versions
     ]  # fmt: skip
     append_rows(connection, "versions", values)

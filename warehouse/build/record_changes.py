@@ -8,7 +8,7 @@ INDEX = "records"
 """What the record index is attached as."""
 
 
-class Head(NamedTuple):
+class LatestRecord(NamedTuple):
     """A row of an input's newest version."""
 
     content_hash: int
@@ -36,30 +36,32 @@ def first_record_id(version_id: int) -> int:
     return version_id << 32
 
 
-def compare(before: list[Head], rows: Iterable[Seen], version_id: int, changes: Changes) -> list[Head]:
+def compare(before: list[LatestRecord], rows: Iterable[Seen], version_id: int, changes: Changes) -> list[LatestRecord]:
     """The new version's rows, each with the record that it continues or begins."""
-    waiting: dict[int, list[Head]] = {}
-    for head in reversed(before):
-        waiting.setdefault(head.content_hash, []).append(head)
-    heads = []
+    waiting: dict[int, list[LatestRecord]] = {}
+    for kept in reversed(before):
+        waiting.setdefault(kept.content_hash, []).append(kept)
+    latest = []
     for position, (content_hash, place, rank) in enumerate(rows, 1):
         if not (same := waiting.get(content_hash)):
-            heads.append(Head(content_hash, first_record_id(version_id) + position, position, place, rank, version_id))
+            latest.append(
+                LatestRecord(content_hash, first_record_id(version_id) + position, position, place, rank, version_id)
+            )
             continue
-        head = same.pop()
-        if head.position != position or head.place != place:
-            changes.moves.append((head.record_id, version_id, position, place))
-            head = Head(content_hash, head.record_id, position, place, head.rank, head.ranked_since)
-        if head.rank != rank:
-            _end_rank(head, version_id, changes)
-            head = Head(content_hash, head.record_id, position, place, rank, version_id)
-        heads.append(head)
-    for head in (head for same in waiting.values() for head in same):
-        changes.endings.append((head.record_id, version_id))
-        _end_rank(head, version_id, changes)
-    return heads
+        kept = same.pop()
+        if kept.position != position or kept.place != place:
+            changes.moves.append((kept.record_id, version_id, position, place))
+            kept = LatestRecord(content_hash, kept.record_id, position, place, kept.rank, kept.ranked_since)
+        if kept.rank != rank:
+            _end_rank(kept, version_id, changes)
+            kept = LatestRecord(content_hash, kept.record_id, position, place, rank, version_id)
+        latest.append(kept)
+    for kept in (kept for same in waiting.values() for kept in same):
+        changes.endings.append((kept.record_id, version_id))
+        _end_rank(kept, version_id, changes)
+    return latest
 
 
-def _end_rank(head: Head, version_id: int, changes: Changes) -> None:
-    if head.rank is not None:
-        changes.past_ranks.append((head.record_id, head.rank, head.ranked_since, version_id))
+def _end_rank(kept: LatestRecord, version_id: int, changes: Changes) -> None:
+    if kept.rank is not None:
+        changes.past_ranks.append((kept.record_id, kept.rank, kept.ranked_since, version_id))

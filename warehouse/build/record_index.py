@@ -9,7 +9,7 @@ from typing import Any
 
 from warehouse.build.fingerprints import index_fingerprint
 from warehouse.build.models import sql_path
-from warehouse.build.record_changes import INDEX, Changes, Head, Seen, compare, first_record_id
+from warehouse.build.record_changes import INDEX, Changes, LatestRecord, Seen, compare, first_record_id
 from warehouse.build.session import DRAFT, BuildContext, append_rows, create_table
 from warehouse.build.source_sql import own_models
 from warehouse.build.table_index import TableIndexer
@@ -54,7 +54,7 @@ def updated_index(context: BuildContext, source: Source, loads: Sequence[Load], 
 
 def _identity(version: Version) -> str:
     entry = version.input
-    return f"{version.load.load_id} {version.chain_id} {entry.fingerprint} {entry.kind} {entry.name}"
+    return f"{version.load.load_id} {version.history_id} {entry.fingerprint} {entry.kind} {entry.name}"
 
 
 def _hash(text: str) -> int:
@@ -72,7 +72,7 @@ class Indexer:
         self.changes, self.text_bytes = Changes(), 0
         self.texts: list[tuple[Any, ...]] = []
         self.places: list[tuple[Any, ...]] = []
-        self.finished_heads: list[tuple[Any, ...]] = []
+        self.finished: list[tuple[Any, ...]] = []
 
     def add(self, versions: Sequence[Version]) -> None:
         self._create_tables()
@@ -84,29 +84,31 @@ class Indexer:
 
     def _add_cut(self, versions: Sequence[Version]) -> None:
         """The documents that the source's `split` cuts into records."""
-        chains = list({version.chain_id for version in versions if version.previous})
-        newest = {version.chain_id: version for version in versions}
-        heads: dict[int, list[Head]] = {}
+        histories = list({version.history_id for version in versions if version.previous})
+        newest = {version.history_id: version for version in versions}
+        latest: dict[int, list[LatestRecord]] = {}
         self.connection.execute(
-            f"create temp table old_heads as from {INDEX}.heads where chain_id in (select unnest(?))", [chains]
+            f"create temp table old_latest as from {INDEX}.latest_records where history_id in (select unnest(?))",
+            [histories],
         )
         # Written anew, since a file does not give back the room of scattered deletions.
         self.connection.execute(
-            f"create or replace table {INDEX}.heads as from {INDEX}.heads anti join old_heads using (chain_id)"
+            f"create or replace table {INDEX}.latest_records as "
+            f"from {INDEX}.latest_records anti join old_latest using (history_id)"
         )
-        for chain_id, *head in self.connection.execute("from old_heads order by chain_id, position").fetchall():
-            heads.setdefault(chain_id, []).append(Head(*head))
+        for history_id, *kept in self.connection.execute("from old_latest order by history_id, position").fetchall():
+            latest.setdefault(history_id, []).append(LatestRecord(*kept))
         for version in versions:
-            after = self._add_document(version, heads.pop(version.chain_id, []))
-            if version is newest[version.chain_id]:
-                self.finished_heads += [(version.chain_id, *head) for head in after]
+            after = self._add_document(version, latest.pop(version.history_id, []))
+            if version is newest[version.history_id]:
+                self.finished += [(version.history_id, *kept) for kept in after]
             else:
-                heads[version.chain_id] = after
-            rows = len(self.texts) + len(self.changes.moves) + len(self.changes.endings) + len(self.finished_heads)
+                latest[version.history_id] = after
+            rows = len(self.texts) + len(self.changes.moves) + len(self.changes.endings) + len(self.finished)
             if rows > PENDING_ROWS:
                 self._flush()
         self._flush()
-        self.connection.execute("drop table old_heads")
+        self.connection.execute("drop table old_latest")
 
     def _run_indexed_models(self, versions: Sequence[Version]) -> None:
         """Such a model makes a row from one record alone, so it is run on each record once."""
@@ -134,7 +136,7 @@ class Indexer:
                 f"select 0::bigint as record_id, * exclude (position) from ({select(self.connection, None)})"
             )
 
-    def _add_document(self, version: Version, before: list[Head]) -> list[Head]:
+    def _add_document(self, version: Version, before: list[LatestRecord]) -> list[LatestRecord]:
         """Returns what the next version is to be compared with."""
         if version.previous is None:
             return self._add_first(version)
@@ -144,7 +146,7 @@ class Indexer:
                 for place, text, rank, _ in islice(self._records(version.previous), self.sample)
             ]
             before = compare([], seen, version.previous.version_id, Changes())
-        held = {head.content_hash for head in before}
+        held = {kept.content_hash for kept in before}
         rows: list[Seen] = []
         repeated: dict[int, str] = {}
         with reading(version.input.name):
@@ -155,15 +157,15 @@ class Indexer:
                     repeated[position] = text
                 else:
                     self._keep_text(first_record_id(version.version_id) + position, version.input.kind, place, text)
-        heads = compare(before, rows, version.version_id, self.changes)
-        for head in heads:
+        latest = compare(before, rows, version.version_id, self.changes)
+        for kept in latest:
             # One more copy of a row that the version before had too.
-            if head.record_id > first_record_id(version.version_id) and head.position in repeated:
-                self._keep_text(head.record_id, version.input.kind, head.place, repeated[head.position])
-        return heads
+            if kept.record_id > first_record_id(version.version_id) and kept.position in repeated:
+                self._keep_text(kept.record_id, version.input.kind, kept.place, repeated[kept.position])
+        return latest
 
-    def _add_first(self, version: Version) -> list[Head]:
-        """Most documents never get a second version, so only those with ranks, which heads hold, are hashed now."""
+    def _add_first(self, version: Version) -> list[LatestRecord]:
+        """Most documents never get a second version, so only those with ranks are hashed now."""
         with reading(version.input.name):
             records = list(islice(self._records(version), self.sample))
         for record_id, (place, text, _, _) in enumerate(records, first_record_id(version.version_id) + 1):
@@ -195,7 +197,7 @@ class Indexer:
         for table, rows in {
             "texts": self.texts,
             "places": self.places,
-            "heads": self.finished_heads,
+            "latest_records": self.finished,
             **vars(self.changes),
         }.items():
             append_rows(self.connection, f"{INDEX}.{table}", rows)

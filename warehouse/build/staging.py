@@ -1,4 +1,4 @@
-"""One source's raw loads to the shared shapes, in a cached DuckDB file keyed by those loads and the SQL."""
+"""One source's raw loads to the shared staging tables, in a cached DuckDB file keyed by those loads and the SQL."""
 
 import shutil
 from collections.abc import Sequence
@@ -11,17 +11,17 @@ from warehouse.build.models import sql_path
 from warehouse.build.raw_tables import open_raw
 from warehouse.build.record_changes import INDEX
 from warehouse.build.record_index import updated_index
+from warehouse.build.schemas import STAGED
 from warehouse.build.session import DRAFT, BuildContext, append_rows
-from warehouse.build.shapes import STAGED
-from warehouse.build.staging_models import reused_shapes, run_models
+from warehouse.build.staging_models import reused_tables, run_models
 from warehouse.core.database import Connection, Row, attach, rows
-from warehouse.ingest.raw.history import History, public_lanes, versions_of
+from warehouse.ingest.raw.history import History, public_upstreams, versions_of
 from warehouse.sources.source import Source
 
 
 def staged(context: BuildContext, source: Source, history: History) -> Path:
-    public = public_lanes(history.landed)
-    loads = (f"{load.checksum} {load.loaded_at} {load.lane in public}" for load in history.used)
+    public = public_upstreams(history.landed)
+    loads = (f"{load.checksum} {load.loaded_at} {load.upstream_id in public}" for load in history.used)
     inputs = fingerprint(*loads, *sorted(history.omitted_inputs))
     key = f"{_reusable(source)}-{staging_fingerprint(source)[:12]}-{inputs}"
     if source.name not in context.selected and (cached := context.cache.find("staging", key)):
@@ -51,7 +51,7 @@ def _stage(context: BuildContext, source: Source, history: History, unusable: Se
     used = {load.load_id for load in history.used}
     versions = [v for v in every_version if v.load.load_id in used and v.input.name not in history.omitted_inputs]
     index, draft = updated_index(context, source, history.landed, every_version), context.draft(source.name)
-    has_parts = reused_shapes(source) or any(load.code_files for load in history.landed)
+    has_parts = reused_tables(source) or any(load.code_files for load in history.landed)
     if has_parts and (earlier := context.cache.find("staging", f"{_reusable(source)}-*")):
         shutil.copyfile(earlier, draft)
     with context.connect(source) as connection:
@@ -77,7 +77,7 @@ def _stage(context: BuildContext, source: Source, history: History, unusable: Se
 
 
 def declared(source: Source) -> tuple[object, ...]:
-    """Its row of sql/shapes/runner/source.sql."""
+    """Its row of sql/schemas/runner/source.sql."""
     return source.name, int(source.precedence), source.kernelindex_name, *astuple(source.terms)
 
 
@@ -87,9 +87,9 @@ def unusable_loads(connection: Connection, source: Source) -> list[Row]:
 
 
 def _add_loads(connection: Connection, history: History) -> None:
-    public, omitted, used = public_lanes(history.landed), history.omitted_inputs, history.used
+    public, omitted, used = public_upstreams(history.landed), history.omitted_inputs, history.used
     loads = [
-        (load.load_id, load.loaded_at, load.address, load.lane, load.lane not in public,
+        (load.load_id, load.loaded_at, load.address, load.upstream_id, load.upstream_id not in public,
          [name for name in load.unchanged if name not in omitted])
         for load in used
     ]  # fmt: skip

@@ -27,7 +27,7 @@ class Changes(NamedTuple):
 
 
 class State:
-    """The table of sql/shapes/runner/state.sql, in the database whose rows it describes."""
+    """The table of sql/schemas/runner/state.sql, in the database whose rows it describes."""
 
     def __init__(self, connection: Connection, table: str) -> None:
         self.connection, self.table = connection, table

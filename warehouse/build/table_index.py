@@ -32,7 +32,7 @@ class TableIndexer:
 
     def add(self, versions: Sequence[Version]) -> None:
         compared = None
-        for version in sorted(versions, key=lambda version: version.chain_id):
+        for version in sorted(versions, key=lambda version: version.history_id):
             if version.previous:
                 if version.previous is not compared:
                     self._recall(version.previous)
@@ -71,10 +71,10 @@ class TableIndexer:
 
     def _recall(self, version: Version) -> None:
         """Leaves the version's records in `held`, each where it then stood."""
-        chain = [version]
-        while chain[-1].previous:
-            chain.append(chain[-1].previous)
-        ours, first = f"record_id >> 32 in ({', '.join(str(each.version_id) for each in chain)})", chain[-1]
+        history = [version]
+        while history[-1].previous:
+            history.append(history[-1].previous)
+        ours, first = f"record_id >> 32 in ({', '.join(str(each.version_id) for each in history)})", history[-1]
         parts = [f"select record_id, {_hash('record_id')} from {INDEX}.rows_{first.input.kind} where {ours}"]
         if first.input.table:
             record_id = f"{first_record_id(first.version_id)} + position"

@@ -1,4 +1,4 @@
-"""Filling the timings shape: a source's flat rows to narrow ones, in batches. sql/timings/ has the steps."""
+"""Filling the staging table `timings`: a source's flat rows to narrow ones, in batches. sql/timings/ has the steps."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -7,27 +7,27 @@ from warehouse.build.accounting import account_for
 from warehouse.build.fingerprints import staging_fingerprint
 from warehouse.build.models import Model, names_read, read_model, sql_path
 from warehouse.build.raw_tables import RawTables
+from warehouse.build.schemas import STAGED, TIMINGS, check_columns, columns_of
 from warehouse.build.session import BuildContext, ModelError, create_table, repeated_key
-from warehouse.build.shapes import STAGED, TIMINGS, check_columns, columns_of
 from warehouse.build.state import State
 from warehouse.core.database import Connection, Row, column, identifier, literal, rows
 
 BATCH_ROWS = 500_000
 BATCH_FILES = 100
-BY_CHAIN = ("timing_rows", "timing_parts", "row_counts", "rejects")
+BY_HISTORY = ("timing_rows", "timing_parts", "row_counts", "rejects")
 """Their rows say which history of which input they were made from."""
-REUSED = (*BY_CHAIN, "timing_settings", "timing_workloads")
+REUSED = (*BY_HISTORY, "timing_configs", "timing_workloads")
 
 FILES = """
     select
-        concat(any_value(input), ' since version ', chain_id) as part, any_value(made_from) as made_from,
+        concat(any_value(input), ' since version ', history_id) as part, any_value(made_from) as made_from,
         list(version_id) as versions, max(row_count) as row_count
-    from chain_versions group by chain_id order by chain_id
+    from history_versions group by history_id order by history_id
 """
 
 KIND = ("operation", "family", "dtype", "weight_dtype", "output_dtype", "scaling")
 WORKLOAD = (*KIND, "axes", "more_axes")
-SETTING = (
+CONFIG = (
     "operation", "family", "gpu", "gpu_count", "gpu_architecture", "software", "library", "version", "implementation",
     "timer", "protocol", "metric", "statistic", "unit", "status", "project", "commit", "caveat",
 )  # fmt: skip
@@ -48,7 +48,7 @@ def fill(context: BuildContext, raw: RawTables, model: Model, state: State, only
     raw.show(kinds, only=())
     connection.execute(f"create temp view {model.name} as\n{model.sql}")
     given = _checked_columns(connection, model)
-    _note_chains(raw, model, kinds if is_incremental and "raw_records" not in read else None)
+    _note_histories(raw, model, kinds if is_incremental and "raw_records" not in read else None)
     files = rows(connection, FILES)
     changes = state.changes(model.name, "", {file["part"]: str(file["made_from"]) for file in files})
     _drop(connection, [int(part.inputs) for part in changes.outdated.values()])
@@ -58,16 +58,16 @@ def fill(context: BuildContext, raw: RawTables, model: Model, state: State, only
     for batch in context.progress.track(f"Reading {model.name}", batches) if len(batches) > 1 else batches:
         connection.execute(
             "create or replace temp table batch_versions as select version_id, newest_version_id, made_from "
-            "from chain_versions where version_id in (select unnest(?))",
+            "from history_versions where version_id in (select unnest(?))",
             [batch],
         )
         raw.show(kinds, batch if is_incremental else None)
         _judge(connection, model, given)
         _note_records(connection, model)
         connection.execute("create or replace temp view batch_records as from with_last_version('judged_records')")
-        account_for(connection, "batch_records", by_chain=True)
+        account_for(connection, "batch_records", by_history=True)
         if not only_rows:
-            _add_settings(connection, model, raw.source.name)
+            _add_configs(connection, model, raw.source.name)
             _add_workloads(connection, raw.source.name)
             connection.execute(
                 f"""
@@ -84,18 +84,18 @@ def fill(context: BuildContext, raw: RawTables, model: Model, state: State, only
 
 
 def _drop(connection: Connection, outdated: Sequence[int]) -> None:
-    """Leaves the table `dropped`, with the settings and workloads that those parts had."""
+    """Leaves the table `dropped`, with the configs and workloads that those parts had."""
     if outdated:
         create_table(connection, "old_parts", {"made_from": "ubigint"}, [(str(each),) for each in outdated])
         gone = "where made_from in (from old_parts)"
         connection.execute(
-            f"create or replace temp table dropped as select workload_id, setting_id from {STAGED}.timing_rows {gone};"
-            + ";".join(f"delete from {STAGED}.{table} {gone}" for table in BY_CHAIN)
+            f"create or replace temp table dropped as select workload_id, config_id from {STAGED}.timing_rows {gone};"
+            + ";".join(f"delete from {STAGED}.{table} {gone}" for table in BY_HISTORY)
         )
 
 
 def _drop_unused(connection: Connection) -> None:
-    for table, key in (("timing_workloads", "workload_id"), ("timing_settings", "setting_id")):
+    for table, key in (("timing_workloads", "workload_id"), ("timing_configs", "config_id")):
         connection.execute(
             f"""
             delete from {STAGED}.{table} where {key} in (
@@ -111,16 +111,16 @@ def _step(name: str) -> str:
 
 
 def _checked_columns(connection: Connection, model: Model) -> dict[str, str]:
-    """For each column of the shape that the model selects, the expression that gives it."""
-    shape = read_model(sql_path("shapes", f"{TIMINGS}.sql")).sql
-    connection.execute(shape.replace(f"create table {TIMINGS}", "create or replace temp table timings_shape"))
+    """For each column of the staging table that the model selects, the expression that gives it."""
+    schema = read_model(sql_path("schemas", f"{TIMINGS}.sql")).sql
+    connection.execute(schema.replace(f"create table {TIMINGS}", "create or replace temp table timings_schema"))
     selected = columns_of(connection, f"temp.{model.name}")
     model.check_names(selected)
     if "rejects" not in model.directives or "rejection" not in selected:
         raise model.error("it fills timings, so it needs `rejects` in its header and a column `rejection`.")
-    check_columns(connection, model, selected, {TIMINGS: "timings_shape"})
+    check_columns(connection, model, selected, {TIMINGS: "timings_schema"})
     given = {}
-    for name, kind, _, _, default, _ in connection.execute("describe timings_shape").fetchall():
+    for name, kind, _, _, default, _ in connection.execute("describe timings_schema").fetchall():
         if selected.get(name, '"NULL"') == '"NULL"':
             continue
         fitting, advice = FITTING_TYPES.get(kind, (".*", ""))
@@ -132,7 +132,7 @@ def _checked_columns(connection: Connection, model: Model) -> dict[str, str]:
     return given
 
 
-def _note_chains(raw: RawTables, model: Model, kinds: Collection[str] | None) -> None:
+def _note_histories(raw: RawTables, model: Model, kinds: Collection[str] | None) -> None:
     """Give each input's history a hash that changes whenever the model's rows of it could."""
     if depends_on := model.directives.get("incremental"):
         stamp = "hash(*columns(* exclude (last_seen_at)))" if depends_on == "versions" else "hash(*columns(*))"
@@ -142,16 +142,16 @@ def _note_chains(raw: RawTables, model: Model, kinds: Collection[str] | None) ->
     salt = literal(f"{raw.source.name} {staging_fingerprint(raw.source)} {model.name}")
     raw.connection.execute(
         f"""
-        create or replace temp table chain_versions as
+        create or replace temp table history_versions as
         select
-            version_id, chain_id, input, row_count, max(version_id) over chain as newest_version_id,
+            version_id, history_id, input, row_count, max(version_id) over history as newest_version_id,
             md5_number_lower({salt} || string_agg(
-                concat_ws(' ', version_id, load_id, lane, is_private, loaded_at, ended_at, extra, input), chr(10)
-            ) over chain)::ubigint as made_from
+                concat_ws(' ', version_id, load_id, upstream_id, is_private, loaded_at, ended_at, extra, input), chr(10)
+            ) over history)::ubigint as made_from
         from versions left join ({extra}) using (version_id)
         where $kinds::varchar[] is null or list_contains($kinds::varchar[], kind)
-        window chain as (
-            partition by chain_id order by version_id rows between unbounded preceding and unbounded following
+        window history as (
+            partition by history_id order by version_id rows between unbounded preceding and unbounded following
         )
         """,
         {"kinds": list(kinds) if kinds else None},
@@ -173,8 +173,8 @@ def _batches(files: Sequence[Row], is_incremental: bool) -> Iterator[list[int]]:
 
 def _judge(connection: Connection, model: Model, given: Mapping[str, str]) -> None:
     """Leaves the view `judged`. Columns that the model does not select are constants there, and take no room."""
-    shape = connection.execute("describe timings_shape").fetchall()
-    absent = {name: f"({default or 'null'})::{kind}" for name, kind, _, _, default, _ in shape if name not in given}
+    schema = connection.execute("describe timings_schema").fetchall()
+    absent = {name: f"({default or 'null'})::{kind}" for name, kind, _, _, default, _ in schema if name not in given}
     stored = list(dict.fromkeys([*given, "rejection", "value"]))
 
     def named(values: Mapping[str, str]) -> list[str]:
@@ -190,7 +190,7 @@ def _judge(connection: Connection, model: Model, given: Mapping[str, str]) -> No
         create or replace temp table judged_rows as
         select
             {", ".join(map(identifier, stored))}, {hashed(KIND)} as kind_hash, {hashed(WORKLOAD)} as workload_hash,
-            {hashed(SETTING)} as setting_hash, rejection is null as is_sound
+            {hashed(CONFIG)} as config_hash, rejection is null as is_sound
         from ({_step("judged")});
         create or replace temp view judged as select {", ".join(["*", "rowid as row_id", *constants])} from judged_rows
         """
@@ -208,15 +208,15 @@ def _note_records(connection: Connection, model: Model) -> None:
         return
     connection.execute(f"create or replace temp view judged_records as\n{_step('records')}")
     sound = "(from judged where is_sound)"
-    if example := repeated_key(connection, sound, ["record_id", "workload_hash", "setting_hash"]):
+    if example := repeated_key(connection, sound, ["record_id", "workload_hash", "config_hash"]):
         (name,) = column(connection, "select input from versions where version_id = ? >> 32", [example[0]])
         raise ModelError(f"{model.path}: it gives the same timing twice for row {example[0] % 2**32} of {name}.")
 
 
-def _add_settings(connection: Connection, model: Model, source: str) -> None:
-    _select_distinct(connection, "distinct_settings", source, ["setting_hash", *SETTING])
-    connection.execute(f"create or replace temp table batch_settings as\n{_step('settings')}")
-    for unfit in rows(connection, "select metric, given_unit from batch_settings where scale is null limit 1"):
+def _add_configs(connection: Connection, model: Model, source: str) -> None:
+    _select_distinct(connection, "distinct_configs", source, ["config_hash", *CONFIG])
+    connection.execute(f"create or replace temp table batch_configs as\n{_step('configs')}")
+    for unfit in rows(connection, "select metric, given_unit from batch_configs where scale is null limit 1"):
         known = rows(connection, "select metric, string_agg(unit, ' or ') as units from source_metrics group by 1")
         units = {row["metric"]: row["units"] for row in known}
         if unfit["metric"] in units:
@@ -225,7 +225,7 @@ def _add_settings(connection: Connection, model: Model, source: str) -> None:
             choices = ", ".join(sorted(units))
             problem = f'the metric "{unfit["metric"]}" is unknown. Choose from {choices}, or fill `metrics` with it.'
         raise ModelError(f"{model.path}: {problem}")
-    _add_new(connection, "batch_settings", "timing_settings", "setting_id")
+    _add_new(connection, "batch_configs", "timing_configs", "config_id")
 
 
 def _add_workloads(connection: Connection, source: str) -> None:
@@ -252,9 +252,9 @@ def _select_distinct(connection: Connection, table: str, source: str, names: Seq
     )
 
 
-def _add_new(connection: Connection, batch: str, shape: str, key: str) -> None:
-    names = ", ".join(map(identifier, columns_of(connection, f"{STAGED}.{shape}")))
+def _add_new(connection: Connection, batch: str, table: str, key: str) -> None:
+    names = ", ".join(map(identifier, columns_of(connection, f"{STAGED}.{table}")))
     connection.execute(
-        f"insert into {STAGED}.{shape} select distinct on ({key}) {names} "
-        f"from {batch} anti join {STAGED}.{shape} using ({key})"
+        f"insert into {STAGED}.{table} select distinct on ({key}) {names} "
+        f"from {batch} anti join {STAGED}.{table} using ({key})"
     )

@@ -7,8 +7,8 @@ from warehouse.build.fallback import raise_unless_from_data
 from warehouse.build.raw_tables import open_raw
 from warehouse.build.record_changes import INDEX
 from warehouse.build.record_index import Indexer
+from warehouse.build.schemas import STAGED
 from warehouse.build.session import BuildContext
-from warehouse.build.shapes import STAGED
 from warehouse.build.staging import unusable_loads
 from warehouse.build.staging_models import run_models
 from warehouse.core.database import Row, attach, column

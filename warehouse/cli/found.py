@@ -222,11 +222,11 @@ def _print_suite(runs: Sequence[Row], asked: Sequence[str]) -> None:
     if asked:
         known = first["axes"] | first["shape"]
         workload = f"a whole {workload}, one being {readable_axes({name: known[name] for name in asked})}"
-    setting = [first["operation"], workload, "/".join(first["dtypes"]), first["gpu"], first["mode"], first["source"]]
+    heading = [first["operation"], workload, "/".join(first["dtypes"]), first["gpu"], first["mode"], first["source"]]
     if first["division"] != first["gpu"]:
-        setting[-1] += f" {first['division']}"
+        heading[-1] += f" {first['division']}"
     print()
-    print_wrapped(_joined(*setting, first["board"] and f"board {first['board']}", first["cohort_note"]))
+    print_wrapped(_joined(*heading, first["board"] and f"board {first['board']}", first["cohort_note"]))
     flagged = ["flags"] * any(run["flags"] for run in runs)
     print_labelled(
         ["rank", first["statistic"], "author", "written in", "run key", *flagged],

@@ -98,14 +98,14 @@ def add_note(home: Home, targets: Sequence[str], kind: str, text: str, progress:
 
 
 def _land(home: Home, fill: Callable[[Landing], None]) -> str:
-    # An address of its own makes the load a lane of its own, so it says nothing of the earlier ones.
+    # Use a unique address, so that this load withdraws no earlier results.
     landing = Landing(home, OWN, f"added {datetime.now(UTC).isoformat()}", is_configured=False)
     try:
         fill(landing)
         load = landing.commit(datetime.now(UTC), accept_shrink=True)
     finally:
         landing.close()
-    assert load, "a new lane always has a change"
+    assert load, "a new upstream always has a change"
     return load.load_id
 
 

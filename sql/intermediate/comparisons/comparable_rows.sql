@@ -4,7 +4,7 @@
 -- parameters: only_runs
 select
     (hash(environment_digest, protocol_digest, operation, library, version, input_dtype, dtype, scaling) >> 2)::bigint
-        as setting_id,
+        as config_id,
     0 as kind_id, ('0x' || substr(workload_digest, 8, 15))::bigint as workload_id, latency_ns as value,
     family, operation, gpu, gpu_count, library, version, timer, dtype, input_dtype, scaling, 1::double as ns_per_unit,
     environment_digest, protocol_digest, axes::varchar as axes

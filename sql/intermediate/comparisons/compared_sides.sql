@@ -7,7 +7,7 @@ select
     *,
     dense_rank() over (order by summary_key, pairing_key)::integer as pairing,
     dense_rank() over (order by summary_key)::integer as summary,
-    row_number() over (order by summary_key, pairing_key, is_b, setting_id, kind_id)::integer as set_number
+    row_number() over (order by summary_key, pairing_key, is_b, config_id, kind_id)::integer as set_number
 from (
     select
         compared_sets.*, is_b, coalesce(a_name, gpu) as a_gpu, coalesce(b_name, gpu) as b_gpu,

@@ -1,6 +1,6 @@
 -- Where a run or a timing ran. Two fleets of the same GPU are two environments.
 -- grain: environment_digest
--- snapshot: follows dim_cohorts, timing_settings
+-- snapshot: follows dim_cohorts, timing_configs
 -- vendor: The GPU's vendor.
 -- runner: KernelBot's fleet, where the upstream names one.
 -- cuda_version: The CUDA toolkit, where it is part of the identity.

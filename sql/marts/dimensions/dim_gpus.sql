@@ -1,6 +1,6 @@
 -- Each GPU that a run or a timing names, with its vendor's nominal dense peaks where they are known.
 -- grain: gpu
--- snapshot: follows dim_cohorts, timing_settings
+-- snapshot: follows dim_cohorts, timing_configs
 -- vendor: nvidia, amd and so on, or unknown.
 -- architecture: Such as sm_100 or gfx942, or unknown.
 -- memory_gb_per_s: Peak memory bandwidth, in GB/s.

@@ -1,6 +1,6 @@
 -- Each revision of a kernel that has a run or a timing.
 -- grain: implementation_digest
--- snapshot: follows fact_runs, timing_settings
+-- snapshot: follows fact_runs, timing_configs
 -- operation_digest: The operation that it says it implements, which can differ from its runs' (see flags).
 -- licence: The code's own licence. Null means unknown, as for every KernelBot submission and for code that
 --   only private attempts use, whatever its manifest says.
@@ -66,4 +66,4 @@ union all by name
 select distinct
     implementation_digest, operation_digest, implementation, 'unknown' as language,
     implementation_manifest::json as manifest, library, version
-from build.timing_settings
+from build.timing_configs

@@ -1,6 +1,6 @@
 -- What is computed: axes, inputs and outputs.
 -- grain: operation_digest
--- snapshot: follows dim_cohorts, timing_settings
+-- snapshot: follows dim_cohorts, timing_configs
 -- description: The source's description, or ours for a KernelBot board.
 -- canonical_family: Its family in the common vocabulary, or else its own.
 select
@@ -15,7 +15,7 @@ select
 from (
     from staged_operations
     union all by name
-    select distinct operation_digest, operation_manifest, operation, false as is_curated from build.timing_settings
+    select distinct operation_digest, operation_manifest, operation, false as is_curated from build.timing_configs
 )
 left join ruled_operations using (operation_digest)
 qualify row_number() over (partition by operation_digest order by precedence, operation, description) = 1

@@ -1,6 +1,6 @@
 -- How a run was measured, as its manifest says. A KernelBot board's real timer is in fact_attempts.
 -- grain: protocol_digest
--- snapshot: follows dim_cohorts, timing_settings
+-- snapshot: follows dim_cohorts, timing_configs
 -- harness: The harness's name.
 -- harness_version: Its version, such as SOL's evaluation stack.
 -- stated_timer: The timer that the manifest names.
@@ -21,7 +21,7 @@ from (
     from (
         select protocol_digest, protocol_manifest from staged_cohorts
         union all
-        select protocol_digest, protocol_manifest from build.timing_settings
+        select protocol_digest, protocol_manifest from build.timing_configs
     )
     group by protocol_digest
 )

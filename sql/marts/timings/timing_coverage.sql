@@ -7,5 +7,5 @@
 select
     source, family, operation, gpu, library, version, is_private, sum(timings)::bigint as timings,
     sum(eligible)::bigint as eligible, min(oldest_at) as oldest_at, max(newest_at) as newest_at
-from build.timing_counts join build.timing_settings using (setting_id)
+from build.timing_counts join build.timing_configs using (config_id)
 group by all

@@ -13,8 +13,8 @@ with worst_shapes as (
 )
 
 select
-    md5(concat_ws(' ', setting_id, counts.workload_id, input, counts.load_id)) as slice_key,
-    settings.source, input, settings.family, operation, gpu, library, version, implementation, timer, counts.dtype,
+    md5(concat_ws(' ', config_id, counts.workload_id, input, counts.load_id)) as slice_key,
+    configs.source, input, configs.family, operation, gpu, library, version, implementation, timer, counts.dtype,
     counts.input_dtype, counts.scaling, is_windowed, reason, counts.timings, coalesce(len(impossible), 0) as impossible,
     concat_ws(' ',
         case reason
@@ -36,7 +36,7 @@ select
     ) as explanation,
     is_private
 from build.timing_verdicts as verdicts
-join build.timing_counts as counts using (setting_id, last_version_id, kind_id)
-join build.timing_settings as settings using (setting_id)
+join build.timing_counts as counts using (config_id, last_version_id, kind_id)
+join build.timing_configs as configs using (config_id)
 left join worst_shapes on worst_shapes.workload_id = worst.workload_id
 where reason is not null

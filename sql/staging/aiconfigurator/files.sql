@@ -3,7 +3,7 @@
 --   agree most with their folder.
 with named as (
     select
-        version_id, chain_id, lane, input, loaded_at, coalesce(ended_at, 'infinity') as ended_at,
+        version_id, history_id, upstream_id, input, loaded_at, coalesce(ended_at, 'infinity') as ended_at,
         string_split(input, '/') as parts, note::json as said,
         regexp_replace(parts[-1], '_perf\.parquet$', '') as table_name,
         parts[-5] as system, parts[-3] as folder_framework, parts[-2] as folder_version, said ->> 'times' as times
@@ -22,15 +22,15 @@ judged as (
 
 copies as (
     select copy.version_id, arg_min(original.input, original.doubt) as copy_of
-    from judged as copy join judged as original using (lane, table_name, times)
-    where original.doubt < copy.doubt and original.chain_id <> copy.chain_id
+    from judged as copy join judged as original using (upstream_id, table_name, times)
+    where original.doubt < copy.doubt and original.history_id <> copy.history_id
         and original.loaded_at < copy.ended_at and copy.ended_at <= original.ended_at
     group by copy.version_id
 )
 
 select
     version_id, table_name, folder_device, folder_framework, folder_version, copy_of,
-    max(version_id) over (partition by chain_id) as newest_version_id,
+    max(version_id) over (partition by history_id) as newest_version_id,
     case
         when table_name in ('gdn', 'gdr', 'kda', 'mamba2') then 'linear_attention'
         when regexp_matches(table_name, '_module$|^wideep_(?:context_|generation_)?(mla|mlp|moe)$') then 'layer'

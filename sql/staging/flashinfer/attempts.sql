@@ -6,4 +6,4 @@ select
     coalesce('flashinfer:name/' || author, 'flashinfer:solution/' || implementation) as author_key,
     file_name, code_sha256, code_key, load_id, first_seen_at, last_seen_at, withdrawn_at,
     is_trace_private or is_definition_private as is_private
-from traces join implementations using (trace_lane, operation, implementation) join machines using (machine_id)
+from traces join implementations using (trace_upstream_id, operation, implementation) join machines using (machine_id)

@@ -1,6 +1,6 @@
 -- A cohort for each case on each machine, and another for its traces without a time.
 -- fills: cohorts
--- keeps: trace_lane, case_id, machine_id, is_timed
+-- keeps: trace_upstream_id, case_id, machine_id, is_timed
 select
     'flashinfer' as source, operation_digest, workload_digest, workload_manifest, protocol_digest, protocol_manifest,
     environment_digest, environment_manifest,
@@ -11,7 +11,7 @@ select
     case when is_timed then 'latency' end as metric,
     case when is_timed then 'ns' end as unit,
     case when is_timed then 'mean' end as statistic,
-    trace_lane, case_id, machine_id, is_timed
-from (select distinct trace_lane, case_id, machine_id, latency_ns is not null as is_timed from traces)
-join workloads using (trace_lane, case_id)
+    trace_upstream_id, case_id, machine_id, is_timed
+from (select distinct trace_upstream_id, case_id, machine_id, latency_ns is not null as is_timed from traces)
+join workloads using (trace_upstream_id, case_id)
 join machines using (machine_id)

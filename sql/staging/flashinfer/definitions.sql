@@ -1,4 +1,4 @@
--- Each lane's definition of each name. Where its files disagree, only the name is known.
+-- Each upstream's definition of each name. Where its files disagree, only the name is known.
 with defined as (
     select
         * exclude (record),
@@ -6,12 +6,12 @@ with defined as (
         record ->> 'reference' as reference,
         -- The mid-2025 format says `type` for `op_type`.
         defined_operation(record, coalesce(record ->> 'op_type', record ->> 'type')) as manifest
-    from last_in_lane('definition_rows')
+    from last_in_upstream('definition_rows')
 ),
 
 agreed as (
     select
-        row_key, lane, is_private, is_held, row_key as operation,
+        row_key, upstream_id, is_private, is_held, row_key as operation,
         max(last_version_id) as newest_version_id,
         list(input) as inputs,
         count(distinct manifest) = 1 as is_curated,
@@ -19,7 +19,7 @@ agreed as (
         case when is_curated then arg_max(reference, (last_version_id, record_id)) end as reference,
         if(is_curated, min(manifest), named_operation('flashinfer', row_key, 'uncategorized')) as operation_manifest
     from defined
-    group by row_key, lane, is_private, is_held
+    group by row_key, upstream_id, is_private, is_held
 )
 
 select

@@ -1,9 +1,9 @@
 -- Each solution that has a trace. Without its file, it is known by name only.
 -- fills: implementations
--- keeps: trace_lane, operation, author, code_key, is_definition_private
+-- keeps: trace_upstream_id, operation, author, code_key, is_definition_private
 with used_solutions as (
-    select trace_lane, operation, implementation, author, content.*, is_private as is_solution_private
-    from nearest_to_each_lane('solutions')
+    select trace_upstream_id, operation, implementation, author, content.*, is_private as is_solution_private
+    from nearest_to_each_upstream('solutions')
     where is_trace_private or not is_private
 ),
 
@@ -20,14 +20,14 @@ manifests as (
             'licensing': {'declared': 'Apache-2.0'}
         }) as implementation_manifest,
         digest_of(implementation_manifest) as implementation_digest
-    from (select distinct trace_lane, operation, implementation, is_trace_private from traces)
-    join used_definitions using (trace_lane, operation)
-    left join used_solutions using (trace_lane, operation, implementation)
+    from (select distinct trace_upstream_id, operation, implementation, is_trace_private from traces)
+    join used_definitions using (trace_upstream_id, operation)
+    left join used_solutions using (trace_upstream_id, operation, implementation)
 )
 
 select
     implementation_digest, implementation_manifest, operation_digest, implementation,
-    trace_lane, operation, author, is_definition_private,
+    trace_upstream_id, operation, author, is_definition_private,
     coalesce(language, 'unknown') as language,
     -- The dataset's licence does not cover a user's own solution, though its digest is the same wherever it came from.
     max(case when not coalesce(is_solution_private, is_trace_private) then 'Apache-2.0' end)

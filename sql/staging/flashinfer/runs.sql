@@ -29,5 +29,5 @@ select
     ) as run_manifest,
     digest_of(run_manifest) as run_digest
 from (select *, latency_ns is not null as is_timed from traces)
-join cohorts using (trace_lane, case_id, machine_id, is_timed)
-join implementations using (trace_lane, operation, implementation)
+join cohorts using (trace_upstream_id, case_id, machine_id, is_timed)
+join implementations using (trace_upstream_id, operation, implementation)

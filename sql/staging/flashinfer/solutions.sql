@@ -1,12 +1,12 @@
--- Each lane's solution of each name. Where its files disagree, only the name is known.
+-- Each upstream's solution of each name. Where its files disagree, only the name is known.
 with agreed as (
     select
-        row_key, operation, implementation, lane, is_private, is_held,
+        row_key, operation, implementation, upstream_id, is_private, is_held,
         max(last_version_id) as newest_version_id,
         list(input) as inputs,
         list(distinct {'language': language, 'symbol': symbol, 'files': files, 'entry': entry}) as contents,
         list(distinct author) filter (author is not null) as authors
-    from last_in_lane('solution_rows')
+    from last_in_upstream('solution_rows')
     group by all
 )
 

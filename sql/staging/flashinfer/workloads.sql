@@ -1,4 +1,4 @@
--- Each distinct case, under the definition that each lane goes by.
+-- Each distinct case, under the definition that each upstream goes by.
 with cases as (
     select case_id, any_value(operation) as operation, any_value(axes) as given_axes, any_value(inputs) as inputs
     from parsed_records
@@ -15,13 +15,13 @@ joined as (
         as_map(merged(list_transform(
             members(inputs), lambda input: json_object(argument_name(input.key), input.value)
         ))) as described_inputs
-    from (select distinct trace_lane, case_id from traces)
+    from (select distinct trace_upstream_id, case_id from traces)
     join cases using (case_id)
-    join used_definitions using (trace_lane, operation)
+    join used_definitions using (trace_upstream_id, operation)
 )
 
 select
-    trace_lane, case_id, operation_digest,
+    trace_upstream_id, case_id, operation_digest,
     manifest_of('WorkloadCase', {
         'operationSpecDigest': operation_digest,
         'axes': axes,

@@ -39,7 +39,7 @@ keyless as (
     where row_key is null and ended_at is null
 ),
 
-settings as (select distinct leaderboard_id, gpu, devices from latest where is_per_shape),
+configs as (select distinct leaderboard_id, gpu, devices from latest where is_per_shape),
 
 -- A per-shape row names no runner. Its board's list tells it where only one fits the GPU; else the row's count does.
 divisions as (
@@ -51,7 +51,7 @@ divisions as (
         coalesce(
             case when len(fitting) = 1 then fitting[1] end, runner_label(coalesce(known.runner, gpu), devices)
         ) as per_shape_division
-    from with_known_gpu('settings', 'known_gpus') join boards on board_id = leaderboard_id
+    from with_known_gpu('configs', 'known_gpus') join boards on board_id = leaderboard_id
 )
 
 select

@@ -1,11 +1,11 @@
--- A cohort for each distinct spec under each setting. Case lists changed, so axes identify a case and not its index.
+-- A cohort for each distinct spec under each board, mode and hardware. Case lists changed, so axes identify a case and not its index.
 -- fills: cohorts, operations
--- keeps: setting, spec, support_json
+-- keeps: config, spec, support_json
 with specs as (
-    select distinct setting, spec from cases join case_settings using (record_id) where problem is null
+    select distinct config, spec from cases join case_configs using (record_id) where problem is null
 ),
 
-settings as (select distinct setting, board, mode, gpu, devices from case_settings),
+configs as (select distinct config, board, mode, gpu, devices from case_configs),
 
 parsed as (
     select
@@ -18,7 +18,7 @@ parsed as (
             ))
         )) as axes,
         operation_manifest::json -> 'spec' as curated
-    from specs join with_known_gpu('settings', 'known_gpus') using (setting) left join kernelbot_boards using (board)
+    from specs join with_known_gpu('configs', 'known_gpus') using (config) left join kernelbot_boards using (board)
 ),
 
 valued as (
@@ -49,7 +49,7 @@ fitted as (
 
 operations as (
     select
-        setting, spec, mode, gpu, devices, axes, tensors, is_curated,
+        config, spec, mode, gpu, devices, axes, tensors, is_curated,
         if(is_curated, operation, board) as operation,
         case when is_curated then description end as description,
         if(is_curated, operation_manifest, uncurated_operation(board)) as operation_manifest,
@@ -88,5 +88,5 @@ manifests as (
 select
     comparison_key, source, operation_digest, workload_digest, workload_manifest, protocol_digest, protocol_manifest,
     environment_digest, environment_manifest, metric, unit, statistic,
-    operation_manifest, operation, description, is_curated, setting, spec, support_json
+    operation_manifest, operation, description, is_curated, config, spec, support_json
 from with_cohort('manifests')

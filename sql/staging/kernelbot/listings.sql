@@ -4,5 +4,5 @@ select source, board, max(last_seen_at) as listed_at
 from (select distinct last_version_id as version_id, leaderboard_id as board_id from submission_rows)
 join boards using (board_id)
 join versions using (version_id)
-where lane in (select lane from versions where is_configured)
+where upstream_id in (select upstream_id from versions where is_configured)
 group by source, board

@@ -10,7 +10,7 @@ with joined as (
         if(has_failed or rows.status <> 'passed', 'failed', 'passed') as status
     from cases
     join case_implementations as rows using (record_id)
-    join case_cohorts using (setting, is_curated, spec)
+    join case_cohorts using (config, is_curated, spec)
     where problem is null
 )
 

@@ -28,7 +28,7 @@ contested as (
 
 in_exports as (
     select * exclude (position, place) replace (version_id as last_version_id)
-    from sightings('contested') join (select version_id, loaded_at from versions) using (version_id)
+    from in_each_version('contested') join (select version_id, loaded_at from versions) using (version_id)
 ),
 
 superseded as (

@@ -6,4 +6,4 @@ select
     case when has_value then metric end as metric,
     case when has_value then unit end as unit,
     case when has_value then 'median' end as statistic
-from cohort_keys join workloads using (case_id) join settings using (setting_id)
+from cohort_keys join workloads using (case_id) join methods using (method_id)

@@ -19,6 +19,6 @@ select
     ) as run_manifest,
     digest_of(run_manifest) as run_digest
 from (select *, median is not null as has_value from benchmarks)
-join settings using (mode, measure, unit, gpu)
-join cohort_keys using (case_id, setting_id, has_value)
+join methods using (mode, measure, unit, gpu)
+join cohort_keys using (case_id, method_id, has_value)
 join (select operation, author, version, implementation_digest from implementations) using (operation, author, version)

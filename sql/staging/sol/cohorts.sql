@@ -1,14 +1,14 @@
 -- A cohort for each kernel, GPU and stack, and another for its runs without a latency. The sentences enter digests.
 -- fills: cohorts
 -- keeps: kernel_id, gpu_type, stack, is_timed, gpu, architecture, dtypes
-with settings as (
+with configs as (
     select kernel_id, gpu_type, stack, latency_ms is not null as is_timed from submissions
     union
     -- So that a kernel without results still has its suite and bounds.
     select kernel_id, 'B200', 'v1.1', true from kernels anti join submissions using (kernel_id)
 ),
 
-named as (select *, 'NVIDIA ' || gpu_type as gpu from settings),
+named as (select *, 'NVIDIA ' || gpu_type as gpu from configs),
 
 manifests as (
     select

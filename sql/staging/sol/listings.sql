@@ -2,5 +2,5 @@
 -- fills: listings
 select source, board, max(last_seen_at) as listed_at, lowest_id, oldest_at
 from windows join kernels using (kernel_id)
-where is_complete and lane in (select lane from versions where is_configured)
+where is_complete and upstream_id in (select upstream_id from versions where is_configured)
 group by all

@@ -1,5 +1,5 @@
 -- All that goes into the run of each submission whose evaluation is over.
-with settings as (
+with configs as (
     select
         kernel_id, gpu_type, stack, is_timed, comparison_key, operation_digest, workload_digest, protocol_digest,
         environment_digest, json_text(board) as benchmark_json,
@@ -13,6 +13,6 @@ select
     attempt_key, submission_id, status, latency_ms, latency_ns, listed_score as sol_score, speedup, cases_faster,
     cases_total,
     to_milliseconds(coalesce(finished_at, submitted_at)) as observed_at,
-    settings.* exclude (kernel_id, gpu_type, stack, is_timed)
-from attempts join settings using (kernel_id, gpu_type, stack)
+    configs.* exclude (kernel_id, gpu_type, stack, is_timed)
+from attempts join configs using (kernel_id, gpu_type, stack)
 where is_timed = (latency_ms is not null) and (is_timed or status not in ('queued', 'running', 'pending_result'))

@@ -23,7 +23,7 @@ class Version:
     """When a load that read the input completely found other content, or none."""
     previous: "Version | None" = field(default=None, repr=False, compare=False)
     """The same input's version before it, unless the input was gone in between."""
-    chain_id: int = 0
+    history_id: int = 0
     """The first version that `previous` leads back to."""
 
     @property
@@ -47,8 +47,8 @@ class History:
 
     @property
     def used(self) -> list[Load]:
-        public = public_lanes(self.landed)
-        return [load for load in self.standing if load.lane in public or not self.public_only]
+        public = public_upstreams(self.landed)
+        return [load for load in self.standing if load.upstream_id in public or not self.public_only]
 
 
 def standing_loads(loads: Sequence[Load], retracted: Collection[str]) -> list[Load]:
@@ -70,21 +70,21 @@ def versions_of(loads: Sequence[Load]) -> list[Version]:
     for load in loads:
         loaded_at = load.loaded_at
         for name in load.unchanged:
-            holding[load.lane, name][-1].last_seen_at = loaded_at
+            holding[load.upstream_id, name][-1].last_seen_at = loaded_at
         for entry in load.inputs:
             if entry.state == "not_read":
                 continue
-            earlier = holding.get((load.lane, entry.name), [])
+            earlier = holding.get((load.upstream_id, entry.name), [])
             if entry.is_complete:
-                for version in holding.pop((load.lane, entry.name), []):
+                for version in holding.pop((load.upstream_id, entry.name), []):
                     version.ended_at = loaded_at
             if entry.state == "changed":
                 number = len(versions) + 1
-                version = Version(number, load, entry, loaded_at, chain_id=number)
+                version = Version(number, load, entry, loaded_at, history_id=number)
                 if earlier and earlier[-1].input.kind == entry.kind:
-                    version.previous, version.chain_id = earlier[-1], earlier[-1].chain_id
+                    version.previous, version.history_id = earlier[-1], earlier[-1].history_id
                 versions.append(version)
-                holding.setdefault((load.lane, entry.name), []).append(version)
+                holding.setdefault((load.upstream_id, entry.name), []).append(version)
     return versions
 
 
@@ -94,18 +94,18 @@ def table_file(version: Version, loads: Sequence[Load]) -> Path:
     return next(load for load in reversed(loads) if load.load_id == load_id).verified(name)
 
 
-def public_lanes(loads: Sequence[Load]) -> set[str]:
-    """Rights belong to a load: any other lane's rows are private."""
-    return {load.lane for load in loads if load.is_configured or load.is_mirror}
+def public_upstreams(loads: Sequence[Load]) -> set[str]:
+    """Rights belong to a load: any other upstream's rows are private."""
+    return {load.upstream_id for load in loads if load.is_configured or load.is_mirror}
 
 
-def lane_for(loads: Sequence[Load], address: str, is_configured: bool, is_mirror: bool = False) -> str | None:
-    """The lane that last read this address with the same rights. A configured source keeps its lane when it moves."""
-    public = public_lanes(loads)
+def upstream_for(loads: Sequence[Load], address: str, is_configured: bool, is_mirror: bool = False) -> str | None:
+    """The upstream that this address last stood for with the same rights. A configured one keeps its id if it moves."""
+    public = public_upstreams(loads)
     newest: dict[str, Load] = {}
     for load in reversed(loads):
-        newest.setdefault(load.lane, load)
+        newest.setdefault(load.upstream_id, load)
     is_public = is_configured or is_mirror
-    same_address = [lane for lane, load in newest.items() if load.address == address and (lane in public) == is_public]
-    configured = [load.lane for load in reversed(loads) if load.is_configured and is_configured]
+    same_address = [each for each, load in newest.items() if load.address == address and (each in public) == is_public]
+    configured = [load.upstream_id for load in reversed(loads) if load.is_configured and is_configured]
     return next(iter(same_address + configured), None)

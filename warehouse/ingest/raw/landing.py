@@ -19,7 +19,7 @@ from warehouse.home import Home
 from warehouse.ingest.fetch.http import Document
 from warehouse.ingest.raw.code import CodeWriter, hashes_in
 from warehouse.ingest.raw.documents import body_hashes
-from warehouse.ingest.raw.history import Version, lane_for, standing_loads, versions_of
+from warehouse.ingest.raw.history import Version, standing_loads, upstream_for, versions_of
 from warehouse.ingest.raw.loads import CODE_LINKS, DOCUMENTS, MANIFEST, ROW_KEYS, Input, Load, next_load_id, read_loads
 from warehouse.ingest.raw.retraction import retracted_ids
 from warehouse.ingest.raw.shrink import shrinkage, total_shrinkage
@@ -73,9 +73,11 @@ class Landing:
         self.home, self.source, self.address, self.is_configured = home, source, address, is_configured
         self.is_mirror = is_mirror
         self.loads = read_loads(home, source)
-        self.lane = lane_for(self.loads, address, is_configured, is_mirror)
+        self.upstream_id = upstream_for(self.loads, address, is_configured, is_mirror)
         self.versions = versions_of(self.loads)
-        self._holding = {v.input.name: v for v in self.versions if v.load.lane == self.lane and v.ended_at is None}
+        self._holding = {
+            v.input.name: v for v in self.versions if v.load.upstream_id == self.upstream_id and v.ended_at is None
+        }
         self.previous = {name: version.input for name, version in self._holding.items()}
         self.folder = home.scratch / f"load-{source}"
         shutil.rmtree(self.folder, ignore_errors=True)
@@ -194,7 +196,7 @@ class Landing:
         # After a retraction, the same content as was last landed can be news to the build.
         if standing and standing[-1].load_id == load.load_id and _has_changes(standing[-1]):
             versions = versions_of(standing[:-1]) if retracted else self.versions
-            holding = [v for v in versions if v.load.lane == self.lane and v.ended_at is None]
+            holding = [v for v in versions if v.load.upstream_id == self.upstream_id and v.ended_at is None]
             if not accept_shrink and (shrunk := self._shrinkage(standing[-1], holding)):
                 more = f", and {len(shrunk) - 3} more inputs shrank" if len(shrunk) > 3 else ""
                 raise HeldError("; ".join(shrunk[:3]) + more)
@@ -236,7 +238,7 @@ class Landing:
             load_id=load_id,
             previous=self.loads[-1].load_id if self.loads else None,
             address=self.address,
-            lane=self.lane or load_id,
+            lane=self.upstream_id or load_id,
             is_configured=self.is_configured,
             inputs=[located(entry) for entry in inputs],
             unchanged=sorted(self._unchanged),

@@ -52,7 +52,7 @@ class Load:
     previous: str | None
     address: str
     lane: str
-    """Loads of one lane describe one upstream, so only they can withdraw each other's rows."""
+    """What load.json calls the `upstream_id`."""
     is_configured: bool
     inputs: list[Input]
     unchanged: list[str]
@@ -72,6 +72,11 @@ class Load:
     @cached_property
     def loaded_at(self) -> datetime:
         return self.corrected_at or time_of(self.load_id)
+
+    @property
+    def upstream_id(self) -> str:
+        """Only the loads of one upstream can withdraw each other's rows."""
+        return self.lane
 
     @property
     def code_files(self) -> list[str]:

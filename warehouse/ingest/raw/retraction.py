@@ -33,11 +33,11 @@ def without_retracted(loads: Sequence[Load], retracted: Collection[str]) -> Iter
     standing: dict[str, dict[str, Input]] = defaultdict(dict)
     for load in loads:
         changed = [entry for entry in load.inputs if entry.state == "changed"]
-        landed.update({(load.lane, entry.name): (entry, load) for entry in changed})
+        landed.update({(load.upstream_id, entry.name): (entry, load) for entry in changed})
         if load.load_id in retracted:
             continue
-        before = standing[load.lane]
-        found = [landed[load.lane, name] for name in [*(entry.name for entry in changed), *load.unchanged]]
+        before = standing[load.upstream_id]
+        found = [landed[load.upstream_id, name] for name in [*(entry.name for entry in changed), *load.unchanged]]
         not_read = [entry for entry in load.inputs if entry.state == "not_read"]
         same = {e.name for e, _ in found if e.name in before and before[e.name].fingerprint == e.fingerprint}
         new = [(entry, holder) for entry, holder in found if entry.name not in same]

@@ -7,7 +7,7 @@ import duckdb
 
 from warehouse.build.models import Model
 from warehouse.build.own_models import description_of
-from warehouse.build.shapes import columns_of
+from warehouse.build.schemas import columns_of
 from warehouse.core.database import Connection, identifier, literal
 from warehouse.core.progress import Progress
 from warehouse.core.stopping import reraise_stop

@@ -29,7 +29,7 @@ create temp macro least_times(rows) as table
     )
     join versions as _first using (version_id)
     join versions as _later
-        on _later.chain_id = _first.chain_id
+        on _later.history_id = _first.history_id
         and _later.version_id between _first.version_id and coalesce(last_version_id, _later.version_id)
     group by _later.version_id;
 

@@ -42,7 +42,7 @@ create temp macro runner_label(gpu_label, devices) as gpu_label || if(devices > 
 -- Takes board, runner and mode, and the tables kernelbot_boards and kernelbot_runners. Gives a cohort for each
 -- combination, in which a run is one score over the board's whole suite.
 create temp macro kernelbot_suite_cohorts(rows, boards, runners) as table
-    with _settings as (
+    with _configs as (
         select
             'kernelbot' as source,
             board,
@@ -83,7 +83,7 @@ create temp macro kernelbot_suite_cohorts(rows, boards, runners) as table
             'score:' || manifest_statistic || ':s' as metric_label,
             kernelbot_support(operation_manifest, product, architecture) as support_json,
             json_text(board) as benchmark_json
-        from _settings
+        from _configs
     )
     select
         comparison_key, source, operation_digest, workload_digest, workload_manifest, protocol_digest,

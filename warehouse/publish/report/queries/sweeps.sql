@@ -8,7 +8,7 @@ with points as (
     group by all
 ),
 
-settings as (
+configs as (
     select gpu, dtype, input_dtype, scaling, timer, count(*) as size from points group by gpu, dtype, input_dtype, scaling, timer
     having count(distinct m) > 2
     qualify row_number() over (partition by gpu order by dtype = 'bf16' desc, size desc, dtype, input_dtype, scaling, timer) = 1
@@ -17,7 +17,7 @@ settings as (
 )
 
 select points.gpu, points.dtype, library, m, tflops
-from points join settings
+from points join configs
     on (points.gpu, points.dtype, points.input_dtype, points.scaling, points.timer)
-        is not distinct from (settings.gpu, settings.dtype, settings.input_dtype, settings.scaling, settings.timer)
+        is not distinct from (configs.gpu, configs.dtype, configs.input_dtype, configs.scaling, configs.timer)
 order by size desc, points.gpu, library, m

@@ -9,7 +9,7 @@ with named as (
 
 select
     *,
-    row_number() over () as setting_id,
+    row_number() over () as method_id,
     manifest_of('BenchmarkProtocol', {
         'harness': {'name': 'Liger-Kernel benchmarks', 'repository': 'https://github.com/linkedin/Liger-Kernel'},
         'measurement': {

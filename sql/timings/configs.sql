@@ -1,4 +1,4 @@
--- A row of shapes/runner/timing_settings.sql for each row of distinct_settings. `scale` converts to the metric's unit,
+-- A row of schemas/runner/timing_configs.sql for each row of distinct_configs. `scale` converts to the metric's unit,
 -- and is null if the metric is unknown or the unit does not fit it.
 with conversions as (
     select metric, unit as given_unit, unit, 1::double as scale from source_metrics
@@ -10,10 +10,10 @@ with conversions as (
 ),
 
 converted as (
-    select settings.* rename (unit as given_unit), conversions.unit, scale
-    from distinct_settings as settings
-    left join conversions on conversions.metric = settings.metric and given_unit is not distinct from settings.unit
-    qualify row_number() over (partition by setting_hash order by scale <> 1, conversions.unit) = 1
+    select configs.* rename (unit as given_unit), conversions.unit, scale
+    from distinct_configs as configs
+    left join conversions on conversions.metric = configs.metric and given_unit is not distinct from configs.unit
+    qualify row_number() over (partition by config_hash order by scale <> 1, conversions.unit) = 1
 ),
 
 manifests as (
@@ -61,6 +61,6 @@ select
     ) as cohort_prefix,
     clustered_id(
         digest_of(concat(cohort_prefix, implementation_digest, status, caveat)), operation_digest, environment_digest
-    ) as setting_id,
+    ) as config_id,
     group_of(operation_digest, environment_digest) as group_id
 from manifests

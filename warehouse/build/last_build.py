@@ -1,4 +1,4 @@
-"""The record of the last build, which tells whether another is needed."""
+"""What the last build was made of, which tells whether another is needed."""
 
 import json
 from dataclasses import asdict, dataclass
@@ -18,7 +18,7 @@ from warehouse.sources import SOURCES
 
 
 @dataclass(frozen=True)
-class BuildRecord:
+class LastBuild:
     code: str
     """Of the engine. Only a database that the same one built is a starting point."""
     loads: dict[str, list[str]]
@@ -28,7 +28,7 @@ class BuildRecord:
     checksum: str
     raw: str | None
     """As `raw_state` gave it. None if a source failed, so that the next refresh tries again."""
-    shapes: str
+    schemas: str
     staged: dict[str, str]
     """Each source's key in the cache."""
     has_own_models: bool = False
@@ -44,16 +44,16 @@ class BuildRecord:
         return is_untouched or self.checksum == disk.checksum_of(home.database)
 
 
-def last_build(home: Home) -> BuildRecord | None:
+def last_build(home: Home) -> LastBuild | None:
     try:
-        return BuildRecord(**json.loads((home.cache / "build.json").read_bytes()))
+        return LastBuild(**json.loads((home.cache / "build.json").read_bytes()))
     except (FileNotFoundError, ValueError, TypeError):
         return None
 
 
 def is_up_to_date(home: Home) -> bool:
-    record = last_build(home)
-    return record is not None and record.raw == raw_state(home) and record.describes(home)
+    last = last_build(home)
+    return last is not None and last.raw == raw_state(home) and last.describes(home)
 
 
 def raw_state(home: Home) -> str:

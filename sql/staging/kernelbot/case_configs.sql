@@ -1,5 +1,5 @@
 -- The per-shape rows, each with a number for the board, mode and hardware that it ran under.
-select *, dense_rank() over (order by board, mode, gpu, devices) as setting
+select *, dense_rank() over (order by board, mode, gpu, devices) as config
 from (
     select
         record_id, attempt_key, submission_id, board, status, submitted_at, score_seconds, file_name,
