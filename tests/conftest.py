@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import subprocess
 import time
 from contextlib import closing
@@ -34,6 +35,8 @@ os.environ.update(
     KWH_THREADS="1",
     KWH_TASK_RETRY_SECONDS="0.1",
 )
+# A shell starts a background job with SIGINT ignored, and child processes would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def serving(patch):

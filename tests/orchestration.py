@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 
 import requests
 
-DEADLINE_SECONDS = 240
+DEADLINE_SECONDS = 150
 # Output is buffered as it is for a user. Prefect fetches its list of worker types from GitHub, which the proxy refuses.
 SETTING = {"PYTHONUNBUFFERED": "", "https_proxy": "http://127.0.0.1:1"}
 
@@ -24,9 +24,10 @@ def until(condition):
 
 
 def living():
-    """Each process's parent, zombies left out."""
-    listing = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid=,stat="], text=True)
-    return {int(pid): int(parent) for pid, parent, state in map(str.split, listing.splitlines()) if state[0] != "Z"}
+    """Each process's parent. Zombies are left out, and so is the helper that multiprocessing starts."""
+    listing = subprocess.check_output(["ps", "-A", "-ww", "-o", "pid=,ppid=,stat=,args="], text=True)
+    lines = [line.split() for line in listing.splitlines() if "resource_tracker" not in line]
+    return {int(pid): int(parent) for pid, parent, state, *_ in lines if state[0] != "Z"}
 
 
 class Api:

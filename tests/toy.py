@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from warehouse.plugin import Source, Table, Terms
+from warehouse.sources import SOURCES
 
 TERMS = Terms("Toy", "https://example.com", "CC0-1.0", "https://example.com/licence", "Nobody", "None.", True)
 TABLES = {"sheet": Table({"library": str, "m": int}, optional={"value": float, "unit": str, "gpu": str, "status": str})}
@@ -76,3 +77,18 @@ def contest_models(metric="throughput:mean:TFLOP/s", rule="highest_throughput", 
 
 def contest(folder, **changes):
     return toy(folder, CONTEST_SAMPLE, CONTEST_TABLES, **contest_models(**changes))
+
+
+INCREMENTAL = HEADER + "-- incremental: versions\n"
+
+
+def sheet(*rows):
+    return "".join(f"{row}\n" for row in ["library,m,value,unit,gpu,status", *rows]).encode()
+
+
+def install(patch, folder, **models):
+    """Registers the toy, and returns the folder that it reads."""
+    (folder / "upstream").mkdir()
+    patch.setitem(SOURCES, "toy", toy(folder / "toy-sql", **(models or {"sweep": timings_model(INCREMENTAL)})))
+    patch.setenv("KWH_TOY_URL", str(folder / "upstream"))
+    return folder / "upstream"

@@ -11,7 +11,6 @@ from prefect import get_client
 from prefect.client.schemas.actions import GlobalConcurrencyLimitUpdate
 from prefect.client.schemas.filters import DeploymentFilter, DeploymentFilterTags
 from prefect.client.schemas.objects import ConcurrencyLimitConfig, ConcurrencyLimitStrategy
-from prefect.deployments.runner import RunnerDeployment
 from prefect.runner import Runner
 from prefect.schedules import Cron, Interval, Schedule
 from prefect.states import Scheduled
@@ -43,7 +42,7 @@ async def register(
 ) -> dict[Job, UUID]:
     """One deployment a job and no others, with a waiting run for each job that is due."""
     suffix = f"-{label}" if label else ""
-    ids = {job: await runner.aadd_deployment(_deployment(home, job, suffix, now)) for job in jobs}
+    ids = {job: await _add(runner, home, job, suffix, now) for job in jobs}
     ours = DeploymentFilter(tags=DeploymentFilterTags(all_=[f"kwh-serve{suffix}"]))
     async with get_client() as client:
         for deployment in await client.read_deployments(deployment_filter=ours):
@@ -57,10 +56,11 @@ async def register(
     return ids
 
 
-def _deployment(home: Home, job: Job, suffix: str, now: datetime) -> RunnerDeployment:
+async def _add(runner: Runner, home: Home, job: Job, suffix: str, now: datetime) -> UUID:
+    """As an object. By its import path, a package called flows in the working directory would stand in for it."""
     flow, sources = (snapshot, {}) if job.name == journal.SNAPSHOT else (refresh, {"sources": [job.name]})
     try:
-        return RunnerDeployment.from_flow(
+        return await runner.aadd_flow(
             flow,
             name=job.name + suffix,
             tags=[f"kwh-serve{suffix}"],

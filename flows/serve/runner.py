@@ -24,8 +24,6 @@ POLL_SECONDS = 2
 
 async def run_schedules(home: Home, jobs: Sequence[Job], server: Server, say: Callable[[str], None]) -> None:
     await _wait_for(server)
-    # A folder called flows in the working directory must not stand in for ours in a run's process.
-    os.environ.update(PYTHONSAFEPATH="1", PYTHONPATH=os.pathsep.join(sys.path))
     runner = Runner(query_seconds=POLL_SECONDS, prefetch_seconds=0, limit=None)
     label = None if server.process else deployments.label_of(home.path / "prefect")
     await deployments.register(runner, home, jobs, label, datetime.now(UTC))

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from tests.kwh import SHARED, Kwh
-from tests.test_rank import eval_log
+from tests.models.test_rank import eval_log
 from warehouse.ingest.raw.loads import read_loads
 from warehouse.ingest.readers.compressed import json_lines
 from warehouse.own.adding import add_results

@@ -8,7 +8,7 @@ import re
 
 import pytest
 
-from tests.test_own_files import BY_EVAL, READABLE, read
+from tests.unit.test_own_files import BY_EVAL, READABLE, read
 from warehouse.errors import BadInputError, UsageError
 
 STATE = {"device": 0, "axis_values": [], "summaries": [{"tag": "nv/cold/time/gpu/mean", "data": [{"value": "1"}]}]}

@@ -1,4 +1,4 @@
-"""The timings shape: what shared SQL makes of one flat SELECT, and how that changes over time."""
+"""The staging table `timings`: what shared SQL makes of one flat SELECT, and how that changes over time."""
 
 import hashlib
 import json
@@ -10,24 +10,10 @@ import rfc8785
 
 from tests.given import parquet
 from tests.kwh import Kwh
-from tests.toy import HEADER, timings_model, toy
+from tests.toy import install, sheet, timings_model, toy
 from warehouse.build import timings
 from warehouse.plugin import check_source
 from warehouse.sources import SOURCES
-
-INCREMENTAL = HEADER + "-- incremental: versions\n"
-
-
-def sheet(*rows):
-    return "".join(f"{row}\n" for row in ["library,m,value,unit,gpu,status", *rows]).encode()
-
-
-def install(patch, folder, **models):
-    """Registers the toy, and returns the folder that it reads."""
-    (folder / "upstream").mkdir()
-    patch.setitem(SOURCES, "toy", toy(folder / "sql", **(models or {"sweep": timings_model(INCREMENTAL)})))
-    patch.setenv("KWH_TOY_URL", str(folder / "upstream"))
-    return folder / "upstream"
 
 
 @pytest.fixture
