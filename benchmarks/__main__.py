@@ -9,9 +9,10 @@ from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks.cases import DEFAULT_ROWS, FEWEST_DAYS, Benchmark
+from benchmarks.cases import FEWEST_DAYS, FULL_ROWS, SHORT_ROWS, Benchmark
 
-CASES = ("refresh", "scaling", "mix", "code", "files", "sweeps", "years")
+SHORT_CASES = ("small", "refresh", "files", "sweeps")
+CASES = (*SHORT_CASES, "scaling", "mix", "code", "years")
 SHOWN_STEPS = 12
 
 
@@ -45,7 +46,8 @@ def report(benchmark: Benchmark) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("--rows", type=int, default=DEFAULT_ROWS, help="per-shape rows at 1×, of 18 cases each")
+    parser.add_argument("--long", action="store_true", help="every case, on ten times the rows")
+    parser.add_argument("--rows", type=int, help="per-shape rows at 1×, of 18 cases each")
     parser.add_argument("--days", type=int, default=365, help="the length of the history in the years case")
     parser.add_argument("--only", choices=CASES, action="append", help="may be repeated; scaling includes refresh")
     parser.add_argument("--folder", type=Path, help="where to put up to 15 GB of temporary files")
@@ -53,11 +55,10 @@ def main() -> None:
     options = parser.parse_args()
     if options.days < FEWEST_DAYS:
         parser.error(f"--days must be at least {FEWEST_DAYS}")
-    wanted = set(options.only or CASES)
+    wanted = set(options.only or (CASES if options.long else SHORT_CASES))
+    rows = options.rows or (FULL_ROWS if options.long else SHORT_ROWS)
     with tempfile.TemporaryDirectory(dir=options.folder) as folder:
-        benchmark = Benchmark(
-            Path(folder).resolve(), options.rows, options.days, options.tables and options.tables.resolve()
-        )
+        benchmark = Benchmark(Path(folder).resolve(), rows, options.days, options.tables and options.tables.resolve())
         try:
             for case in CASES:
                 if case in wanted or (case == "refresh" and "scaling" in wanted):

@@ -6,18 +6,28 @@ import subprocess
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from benchmarks import years
 from benchmarks.live_sites import polls_of
-from benchmarks.measure import PER_SHAPE_MANIFEST, Measured, Subject, size_mb, yardstick
+from benchmarks.measure import (
+    PER_SHAPE_MANIFEST,
+    ROOT,
+    Measured,
+    Subject,
+    plain_load_seconds,
+    size_mb,
+    unpacked_release,
+    yardstick,
+)
 from benchmarks.server import FolderSource, HubServer, LiveServer
 
-ROOT = Path(__file__).resolve().parents[1]
-DEFAULT_ROWS = 60_000
+FULL_ROWS = 60_000
+SHORT_ROWS = 6_000
+TRIES = 3
 FILE_ROWS = 244_800
 SWEEP_ROWS = 25_000_000
 SWEEP_QUESTIONS = (
@@ -63,6 +73,22 @@ class Benchmark:
     steps: dict[str, dict[str, float]] = field(default_factory=dict)
     queries: dict[str, float] = field(default_factory=dict)
     yardstick: float = 0
+
+    def small(self) -> None:
+        """The demo, and one row of one's own. The releases take turns, and the least of each one's tries counts."""
+        costs: dict[tuple[str, bool], list[float]] = {}
+        with FolderSource("unused", self.folder) as server:
+            for number, is_old in product(range(TRIES), (False, True)):
+                for case in ("demo", "add"):
+                    subject = Subject(self.folder / f"{case}-{number}", server)
+                    subject = self._old(subject) if is_old else subject
+                    if case == "demo":
+                        costs.setdefault(("`kwh demo`", is_old), []).append(subject.run("demo").cpu_seconds)
+                        continue
+                    for label in ("`kwh add` in an empty home", "`kwh add` again"):
+                        costs.setdefault((label, is_old), []).append(self._add_row(subject))
+        for label, limit in {"`kwh demo`": 60, "`kwh add` in an empty home": 70, "`kwh add` again": 70}.items():
+            self._against_release(label, min(costs[label, False]), min(costs[label, True]), limit)
 
     def refresh(self) -> None:
         with self._subject(self.rows, self.rows // 10) as subject:
@@ -135,21 +161,26 @@ class Benchmark:
             self._at_most(f"Copies stored of each of {distinct:,} distinct texts", stored / distinct, 1, "")
 
     def files(self) -> None:
-        """The sources whose every row is a run with a manifest of its own, at a hundred times Liger's real size."""
-        rows = self.rows * FILE_ROWS // DEFAULT_ROWS
+        """The sources whose every row is a run with a manifest of its own."""
+        rows = self.rows * FILE_ROWS // FULL_ROWS
         for source in ("liger", "flashinfer"):
             with self._local(source, "benchmarks.files", source, self.folder / "data", rows) as subject:
-                full = self._measure_speed(subject, source, rows, 0.75)
+                full = self._measure_load(subject, source)
+                old = self._old(subject).run("refresh", source)
+                self._against_release(f"{source}: load", full.cpu_seconds, old.cpu_seconds, 100)
                 self._at_most(f"{source}: peak memory", full.peak_mb, 1000, " MB")
                 self._at_least(f"{source}: runs kept", subject.value("select count(*) from results"), rows, "")
 
     def sweeps(self) -> None:
         """Library timings: made-up ones, or the real tables in `self.tables`."""
-        rows, data, source = self.rows * SWEEP_ROWS // DEFAULT_ROWS, self.folder / "data", "aiconfigurator"
+        rows, data, source = self.rows * SWEEP_ROWS // FULL_ROWS, self.folder / "data", "aiconfigurator"
         with self._local(
             source, "benchmarks.sweeps", data, rows, *(["--from", self.tables] if self.tables else [])
         ) as subject:
-            full = self._measure_speed(subject, source, None, 12)
+            full = self._measure_load(subject, source)
+            plain = plain_load_seconds(data, self.folder / "plain.duckdb")
+            name = f"{source}: load ({full.cpu_seconds:.0f} CPU s) against a plain one ({plain:.0f})"
+            self._at_most(name, full.cpu_seconds / plain, 1.6, "×")
             rows = subject.value("select sum(rows_read) from load_report")
             self._at_most(f"{source}: peak memory", full.peak_mb, 2500, " MB")
             self._at_most(f"{source}: warehouse bytes a row", full.warehouse_mb * 1e6 / rows, 60, "")
@@ -163,6 +194,11 @@ class Benchmark:
             self._at_most(f"{source}: slowest question for one GPU and shape", max(asked.values()), 2, " s")
             export = self._measure(subject, "then `kwh export`", "export")
             self._at_most(f"{source}: peak memory of an export", export.peak_mb, 2500, " MB")
+            old = self._old(subject)
+            old.run("refresh", source)
+            self._against_release(f"{source}: first export", export.cpu_seconds, old.run("export").cpu_seconds, 50)
+            shutil.rmtree(old.home)
+            self._compare_adding(subject)
 
             _run_module("benchmarks.files", "liger", self.folder / "liger", 2_000)
             subject.run("ingest", "liger", "--from", str(self.folder / "liger"), "--mirror")
@@ -234,16 +270,33 @@ class Benchmark:
         shown = (", ".join(f"{n:,} {name}" for name, n in counts.items()) for counts in (found, expected))
         self.targets.append(Target(f"Rows {when}", next(shown), next(shown), found == expected))
 
-    def _measure_speed(self, subject: Subject[Any], source: str, rows: int | None, target: float) -> Measured:
-        """The yardstick is taken just before and after, since a machine's speed drifts."""
-        before = yardstick(PER_SHAPE_MANIFEST)
+    def _measure_load(self, subject: Subject[Any], source: str) -> Measured:
         full = self._measure(subject, source, "refresh", source)
-        pace = (before + yardstick(PER_SHAPE_MANIFEST)) / 2
-        rows = subject.value("select sum(rows_read) from load_report") if rows is None else rows
-        self.processes[f"{source}, {rows:,} rows"], rate = self.processes.pop(source), rows / full.cpu_seconds
-        self._at_least(f"{source}: speed ({rate:,.0f} rows a CPU second against {pace:,.0f})", rate / pace, target, "×")
+        rows = subject.value("select sum(rows_read) from load_report")
+        self.processes[f"{source}, {rows:,} rows"] = self.processes.pop(source)
         self._note_steps(subject, f"of {source}", full)
         return full
+
+    def _compare_adding(self, full: Subject[Any]) -> None:
+        copy, empty = (replace(full, home=self.folder / name) for name in ("copy", "empty"))
+        shutil.copytree(full.home, copy.home, ignore=shutil.ignore_patterns("snapshots"))
+        alone = self._add_row(empty)
+        for label, cost in {"in a copied home": self._add_row(copy), "again there": self._add_row(copy)}.items():
+            name = f"`kwh add` beside those timings, {label} ({cost:.1f} CPU s) against an empty home ({alone:.1f})"
+            self._at_most(name, cost / alone, 2, "×")
+        shutil.rmtree(copy.home)
+
+    def _add_row(self, subject: Subject[Any]) -> float:
+        commit, file = len(list(subject.home.glob("raw/local/*"))), self.folder / "mine.csv"
+        file.write_text(f"operation,gpu,dtype,m,n,k,value,unit\ngemm,H200,bf16,64,4096,4096,{20 + commit},us\n")
+        return subject.run("add", str(file), "--project", "mine", "--commit", f"c{commit}").cpu_seconds
+
+    def _old(self, subject: Subject[Any]) -> Subject[Any]:
+        home = subject.home.with_name(f"{subject.home.name}-0.2.0")
+        return replace(subject, home=home, code=unpacked_release(self.folder / "release"))
+
+    def _against_release(self, name: str, seconds: float, old: float, limit: float) -> None:
+        self._at_most(f"{name} ({seconds:.1f} CPU s) against 0.2.0 ({old:.1f})", 100 * seconds / old, limit, "%")
 
     @contextmanager
     def _local(self, source: str, module: str, *arguments: object) -> Iterator[Subject[FolderSource]]:
@@ -253,7 +306,7 @@ class Benchmark:
             with FolderSource(source, data) as server:
                 yield Subject(home, server)
         finally:
-            for folder in (data, home):
+            for folder in (data, home, home.with_name("home-0.2.0")):
                 shutil.rmtree(folder, ignore_errors=True)
 
     def _note_steps(self, subject: Subject[Any], label: str, measured: Measured) -> None:

@@ -1,10 +1,12 @@
-"""Measuring one `kwh` process, and the yardstick that its speed is stated against."""
+"""Measuring one `kwh` process, and the baselines that its speed is stated against."""
 
 import hashlib
+import io
 import json
 import os
 import subprocess
 import sys
+import tarfile
 import tempfile
 import time
 from dataclasses import dataclass
@@ -16,6 +18,13 @@ import rfc8785
 from benchmarks.server import Server
 from warehouse.core.disk import size_of
 
+ROOT = Path(__file__).resolve().parents[1]
+RELEASE_0_2_0 = "24e8e68"
+PLAIN_LOAD = """
+import duckdb, sys
+query = "create table loaded as from read_parquet(?, union_by_name = true, filename = true)"
+duckdb.connect(sys.argv[1]).execute(query, [f"{sys.argv[2]}/**/*.parquet"])
+"""
 MB = 1e6
 PER_SHAPE_MANIFEST = {
     "apiVersion": "kernelindex.dev/v1alpha1",
@@ -61,12 +70,14 @@ class Subject(Generic[AnyServer]):
 
     home: Path
     server: AnyServer
+    code: Path = ROOT
+    """The folder that holds the package, which may be an earlier release's."""
 
     def run(self, *arguments: str) -> Measured:
         requests, sent, started = self.server.requests, self.server.bytes_sent, time.monotonic()
         with tempfile.TemporaryFile() as output:
             command = [sys.executable, "-m", "warehouse", "--home", str(self.home), *arguments]
-            process = subprocess.Popen(command, env=self.server.environment(), stdout=output)
+            process = subprocess.Popen(command, env=self.server.environment(), stdout=output, cwd=self.code)
             _, status, usage = os.wait4(process.pid, 0)
             process.returncode, wall = os.waitstatus_to_exitcode(status), time.monotonic() - started
             if process.returncode:
@@ -90,6 +101,26 @@ class Subject(Generic[AnyServer]):
     def step_seconds(self) -> dict[str, float]:
         """CPU time of the last build, model by model."""
         return dict(json.loads((self.home / "log" / "build-cpu-seconds.json").read_bytes()))
+
+
+def unpacked_release(folder: Path) -> Path:
+    """Release 0.2.0, from this clone's history."""
+    if not folder.exists():
+        archive = subprocess.run(["git", "archive", RELEASE_0_2_0], cwd=ROOT, stdout=subprocess.PIPE, check=True).stdout
+        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+            files.extractall(folder, filter="data")
+        subprocess.run([sys.executable, "-m", "compileall", "-q", folder / "warehouse"], check=True)
+    return folder
+
+
+def plain_load_seconds(tables: Path, database: Path) -> float:
+    """The CPU time of putting the files into one DuckDB table as they are."""
+    process = subprocess.Popen([sys.executable, "-c", PLAIN_LOAD, database, tables])
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit("The plain load failed.")
+    database.unlink()
+    return usage.ru_utime + usage.ru_stime
 
 
 def size_mb(path: Path) -> float:

@@ -127,7 +127,7 @@ def write_rows(connection: Connection, columns: Sequence[Column], selected: str,
     # Plain text for JSON, which not every Parquet reader knows.
     values = [f"{identifier(c.name)}{'::varchar' * (c.type == 'JSON')} as {identifier(c.name)}" for c in columns]
     # Each thread holds a row group, and a row of `timings` is wide.
-    options = "format parquet, compression zstd, row_group_size 61440, "
+    options = "format parquet, compression zstd, compression_level 1, write_bloom_filter false, row_group_size 61440, "
     options += f"kv_metadata {{pandas: {literal(_pandas_hints(columns))}}}"
     statement = f"copy (select {', '.join(values)} {selected}) to {literal(path)} ({options})"
     try:

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from tests.e2e.test_real_data import land, replay
 from tests.kwh import SHARED
+from tests.real_data.test_real_data import land, replay
 from warehouse import pipeline
 
 CASES = SHARED / "data" / "cases"
