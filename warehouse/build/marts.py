@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from warehouse.build.cache import key_of
@@ -21,7 +21,7 @@ from warehouse.build.models import (
     sql_path,
 )
 from warehouse.build.partitions import PARTS, refresh_partitions
-from warehouse.build.schemas import columns_of, create_staging_tables
+from warehouse.build.schemas import create_staging_tables
 from warehouse.build.session import (
     DRAFT,
     STORAGE,
@@ -56,6 +56,11 @@ BUILT_AS = """
         where function_type = 'table_macro'
     )
     where database_name = 'warehouse' and name = $name
+"""
+COLUMNS = """
+    select table_name, list(column_name order by column_index) from duckdb_columns()
+    where database_name = 'warehouse' or (database_name = 'temp' and not starts_with(table_name, 'staged_'))
+    group by table_name
 """
 HASHED_ROWS = 200_000
 """A table up to this size is hashed, so that its readers are skipped if it came out the same."""
@@ -100,6 +105,7 @@ class _Marts:
         )
         self.reads, self.made = in_order(self.models, self.names), set[str]()
         self.codes: dict[str, str] = {}
+        self.created: list[Model] = []
         self.selected = set(context.selected)
 
     def note_stagings(self, staged: Mapping[str, Path]) -> None:
@@ -128,6 +134,8 @@ class _Marts:
             elif "partition" in model.directives:
                 self.state.carry_over(name + PARTS)
             self.outputs[name] = self.state.output(name)
+        with self.context.step("marts/comments"):
+            _describe(self.connection, self.created)
 
     def check(self) -> list[str]:
         checks, warnings = read_models("checks/marts"), list[str]()
@@ -172,7 +180,7 @@ class _Marts:
                 self.state.set_output(name, hash_of_rows(connection, model.relation) if count else "no rows")
                 written = "true" if count > 1 else "false"
             if is_new:
-                _describe(connection, model)
+                self.created.append(model)
         with self.context.step(f"checks/grain of {name}"):
             _check_grain(connection, model, written)
         self.made.add(name)
@@ -231,15 +239,18 @@ def _open_inputs(connection: Connection, staged: Mapping[str, Path]) -> dict[str
     return {**versions, "staging_versions": versions["staged_runs"], "registered_sources": declarations}
 
 
-def _describe(connection: Connection, model: Model) -> None:
-    name, kind = model.relation, model.materialize
-    if kind in ("table", "view"):
-        comments = [f"comment on {kind} {name} is {literal(model.description)}"]
-        for column_name, text in model.describe(columns_of(connection, name)).items():
-            comments.append(f"comment on column {name}.{identifier(column_name)} is {literal(text)}")
-        connection.execute(f"begin; {'; '.join(comments)}; commit")
-    elif model.columns and not kind.endswith("macro"):
-        model.check_names(columns_of(connection, name))
+def _describe(connection: Connection, models: Sequence[Model]) -> None:
+    """The catalog has the columns of all at once, where asking each view would bind it again."""
+    columns, comments = dict(connection.execute(COLUMNS).fetchall()) if models else {}, []
+    for model in models:
+        name, kind = model.name, model.materialize
+        if kind in ("table", "view"):
+            comments.append(f"comment on {kind} {name} is {literal(model.description)}")
+            for each, text in model.describe(columns[name]).items():
+                comments.append(f"comment on column {name}.{identifier(each)} is {literal(text)}")
+        elif model.columns and not kind.endswith("macro"):
+            model.check_names(columns[name])
+    connection.execute(";".join(["begin", *comments, "commit"]))
 
 
 def _check_grain(connection: Connection, model: Model, written: str) -> None:

@@ -22,7 +22,7 @@ def refresh_partitions(
         _define_changed(connection, [])
         columns = [
             f"{identifier(name)} {kind}{' using compression zstd' * (name in model.listed('zstd'))}"
-            for name, kind in columns_of(connection, f"from (\n{model.sql}\n)").items()
+            for name, kind in columns_of(connection, f"(\n{model.sql}\n)").items()
         ]
         connection.execute(f"create table {model.relation} ({', '.join(columns)})")
     elif column(connection, f"delete from {model.relation} where {_among(key, list(changes.outdated))}")[0]:

@@ -32,7 +32,8 @@ def create_staging_tables(connection: Connection, catalog: str) -> list[str]:
 
 def columns_of(connection: Connection, relation: str) -> dict[str, str]:
     """Each column's type."""
-    return {name: kind for name, kind, *_ in connection.execute(f"describe {relation}").fetchall()}
+    bound = connection.sql(f"from {relation}")
+    return dict(zip(bound.columns, map(str, bound.types), strict=True))
 
 
 def required_columns(connection: Connection, table: str) -> list[str]:

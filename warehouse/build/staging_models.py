@@ -49,6 +49,7 @@ def run_models(context: BuildContext, raw: RawTables, only_rows: bool = False) -
         _create_shared_views(connection, models)
     wanted = [name for name, model in own.items() if not only_rows or "rejects" in model.directives]
     plan, tables = _plan(reads, models, wanted), set[str]()
+    shown: set[str] | None = None
     for name in list(plan) if only_rows else context.progress.track(f"Staging {source.name}", list(plan)):
         model, read = models[name], plan.pop(name)
         still_read = set().union(*plan.values())
@@ -57,8 +58,13 @@ def run_models(context: BuildContext, raw: RawTables, only_rows: bool = False) -
             if TIMINGS in model.listed("fills"):
                 timings.fill(context, raw, model, state, only_rows)
             else:
-                raw.show(raw.kinds_among(names_read(connection, model)))
-                is_table = _run(connection, model, {} if only_rows else schemas, name in still_read, state)
+                kinds = set(raw.kinds_among(names_read(connection, model)))
+                if shown is None or not kinds <= shown:
+                    raw.show(kinds - (shown or set()))
+                    shown = kinds | (shown or set())
+                # A view is bound again at each use, which costs more than storing a few rows does.
+                must_store = name in still_read or source.name in context.small
+                is_table = _run(connection, model, {} if only_rows else schemas, must_store, state)
                 tables |= {name} if is_table else set()
             if context.keeps_models and name in own:
                 connection.execute(f"create table {STAGED}.models.{name} as from temp.{name}")
@@ -122,7 +128,7 @@ def _plan(reads: Mapping[str, set[str]], models: Mapping[str, Model], wanted: Co
     return {name: reads[name] for name in sorted(planned, key=lambda name: TIMINGS in models[name].listed("fills"))}
 
 
-def _run(connection: Connection, model: Model, schemas: Mapping[str, Model], is_read: bool, state: State) -> bool:
+def _run(connection: Connection, model: Model, schemas: Mapping[str, Model], must_store: bool, state: State) -> bool:
     """Returns whether it left a table, and not a view."""
     name, fills = model.name, [table for table in model.listed("fills") if table in schemas]
     if model.materialize == "indexed":
@@ -132,7 +138,7 @@ def _run(connection: Connection, model: Model, schemas: Mapping[str, Model], is_
     else:
         select = model.sql
     # What is needed only once goes straight into its staging table: it may be a million rows.
-    is_needed_once = len(fills) == 1 and not (is_read or model.directives.keys() & {"rejects", "grain"})
+    is_needed_once = len(fills) == 1 and not (must_store or model.directives.keys() & {"rejects", "grain"})
     is_table = not (is_needed_once or model.materialize == "indexed")
     connection.execute(f"create temp {'table' if is_table else 'view'} {name} as\n{select}")
     selected = columns_of(connection, f"temp.{name}")
