@@ -11,6 +11,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from unittest import mock
 
+import pytest
+
 import warehouse
 from warehouse import cli, pipeline
 from warehouse.core.database import column, rows
@@ -29,6 +31,11 @@ LOAD_COLUMNS = (
     "disqualified_seen_at",
     "address",
 )
+
+
+def rest_slow(cases):
+    """The first of several costly cases of one rule runs by default, and the others with `-m slow`."""
+    return [pytest.param(*case, marks=[pytest.mark.slow] * bool(number)) for number, case in enumerate(cases)]
 
 
 @dataclass

@@ -150,6 +150,7 @@ def test_status_tells_unbuilt_stale_and_failed(upstream, kwh):
     assert state() == ("failed", False)
 
 
+@pytest.mark.slow
 def test_the_same_raw_gives_the_same_rows_offline_anywhere_in_any_time_zone(demo, kwh):
     shutil.copytree(demo.home.raw, moved := kwh.path / "it's [a]=b" / "raw")
     shutil.copytree(demo.home.models, moved.parent / "models")

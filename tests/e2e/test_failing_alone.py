@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from tests.given import flat, liger_row, parquet, sheet, site_board, site_entry, submission
-from tests.kwh import Kwh
+from tests.kwh import Kwh, rest_slow
 from warehouse import pipeline
 from warehouse.build.fallback import longest_working
 from warehouse.build.session import StorageError
@@ -53,7 +53,7 @@ def two(upstream, kwh):
     return kwh
 
 
-@pytest.mark.parametrize(("file", "text", "cause"), FAULTS.values(), ids=FAULTS)
+@pytest.mark.parametrize(("file", "text", "cause"), rest_slow(FAULTS.values()), ids=FAULTS)
 def test_with_no_cache_a_failing_source_keeps_its_last_good_load(two, sql, monkeypatch, file, text, cause):
     monkeypatch.setenv("KWH_MEMORY_LIMIT", "200MB")
     (sql / file).write_text(text)

@@ -73,6 +73,7 @@ def api(tmp_path):
         yield api
 
 
+@pytest.mark.slow
 def test_the_same_flows_run_from_python_under_serve_and_on_a_worker(api, upstream, webhook, tmp_path, monkeypatch):
     """One test, so that all share a server under xdist too."""
     upstream.add(submission(1, **{HOSTILE: 1}))

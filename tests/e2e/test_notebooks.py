@@ -31,6 +31,7 @@ def run(tmp_path, monkeypatch):
     return execute
 
 
+@pytest.mark.slow
 def test_with_no_warehouse_the_tour_builds_the_demo_and_says_so(run):
     text, charts = run(TOUR)
     assert "the demo is being built in a temporary folder" in text and "its rows are made up" in text

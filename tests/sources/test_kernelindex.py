@@ -39,6 +39,7 @@ def row(lines, key):
     return next(line["row"] for line in lines if line["row"]["id"] == key)
 
 
+@pytest.mark.slow
 def test_a_run_keeps_its_first_key_when_its_own_source_arrives_and_wins(upstream, kwh, lines, original):
     publish(upstream, lines)
     assert kwh.refresh("kernelindex").column(DIGESTS) == original.column(DIGESTS)
