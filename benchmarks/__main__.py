@@ -5,20 +5,15 @@ import os
 import platform
 import sys
 import tempfile
-from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
 from benchmarks.cases import FEWEST_DAYS, FULL_ROWS, SHORT_ROWS, Benchmark
+from benchmarks.tables import print_table
 
 SHORT_CASES = ("small", "refresh", "files", "sweeps")
 CASES = (*SHORT_CASES, "scaling", "mix", "code", "years")
 SHOWN_STEPS = 12
-
-
-def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    if lines := list(rows):
-        print("\n".join(f"| {' | '.join(line)} |" for line in [header, ["---"] * len(header), *lines]), end="\n\n")
 
 
 def report(benchmark: Benchmark) -> None:
@@ -27,8 +22,10 @@ def report(benchmark: Benchmark) -> None:
     )
     yardstick = f" Yardstick: {benchmark.yardstick:,.0f} digests a CPU second." if benchmark.yardstick else ""
     print(f"{machine}.{yardstick}\n")
-    table(["Case", "Measured", "Target", "Met"], [(*t[:3], "yes" if t.is_met else "NO") for t in benchmark.targets])
-    table(
+    print_table(
+        ["Case", "Measured", "Target", "Met"], [(*t[:3], "yes" if t.is_met else "NO") for t in benchmark.targets]
+    )
+    print_table(
         ["`kwh refresh`", "CPU s", "Wall s", "Peak MB", "Requests", "Fetched MB", "Raw MB", "Warehouse MB", "Cache MB"],
         [
             (label, f"{m.cpu_seconds:.1f}", f"{m.wall_seconds:.1f}", f"{m.peak_mb:,.0f}", str(m.requests),
@@ -40,8 +37,8 @@ def report(benchmark: Benchmark) -> None:
         steps = sorted(by_step.items(), key=lambda step: -step[1])
         if rest := steps[SHOWN_STEPS:]:
             steps[SHOWN_STEPS:] = [(f"{len(rest)} others", sum(seconds for _, seconds in rest))]
-        table([f"Step {label}", "CPU s"], [(name, f"{seconds:.2f}") for name, seconds in steps])
-    table(["Question", "Wall s"], [(name, f"{seconds:.2f}") for name, seconds in benchmark.queries.items()])
+        print_table([f"Step {label}", "CPU s"], [(name, f"{seconds:.2f}") for name, seconds in steps])
+    print_table(["Question", "Wall s"], [(name, f"{seconds:.2f}") for name, seconds in benchmark.queries.items()])
 
 
 def main() -> None:

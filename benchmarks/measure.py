@@ -15,7 +15,7 @@ from typing import Any, Generic, TypeVar
 
 import rfc8785
 
-from benchmarks.server import Server
+from benchmarks.server import FolderSource, Server
 from warehouse.core.disk import size_of
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -101,6 +101,12 @@ class Subject(Generic[AnyServer]):
     def step_seconds(self) -> dict[str, float]:
         """CPU time of the last build, model by model."""
         return dict(json.loads((self.home / "log" / "build-cpu-seconds.json").read_bytes()))
+
+
+def run_kwh(home: Path, *arguments: str) -> Measured:
+    """A question to a home that is already filled."""
+    with FolderSource("unused", home) as server:
+        return Subject(home.resolve(), server).run(*arguments)
 
 
 def unpacked_release(folder: Path) -> Path:

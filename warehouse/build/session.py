@@ -28,7 +28,7 @@ STORAGE = "storage_version 'v1.4.0'"
 DRAFT = "recovery_mode 'no_wal_writes', row_group_size 30720"
 """A draft that is cut short is thrown away, so a write-ahead log would only write everything twice. Rows are held
 uncompressed until their group is full, so small groups save memory."""
-SMALL_BYTES = 1 << 18
+SMALL_BYTES = 1 << 19
 """Of raw. For less, handing work from thread to thread costs more than the work does."""
 MEMORY_ADVICE = "Raise memory_limit or lower threads in kwh.toml, and check the disk for room to spill."
 DISK_REFUSALS = [os.strerror(code) for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES)]

@@ -98,7 +98,7 @@ def _print_cases(found: Sequence[Row], title: str, asked: Sequence[str]) -> None
             times = mine["latency_ns"] / min(row["latency_ns"] for row in stored if row["latency_ns"])
             print_wrapped(
                 f"Yours would be {place} of the {len(cases)} shown, at {times:.2f} times the fastest other's time. "
-                "It was timed in another way, so that is an estimate."
+                "The harnesses differ, so that is an estimate."
             )
 
 

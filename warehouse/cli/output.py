@@ -51,6 +51,12 @@ def print_table(names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
         print(line)
 
 
+def print_columns(names: Sequence[str], lines: Sequence[Sequence[str | None]]) -> None:
+    """A table without the columns that are empty throughout."""
+    if columns := {name: cells for name, *cells in zip(names, *lines, strict=True) if any(cells)}:
+        print_table(list(map(str, columns)), zip(*columns.values(), strict=True))
+
+
 def table_lines(names: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[str]:
     """The header, a rule and then each row. Cells are cut only on a terminal."""
     lines = ([printable(_text(value)) for value in row] for row in rows)

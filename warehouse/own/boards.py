@@ -38,6 +38,10 @@ CASES = """
 """
 
 
+class NoBoardError(WarehouseError):
+    """The cases belong to no board."""
+
+
 @dataclass(frozen=True)
 class Matched:
     board: Row
@@ -81,7 +85,7 @@ def match(connection: Connection, cases: Sequence[Case], name: str | None, gpu: 
         problem = (
             f"Several boards have these cases: {which}" if fitting else "No board in the warehouse has these cases"
         )
-        raise (UsageError if fitting else WarehouseError)(f"{problem}. Name one with --board.")
+        raise (UsageError if fitting else NoBoardError)(f"{problem}. Name one with --board.")
     return replace(fitting[0], twins=[each.board["board"] for each in twins if each is not fitting[0]])
 
 

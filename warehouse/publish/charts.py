@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from warehouse.answers.curves import Curves
 from warehouse.core.escaping import printable
 from warehouse.core.units import readable_value
 from warehouse.errors import UsageError, WarehouseError
+
+if TYPE_CHECKING:
+    from warehouse.answers.estimates.curve import Curve
 
 FORMATS = (".png", ".svg", ".pdf")
 MARKERS = "osD^v"
@@ -25,6 +28,36 @@ def draw_curves(curves: Curves, path: Path) -> None:
     axes.set(xlabel=_plain(curves.x_label), ylabel=curves.y_label, ylim=(0, None))
     axes.legend(frameon=False, fontsize=9)
     _finish(axes, curves.title)
+    _save(figure, path)
+
+
+def draw_estimates(curve: "Curve", path: Path, *, marks_shape: bool) -> None:
+    """A line and a band for each library, with a dot where the shape was measured."""
+    figure, shape = _figure(path, 4.5), curve.shape
+    axes = figure.subplots()
+    for name, points in curve.lines.items():
+        sizes, times, lows, highs = zip(*((x, e.latency_ns, e.low_ns, e.high_ns) for x, e in points), strict=True)
+        measured = [at for at, (_, found) in enumerate(points) if found.basis == "measured"]
+        (line,) = axes.plot(
+            sizes, times, linewidth=1.2, marker="o", markersize=3, markevery=measured, label=_plain(name)
+        )
+        if not measured:
+            near = {(p["axes"][curve.axis], p["latency_ns"]) for _, found in points for p in found.points()[:2]}
+            axes.plot(
+                *zip(*near, strict=True), linestyle="", marker="x", markersize=3, color=line.get_color(), alpha=0.6
+            )
+        axes.fill_between(sizes, lows, highs, color=line.get_color(), alpha=0.18, linewidth=0)
+    if marks_shape:
+        axes.axvline(shape.axes[curve.axis], color="#8a94a0", linewidth=1, linestyle="--")
+    axes.set_xscale("log", base=2)
+    axes.set(xlabel=curve.axis, yscale="log", ylabel="time and 90% range (• measured, × measured nearby)")
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    for formatted in (axes.yaxis.set_major_formatter, axes.yaxis.set_minor_formatter):
+        formatted(lambda ns, _: readable_value(ns, "ns") if f"{ns:e}"[0] in "125" else "")
+    axes.legend(frameon=False, fontsize=9)
+    hidden = (curve.axis, *shape.assumed)
+    fixed = " ".join(f"{name}={value}" for name, value in shape.axes.items() if name not in hidden)
+    _finish(axes, f"Estimate · {shape.family} · {fixed} · {shape.dtype} · {shape.gpu}")
     _save(figure, path)
 
 

@@ -14,7 +14,11 @@ from warehouse.home import Home
 @app.command(rich_help_panel=LOADING, epilog=examples("kwh demo", "kwh --home /tmp/try demo"))
 def demo(context: typer.Context) -> None:
     """Run the whole pipeline offline on a built-in sample, in ./kwh-demo unless a home is given."""
+    from warehouse.answers.estimates.estimator import Estimator
+    from warehouse.answers.estimates.rows import estimate_rows
+    from warehouse.answers.estimates.shapes import shape_of
     from warehouse.answers.leaderboard import leaderboard
+    from warehouse.cli.estimated import print_estimate
     from warehouse.cli.standings import print_standings
     from warehouse.demo import BOARD, QUERY, run_demo
     from warehouse.publish.reading import connect
@@ -26,6 +30,10 @@ def demo(context: typer.Context) -> None:
     print("\nThe sample has five real submissions. Every other row is made up, and its name says so.")
     with connect(home.path) as connection:
         print_standings(leaderboard(connection, BOARD))
+        print("\nA shape that was never measured, from the made-up library timings:")
+        shape = shape_of("gemm", {"m": 100, "n": 14336, "k": 8192}, "h100", "bf16")
+        print_estimate(estimate_rows(Estimator(connection), [shape]), with_points=False)
     kwh = f"kwh --home {shlex.quote(os.path.relpath(home.path) if not call.is_home_given else str(home.path))}"
     print(f'\nTry:\n  {kwh} sql "{QUERY}"\n  {kwh} show kernelbot:3700\n  {kwh} report')
+    print(f"  {kwh} estimate gemm --gpu h100 --dtype bf16 m=100 n=14336 k=8192")
     print(f"  {kwh} find gemm --gpu h100 m=4096 n=4096 k=4096\n  {kwh} regressions --project {DEMO_PROJECT}")

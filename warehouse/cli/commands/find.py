@@ -1,9 +1,13 @@
 """`kwh find`."""
 
+import math
 import re
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
+import duckdb
 import typer
 
 from warehouse.answers import find as find_answer
@@ -13,6 +17,7 @@ from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_
 from warehouse.cli.found import closing_sentences, opening_sentences, print_found
 from warehouse.cli.opening import opened
 from warehouse.cli.output import print_dicts, print_wrapped, say
+from warehouse.core.database import Connection, Row
 from warehouse.core.units import NS_PER_UNIT
 from warehouse.errors import UsageError
 
@@ -70,6 +75,7 @@ def find(
     )
     with opened(home_of(context)) as connection:
         found = find_answer.find(connection, search)
+        estimates = _estimates(connection, search, found) if found.missing else []
         if mine:
             found = find_answer.with_mine(found, _nanoseconds(mine))
         if plot:
@@ -78,6 +84,8 @@ def find(
 
             draw_curves(curves(connection, search), plot)
     tell = print_wrapped if form is Format.TABLE else say
+    if estimates:
+        _lead_with(estimates, _nanoseconds(mine) if mine else None, form)
     for sentence in [*readings, *opening_sentences(found)]:
         tell(sentence)
     if form is Format.TABLE:
@@ -90,10 +98,38 @@ def find(
     if counted := [f"{count:,} more {name}{'s' * (count > 1)}" for name, count in more.items() if count]:
         verb = "match" if sum(more.values()) > 1 else "matches"
         say(f"\n{' and '.join(counted)} {verb}. Add filters, or raise --limit{' and --top' * bool(more['timing'])}.")
-    if mine and all(row["comparison_key"] for row in found.runs):
+    if mine and not estimates and all(row["comparison_key"] for row in found.runs):
         say("Yours is not placed, since no single case of exactly this shape has a time.")
     if plot:
         say(f"Drew {plot}.")
+
+
+def _estimates(connection: Connection, search: Search, found: find_answer.Found) -> list[Row]:
+    """For a search that names one whole shape, and has no filter that an estimate would ignore."""
+    from warehouse.answers.estimates.estimator import Estimator
+    from warehouse.answers.estimates.rows import estimate_rows
+    from warehouse.answers.estimates.shapes import shape_of
+
+    if search.shapes[1:] or search.ranges or search.source or search.licence:
+        return []
+    try:
+        shape = shape_of(search.operation, found.missing[0], search.gpu, search.dtype, search.library, search.version)
+        rows = estimate_rows(Estimator(connection), [shape])
+    except (UsageError, duckdb.BinderException, duckdb.CatalogException):  # Older snapshots lack what it needs.
+        return []
+    return rows if any(row["latency_ns"] for row in rows) else []
+
+
+def _lead_with(estimates: list[Row], mine_ns: float | None, form: Format) -> None:
+    from warehouse.cli.estimated import print_against, print_estimate
+    from warehouse.own.against_libraries import set_against
+
+    with redirect_stdout(sys.stdout if form is Format.TABLE else sys.stderr):
+        print_estimate(estimates, with_points=False)
+        if mine_ns:
+            print()
+            print_against([set_against(mine_ns, min(estimates, key=lambda row: row["latency_ns"] or math.inf))])
+        print()
 
 
 def _nanoseconds(time: str) -> float:

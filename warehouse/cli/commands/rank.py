@@ -1,8 +1,9 @@
 """`kwh rank`."""
 
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -11,10 +12,14 @@ from warehouse.cli.app import OWN, Format, FormatOption, app, examples, home_of
 from warehouse.cli.found import readable_axes
 from warehouse.cli.opening import opened
 from warehouse.cli.options import AsFormat, DecimalMark, Encoding
-from warehouse.cli.output import print_dicts, print_table, say
-from warehouse.core.database import Row
+from warehouse.cli.output import print_columns, print_dicts, say
+from warehouse.core.database import Connection, Row
 from warehouse.core.escaping import printable
 from warehouse.core.units import readable_ns
+from warehouse.errors import WarehouseError
+
+if TYPE_CHECKING:
+    from warehouse.sources.local.case import Case
 
 COSTLIEST = 5
 
@@ -31,18 +36,28 @@ def rank(
     form: FormatOption = Format.TABLE,
     encoding: Encoding = None,
     decimal: DecimalMark = None,
+    operation: Annotated[str | None, typer.Option(help="Such as gemm, where the file names none.")] = None,
+    dtype: Annotated[str | None, typer.Option(help="Such as bf16, where the file names none.")] = None,
+    unit: Annotated[str | None, typer.Option(help="Such as us, where the file names none.")] = None,
 ) -> None:
-    """Estimate where your local run would stand on its board. It lands nothing."""
+    """Estimate where your local run would stand on its board, or against the libraries. It lands nothing."""
+    from warehouse.own.boards import NoBoardError
     from warehouse.own.files import cases_of, content_of
     from warehouse.own.rank import rank_runs
     from warehouse.sources.local.case import Options
 
-    options = Options(format=given_format, encoding=encoding, decimal=decimal)
+    options = Options(format=given_format, encoding=encoding, decimal=decimal, unit=unit, operation=operation)
     cases, _ = cases_of(*content_of(path), options, notices := list[str]())
     for notice in notices:
         say(notice)
     with opened(home_of(context)) as connection:
-        found = rank_runs(connection, cases, board, gpu)
+        try:
+            found = rank_runs(connection, cases, board, gpu)
+        except NoBoardError as error:
+            _rank_against_libraries(
+                connection, [replace(c, operation=operation or c.operation) for c in cases], gpu, dtype, form, error
+            )
+            return
     if form is not Format.TABLE:
         print_dicts(found, form)
         say(found[0]["estimate"])
@@ -55,13 +70,25 @@ def rank(
         print("", *map(printable, [*divisions[0]["warnings"], divisions[0]["estimate"]]), sep="\n")
 
 
+def _rank_against_libraries(
+    connection: Connection, cases: "list[Case]", gpu: str | None, dtype: str | None, form: Format, no_board: Exception
+) -> None:
+    from warehouse.answers.estimates.rows import HARNESSES_DIFFER
+    from warehouse.cli.estimated import print_against
+    from warehouse.own.against_libraries import against_libraries
+
+    found = against_libraries(connection, cases, gpu, dtype)
+    if not any(row["gpu"] for row in found):
+        raise WarehouseError(f"{no_board} They cannot be set against the libraries either: {found[0]['reason']}")
+    if form is Format.TABLE:
+        print_against(found)
+    else:
+        print_dicts(found, form)
+        say(HARNESSES_DIFFER)
+
+
 def _score(value: float | None) -> str:
     return "" if value is None else f"{value:.6f}"
-
-
-def _print_columns(names: list[str], lines: list[list[str]]) -> None:
-    columns = {name: cells for name, *cells in zip(names, *lines, strict=True) if any(cells)}
-    print_table(list(columns), zip(*columns.values(), strict=True))
 
 
 def _print_place(row: Row) -> None:
@@ -84,7 +111,7 @@ def _print_place(row: Row) -> None:
         for s in row["neighbours"]
     ]
     lines.append([str(row["rank"]), "> yours", _score(row["sol_score"]), readable_ns(row["latency_ns"]), ""])
-    _print_columns(["rank", "author", "SOL score", "time", "rights"], sorted(lines, key=lambda line: int(line[0])))
+    print_columns(["rank", "author", "SOL score", "time", "rights"], sorted(lines, key=lambda line: int(line[0])))
     gap = row["score_behind_leader"]
     gaps: list[Any] = [
         gap is not None and f"a score {abs(gap):.6f} {'lower' if gap > 0 else 'higher'}",
@@ -106,7 +133,7 @@ def _print_cases(row: Row) -> None:
         print("\nThe cases that cost it most")
     else:
         print("\nIts slowest cases. The board publishes no time for a single case to set them against.")
-    _print_columns(
+    print_columns(
         ["case", "yours", "score", "baseline", "bound", "best known", "times the best"],
         [
             [readable_axes(c["axes"]), readable_ns(c["latency_ns"]) or c["status"], _score(c["sol_score"]),

@@ -1,0 +1,1 @@
+"""Times for shapes that nobody measured. docs/estimates.md has the method."""

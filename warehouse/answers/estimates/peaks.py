@@ -1,0 +1,30 @@
+"""The least time that a GPU's peaks allow."""
+
+import re
+
+import numpy as np
+
+from warehouse.answers.estimates.families import ESTIMATED, Array
+from warehouse.core.database import Row
+from warehouse.core.limits import MIB
+
+
+def dtype_bytes(dtype: str) -> float:
+    bits = re.search(r"(?:fp|bf|float|int)(\d+)", dtype)
+    return int(bits[1]) / 8 if bits else 2
+
+
+def peak_tflops(gpu: Row, dtype: str) -> float | None:
+    """Narrow weights for which the GPU has no arithmetic have no peak of their own."""
+    bits = round(8 * dtype_bytes(dtype))
+    peak: float | None = gpu.get(f"{'int' if 'int' in dtype else 'fp'}{bits}_tflops")
+    return peak
+
+
+def least_ns(family: str, sizes: Array, gpu: Row, input_dtype: str, dtype: str) -> Array:
+    """As docs/trust.md judges a timing: by the higher of its dtypes' peaks, and by the bytes that no cache holds."""
+    spec = ESTIMATED[family]
+    flops, traffic = spec.work(spec.named(sizes), dtype_bytes(input_dtype), dtype_bytes(dtype))
+    tflops = max(peak_tflops(gpu, input_dtype) or np.inf, peak_tflops(gpu, dtype) or 0)
+    uncached = traffic - (gpu["cache_mib"] or np.inf) * MIB
+    return np.asarray(np.maximum(flops / tflops / 1e3, np.maximum(uncached, 0) / (gpu["memory_gb_per_s"] or np.inf)))

@@ -1,0 +1,103 @@
+"""Reading the trusted timings that estimates rest on, a slice at a time."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from warehouse.answers.estimates.families import ESTIMATED, NO_WINDOW, Array
+from warehouse.answers.estimates.surface import Surface
+from warehouse.core.database import Connection, column, identifier, literal, rows
+
+KIND = "source, gpu, library, version, timer, input_dtype, dtype, output_dtype, scaling, is_private, is_latest"
+TRUSTED = "is_eligible and not coalesce(is_spike, false) and run_key is null and project is null and latency_ns > 0"
+
+
+@dataclass(frozen=True)
+class Slice:
+    """One library's timings on one GPU that differ only in their sizes."""
+
+    family: str
+    source: str
+    gpu: str
+    library: str
+    version: str | None
+    timer: str | None
+    input_dtype: str | None
+    dtype: str
+    output_dtype: str | None
+    scaling: str | None
+    is_private: bool
+    is_latest: bool
+    age: int
+    """Higher for a newer version, among the slices that were read together."""
+    caveat: str | None
+    options: Mapping[str, Any]
+    """The axes that are not interpolated, with `window` and `cached` where it has them."""
+    points: Array
+    ns: Array
+
+    @cached_property
+    def surface(self) -> Surface:
+        return Surface(ESTIMATED[self.family], self.points, self.ns)
+
+    @property
+    def dtype_name(self) -> str:
+        return "fp8_block" if self.dtype.startswith("fp8") and self.scaling == "block" else self.dtype
+
+
+def read_slices(connection: Connection, family: str, gpus: list[str], condition: str) -> list[Slice]:
+    """Where a library timed a shape several times or with several kernels, its least time counts."""
+    sizes = ESTIMATED[family].sizes
+    usual = {"window": NO_WINDOW, "tp": 1, "ep": 1}
+    values = [f"coalesce({identifier(name)}, {usual.get(name, 'null')})" for name in sizes]
+    is_prefill = family.endswith("_prefill")
+    varying = json.dumps(dict.fromkeys([*sizes, *["kv_len"] * is_prefill]))
+    # Naming the operations lets DuckDB skip the others' rows.
+    operations = column(connection, f"select distinct operation from timing_coverage where family = {literal(family)}")
+    found = connection.execute(
+        f"""
+        with points as (
+            select
+                {KIND}, json_merge_patch(axes, {literal(varying)}) as options,
+                "window" is not null as is_windowed, {"kv_len - q_len" if is_prefill else 0} as cached,
+                coalesce(ends_with(implementation, '_nongated'), false) as is_ungated,
+                {", ".join(f"{value} as size_{number}" for number, value in enumerate(values))},
+                min(latency_ns) as ns, min(caveat) as caveat
+            from timings
+            where family = {literal(family)} and gpu in ({", ".join(map(literal, gpus))}) and {TRUSTED}
+                and library is not null and dtype is not null and {" and ".join(f"{v} > 0" for v in values)}
+                and operation in ({", ".join(map(literal, operations or [""]))}) and {condition}
+            group by all
+        ),
+
+        slices as (
+            select
+                {KIND}, options, is_windowed, cached, is_ungated,
+                case when count(caveat) > count(*) / 2 then mode(caveat) end as caveat,
+                list(ns) as ns, list(columns('^size_'))
+            from points group by all
+        )
+
+        select *, dense_rank() over (order by version_key(version) nulls first) as age
+        from slices order by {KIND}, options, is_windowed, cached, is_ungated
+        """
+    ).fetchall()
+    slices = []
+    for row in found:
+        kind, (text, is_windowed, cached, is_ungated, caveat, ns, *columns, age) = row[:11], row[11:]
+        told = {"window": is_windowed, "cached": cached} | ({"gated": False} if is_ungated else {})
+        slices.append(Slice(family, *kind, age, caveat, json.loads(text) | told, np.array(columns).T, np.array(ns)))  # type: ignore[call-arg]
+    return slices
+
+
+def covered_gpus(connection: Connection) -> list[dict[str, Any]]:
+    """Each GPU that has timings, with its peaks and its families."""
+    return rows(
+        connection,
+        "from dim_gpus join (select gpu, list(distinct family) as families from timing_coverage "
+        "where eligible > 0 and library is not null group by gpu) using (gpu) order by gpu",
+    )
