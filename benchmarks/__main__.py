@@ -11,7 +11,7 @@ from pathlib import Path
 from benchmarks.cases import FEWEST_DAYS, FULL_ROWS, SHORT_ROWS, Benchmark
 from benchmarks.tables import print_table
 
-SHORT_CASES = ("small", "refresh", "files", "sweeps")
+SHORT_CASES = ("small", "trace", "refresh", "files", "sweeps")
 CASES = (*SHORT_CASES, "scaling", "mix", "code", "years")
 SHOWN_STEPS = 12
 

@@ -19,6 +19,7 @@ from benchmarks.measure import (
     Measured,
     Subject,
     plain_load_seconds,
+    run_kwh,
     size_mb,
     unpacked_release,
     yardstick,
@@ -28,6 +29,7 @@ from benchmarks.server import FolderSource, HubServer, LiveServer
 FULL_ROWS = 60_000
 SHORT_ROWS = 6_000
 TRIES = 3
+TRACE_BYTES = 10**9
 FILE_ROWS = 244_800
 SWEEP_ROWS = 25_000_000
 SWEEP_QUESTIONS = (
@@ -89,6 +91,14 @@ class Benchmark:
                         costs.setdefault((label, is_old), []).append(self._add_row(subject))
         for label, limit in {"`kwh demo`": 60, "`kwh add` in an empty home": 70, "`kwh add` again": 70}.items():
             self._against_release(label, min(costs[label, False]), min(costs[label, True]), limit)
+
+    def trace(self) -> None:
+        _run_module("benchmarks.traces", file := self.folder / "trace.json", TRACE_BYTES)
+        run_kwh(home := self.folder / "traced", "demo")
+        profiled = run_kwh(home, "profile", str(file))
+        file.unlink()
+        self._at_most("`kwh profile` of a 1 GB trace", profiled.wall_seconds, 60, " s")
+        self._at_most("`kwh profile` of a 1 GB trace: peak memory", profiled.peak_mb, 1000, " MB")
 
     def refresh(self) -> None:
         with self._subject(self.rows, self.rows // 10) as subject:

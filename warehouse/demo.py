@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Iterator
 
 from warehouse import pipeline
+from warehouse.answers.workloads.sample import sample_files
 from warehouse.core import disk
 from warehouse.core.progress import SILENT, Progress
 from warehouse.errors import WarehouseError
@@ -39,6 +40,8 @@ def run_demo(home: Home, progress: Progress = SILENT) -> Iterator[Outcome]:
             shutil.rmtree(folder, ignore_errors=True)
         if not (example := home.models / "fastest_gemms.sql").exists():
             disk.replace_text(example, EXAMPLE_MODEL)
+        for name, text in sample_files().items():
+            disk.replace_text(home.path / name, text)
         for warning in SOURCES.broken.values():
             progress.note(warning)
         for source in SOURCES.values():
@@ -47,7 +50,9 @@ def run_demo(home: Home, progress: Progress = SILENT) -> Iterator[Outcome]:
 
 
 def _refuse_real_data(home: Home) -> None:
-    is_in_use = landed_sources(home) or home.database.exists() or (home.path / "datapackage.json").exists()
+    is_in_use = landed_sources(home) or any(
+        path.exists() for path in (home.database, *(home.path / name for name in ("datapackage.json", *sample_files())))
+    )
     is_occupied = any((home.path / name).exists() and any((home.path / name).iterdir()) for name in ("raw", "sample"))
     if (is_in_use or is_occupied) and not home.demo_marker.exists():
         raise WarehouseError(f"{home.path} holds real data, so the demo will not write there. Give it another --home.")

@@ -44,7 +44,7 @@ def test_the_range_holds_about_nine_in_ten_unseen_shapes(seed):
 
 def test_a_size_just_past_a_step_costs_the_next_tile():
     _, points, ns = table(0, 1, 0)
-    gone = (points[:, 0] == 129) & (points[:, 1] == 8192)
+    gone = (points[:, 0] == 193) & (points[:, 1] == 8192)
     found = Surface(ESTIMATED["gemm"], points[~gone], ns[~gone]).predict(points[gone])
     before = true_ns(points[gone] - [1, 0, 0, 0])
     assert (np.abs(found.ns - ns[gone]) < np.abs(before - ns[gone]) * 0.6).all()

@@ -19,7 +19,8 @@ __all__ = ["app", "main"]
 # In the order of --help.
 COMMANDS = (
     "demo", "refresh", "ingest", "build", "retract", "status", "serve", "alerts", "check",
-    "list", "leaderboard", "find", "estimate", "compare", "changes", "steps", "show", "sql",
+    "list", "leaderboard", "find", "estimate", "model", "profile",
+    "compare", "changes", "steps", "show", "sql",
     "add", "rank", "regressions", "history", "note", "export", "verify", "report",
 )  # fmt: skip
 for _command in COMMANDS:

@@ -9,6 +9,9 @@ ADDED_BYTES = 32 * MIB
 """A file of one's own results, of which this is about a million."""
 SHAPES_BYTES = 8 * MIB
 """A file of shapes to estimate, of which this is about 200,000."""
+CONFIG_BYTES = 4 * MIB
+TRACE_BYTES = 8 * GIB
+"""Once it is decompressed."""
 MODEL_BYTES = 1 * MIB
 LINE_BYTES = 16 * MIB
 DECOMPRESSED_BYTES = 1 * GIB

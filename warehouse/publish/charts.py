@@ -61,6 +61,30 @@ def draw_estimates(curve: "Curve", path: Path, *, marks_shape: bool) -> None:
     _save(figure, path)
 
 
+def draw_model(name: str, found: Sequence[Mapping[str, Any]], path: Path) -> None:
+    """For the prefill and for a decode step, a bar of kernels for each GPU and library."""
+    from matplotlib import colormaps
+
+    figure = _figure(path, 2.4 + 0.7 * len(found))
+    names = list(dict.fromkeys(kernel["name"] for row in found for kernel in row["kernels"]))
+    bars = {}
+    for axes, phase in zip(figure.subplots(2), ("prefill", "decode"), strict=True):
+        labels = []
+        for place, row in enumerate(found):
+            kernels, start = [kernel for kernel in row["kernels"] if kernel["phase"] == phase], 0.0
+            for kernel in kernels:
+                ms, colour = (kernel["total_ns"] or 0) / 1e6, colormaps["tab20"](names.index(kernel["name"]) % 20)
+                bars[kernel["name"]] = axes.barh(place, ms, left=start, color=colour)
+                start += ms
+            lacks = " (incomplete)" * any(not kernel["latency_ns"] for kernel in kernels)
+            labels.append(_plain(f"{row['gpu']}, {row['library']}{lacks}"))
+        axes.set_yticks(range(len(found)), labels, fontsize=8)
+        axes.invert_yaxis()
+        _finish(axes, f"{name}: {'a prefill' if phase == 'prefill' else 'a decode step'}, in ms")
+    figure.legend(list(bars.values()), list(bars), loc="outside lower center", ncols=5, frameon=False, fontsize=8)
+    _save(figure, path)
+
+
 def _figure(path: Path, height: float) -> Any:
     from matplotlib.figure import Figure  # Not pyplot, which would look for a display.
 

@@ -99,8 +99,8 @@ class Estimator:
         else:
             slices = self._slices(shape.family, gpus, f"{stem} and is_latest")
         answers = self._answers(shape, dtype, slices, sizes)
-        has_gap = any(not _settles(answer) for found in answers.values() for answer in found)
-        if not shape.version and (has_gap or self.for_serving):
+        has_gap = any(not self._settles(answer, dtype) for found in answers.values() for answer in found)
+        if not shape.version and has_gap:
             slices = [*slices, *self._slices(shape.family, gpus, f"{stem} and not is_latest")]
             answers = self._answers(shape, dtype, slices, sizes)
         if not answers:
@@ -109,6 +109,11 @@ class Estimator:
 
     def _read(self, family: str, gpus: tuple[str, ...], condition: str) -> list[Slice]:
         return read_slices(self.connection, family, list(gpus), condition + " and not is_private" * self.public_only)
+
+    def _settles(self, answer: Estimate, dtype: str) -> bool:
+        """Whether no older version could rank before it."""
+        nearness = ON_SWEEP if answer.is_on_sweep else INSIDE
+        return bool(answer.slice and answer.latency_ns and not any(self._rank(answer.slice, dtype, nearness)[:5]))
 
     def _answers(
         self, shape: Shape, dtype: str, slices: Sequence[Slice], sizes: Any
@@ -198,10 +203,6 @@ class Estimator:
             + " and not is_private"
             * self.public_only
         ).fetchall()
-
-
-def _settles(answer: Estimate) -> bool:
-    return bool(answer.slice and answer.latency_ns and (answer.is_on_sweep or answer.slice.family != "moe"))
 
 
 def _mismatches(piece: Slice, options: Mapping[str, Any], dtype: str) -> list[str]:

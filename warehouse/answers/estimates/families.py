@@ -83,7 +83,7 @@ def _attention_likeness(s: Sizes) -> list[tuple[Array, float]]:
     return [*shared, (s.batch * s.kv_heads, 0.7), (s.batch * s.heads, 0.7), (s.heads / s.kv_heads, 0.3)]
 
 
-def _used_experts(s: Sizes) -> Array:
+def used_experts(s: Sizes) -> Array:
     """How many of a rank's experts get a token, if tokens choose evenly."""
     return np.asarray(s.experts * (1 - (1 - np.minimum(s.top_k / (s.experts * s.ep), 1)) ** s.tokens))
 
@@ -93,7 +93,7 @@ def _moe_costs(s: Sizes) -> list[Array]:
     return [
         s.hidden,
         expert,
-        _used_experts(s) * expert,
+        used_experts(s) * expert,
         routed / s.ep * expert,
         routed * s.hidden,
         routed / s.ep * s.hidden,
@@ -157,7 +157,7 @@ ESTIMATED: Mapping[str, Family] = {
         ("kv_len", "batch", "heads"),
         {"q_len": 1, **_LATENT},
         lambda s: [
-            np.minimum(s.kv_len, 1024), s.batch, s.batch * s.heads,
+            np.minimum(s.kv_len, 1024), s.kv_len, s.batch, s.batch * s.heads,
             *(s.batch * s.kv_len * n for n in (1, s.heads, _padded(s.heads, 64))),
         ],
         _mla_likeness,

@@ -1,10 +1,12 @@
 """The least time that a GPU's peaks allow."""
 
 import re
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
-from warehouse.answers.estimates.families import ESTIMATED, Array
+from warehouse.answers.estimates.families import ESTIMATED, Array, used_experts
 from warehouse.core.database import Row
 from warehouse.core.limits import MIB
 
@@ -28,3 +30,15 @@ def least_ns(family: str, sizes: Array, gpu: Row, input_dtype: str, dtype: str) 
     tflops = max(peak_tflops(gpu, input_dtype) or np.inf, peak_tflops(gpu, dtype) or 0)
     uncached = traffic - (gpu["cache_mib"] or np.inf) * MIB
     return np.asarray(np.maximum(flops / tflops / 1e3, np.maximum(uncached, 0) / (gpu["memory_gb_per_s"] or np.inf)))
+
+
+def bound_ns(family: str, axes: Mapping[str, Any], gpu: Row, input_dtype: str, dtype: str) -> float | None:
+    """The roofline inside a model, where weights and cache come from memory and experts are gated and evenly used."""
+    spec = ESTIMATED[family]
+    known = {"v_dim": axes.get("qk_dim"), **spec.usual, **axes}
+    sizes = spec.named(np.array([[known[name] for name in spec.sizes]]))
+    flops, traffic = spec.work(sizes, dtype_bytes(input_dtype), dtype_bytes(dtype))
+    if family == "moe":
+        flops, traffic = 1.5 * flops, 3 * sizes.hidden * sizes.intermediate * dtype_bytes(dtype) * used_experts(sizes)
+    tflops = max(peak_tflops(gpu, input_dtype) or np.inf, peak_tflops(gpu, dtype) or 0)
+    return float(max(flops[0] / tflops / 1e3, traffic[0] / (gpu["memory_gb_per_s"] or np.inf))) or None

@@ -14,7 +14,7 @@ OWN_VARIANCE = 0.02
 OVERSHOOT_VARIANCE = 0.1
 CLIMB = 0.2
 """The part of the climb between two measured sizes that is taken as doubt, since a step may lie anywhere in it."""
-BLENDS = (1.0, 2.0)
+BLENDS = (1.0, 2.0, 4.0)
 """At 1 the costs add up, and the higher the power, the more the largest hides the others."""
 FITTED_POINTS = 2_000
 LEFT_OUT_POINTS = 400

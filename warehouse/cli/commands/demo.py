@@ -33,7 +33,9 @@ def demo(context: typer.Context) -> None:
         print("\nA shape that was never measured, from the made-up library timings:")
         shape = shape_of("gemm", {"m": 100, "n": 14336, "k": 8192}, "h100", "bf16")
         print_estimate(estimate_rows(Estimator(connection), [shape]), with_points=False)
-    kwh = f"kwh --home {shlex.quote(os.path.relpath(home.path) if not call.is_home_given else str(home.path))}"
+    folder = shlex.quote(str(home.path) if call.is_home_given else os.path.relpath(home.path))
+    kwh = f"kwh --home {folder}"
     print(f'\nTry:\n  {kwh} sql "{QUERY}"\n  {kwh} show kernelbot:3700\n  {kwh} report')
     print(f"  {kwh} estimate gemm --gpu h100 --dtype bf16 m=100 n=14336 k=8192")
+    print(f"  {kwh} model {folder}/config.json --gpu h100 --batch 16\n  {kwh} profile {folder}/trace.json")
     print(f"  {kwh} find gemm --gpu h100 m=4096 n=4096 k=4096\n  {kwh} regressions --project {DEMO_PROJECT}")

@@ -1,0 +1,86 @@
+"""`kwh model` and `kwh profile`, on the demo's made-up tables."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from warehouse.answers.workloads.sample import CONFIG
+
+
+def priced(demo, *flags, config=None):
+    return demo.run("model", config or demo.path / "config.json", "--gpu", "h100", *flags)
+
+
+def test_the_totals_are_the_sums_of_the_kernels_and_prefills_delay_tokens(demo):
+    found = priced(demo, "--gpu", "b200", "--tp", "2", "--batch", "16", "-f", "json").json
+    assert sorted((row["gpu"][7:11], row["library"], row["fits"]) for row in found) == [
+        (gpu, library, True) for gpu in ("B200", "H100") for library in ("trtllm", "vllm")
+    ]
+    for row in found:
+        for phase, total in {"prefill": row["prefill_ms"], "decode": row["decode_step_ms"]}.items():
+            kernels = [kernel for kernel in row["kernels"] if kernel["phase"] == phase]
+            assert sum(k["calls"] * k["latency_ns"] for k in kernels) / 1e6 == pytest.approx(total)
+        assert 0 < row["tpot_ms"] - row["decode_step_ms"] <= 15 * row["prefill_ms"] / 1024
+        gains = [gain["to_bound_ns"] or 0 for gain in row["worth_writing"][:3]]
+        assert gains == sorted(gains, reverse=True) and "matmul_v2" in row["worth_writing"][0]["boards"]
+
+
+def test_a_cache_that_is_too_large_does_not_fit_and_the_assumptions_are_told(demo, tmp_path):
+    printed = priced(demo, "--batch", "256", "--input-tokens", "8192", "--plot", tmp_path / "time.svg").out
+    assert "NO" in printed and "288.0 of 80" in printed and "Worth writing" in printed and "Not modelled" in printed
+    assert "gate_up" in (tmp_path / "time.svg").read_text()
+
+
+def test_a_kernel_without_an_estimate_is_named_and_leaves_no_total(demo, tmp_path):
+    (config := tmp_path / "moe.json").write_text(json.dumps(CONFIG | {"num_experts": 2048, "num_experts_per_tok": 2}))
+    row = priced(demo, "-f", "json", config=config).json[0]
+    assert (row["decode_step_ms"], row["tpot_ms"]) == (None, None)
+    assert row["missing"] == ["experts (prefill)", "experts (decode)"]
+    assert "these kernels have no estimate: experts" in priced(demo, config=config).out
+
+
+class Hub(BaseHTTPRequestHandler):
+    def do_HEAD(self):
+        is_open = self.path == "/made/open/resolve/main/config.json"
+        self.send_response(200 if is_open else 401)
+        headers = {"ETag": '"1"', "X-Repo-Commit": "a" * 40} if is_open else {"X-Error-Code": "GatedRepo"}
+        for header in (headers | {"Content-Length": len(json.dumps(CONFIG))}).items():
+            self.send_header(*header)
+        self.end_headers()
+
+    def do_GET(self):
+        self.do_HEAD()
+        self.wfile.write(json.dumps(CONFIG).encode())
+
+    def log_message(self, *_):
+        pass
+
+
+def test_a_hub_id_is_fetched_and_a_gated_one_is_explained(demo, tmp_path, monkeypatch):
+    with HTTPServer(("127.0.0.1", 0), Hub) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+        fetched, gated = (priced(demo, config=name) for name in ("made/open", "made/gated"))
+        server.shutdown()
+    assert fetched.out.startswith("MadeUpForCausalLM")
+    assert gated.code == 1 and "gated" in gated.err and "HF_TOKEN" in gated.err
+
+
+def test_only_a_gap_beyond_a_traces_usual_one_is_slow(demo):
+    slow, sound, other = demo.run("profile", demo.path / "trace.json", "-f", "json").json
+    assert [row["verdict"] for row in (slow, sound, other)] == ["slow", "as_expected", "unknown"]
+    assert (slow["axes"]["n"], slow["calls"], slow["total_ns"], other["expected_ns"]) == (14336, 4, 2_080_000, None)
+    assert sound["latency_ns"] > sound["expected_ns"] and not sound["saving_ns"]
+    assert "3.9% has no shape" in demo.run("profile", demo.path / "trace.json").out
+
+
+def test_a_trace_that_names_no_gpu_asks_for_one(demo, tmp_path):
+    (trace := tmp_path / "trace.json").write_text(
+        (demo.path / "trace.json").read_text().replace("NVIDIA H100 80GB HBM3", "")
+    )
+    done = demo.run("profile", trace)
+    assert done.code == 2 and "--gpu" in done.err
+    assert demo.run("profile", trace, "--gpu", "h100", "-f", "json").json[0]["verdict"] == "slow"
