@@ -25,7 +25,7 @@ from warehouse.answers.workloads.model import Constants, deployment_of, price_mo
 
 Run = dict[str, Any]
 LOAD = ("tp", "ep", "batch", "input_tokens", "output_tokens")
-PEER_SAMPLE, TIMED = 60, 8
+TIMED = 8
 PEER_NAMES = {
     "llama-3.1-70b": "meta-llama/Meta-Llama-3.1-70B",
     "qwen3-32b": "Qwen/Qwen3-32B",
@@ -61,7 +61,7 @@ def with_constants(runs: list[Run], constants: Constants) -> Any:
     step, prefill = (np.array([run["ours"][key] for run in runs]) for key in ("decode_step_ms", "prefill_ms"))
     more = [(constants.layer_ns_of(r["library"]) - Constants().layer_ns_of(r["library"])) * r["layers"] for r in runs]
     prefills = np.array([(run["batch"] - 1) / run["output_tokens"] for run in runs])
-    return step + np.array(more) / 1e6 + constants.interruption * prefills * (prefill + np.array(more) / 1e6)
+    return step + np.array(more) / 1e6 + prefills * (prefill + np.array(more) / 1e6)
 
 
 def fitted(runs: list[Run]) -> Constants:
@@ -72,8 +72,8 @@ def fitted(runs: list[Run]) -> Constants:
     def error(values: Any) -> float:
         return float(np.abs(np.log(with_constants(runs, Constants(*values)) / truth)).mean())
 
-    found = minimize(error, (10_000, 5_000, 0.8), method="Nelder-Mead", bounds=[(0, None), (0, None), (0, 1)])
-    return Constants(*found.x.round(2).tolist())
+    found = minimize(error, (10_000, 5_000), method="Nelder-Mead", bounds=[(0, None)] * 2)
+    return Constants(*found.x.round(-2).tolist())
 
 
 def cross_validate(runs: list[Run]) -> None:
@@ -118,6 +118,7 @@ def main() -> None:
     parser.add_argument("measured", type=Path, help="a CSV of deployments, with their tpot_ms")
     parser.add_argument("configs", type=Path, help="a folder with MODEL.json for each of its models")
     parser.add_argument("--peer", type=Path, help="the Python of an environment that has aiconfigurator")
+    parser.add_argument("--sample", type=int, default=60, help="how many deployments the peer is asked")
     options = parser.parse_args()
     every = priced_runs(options.home, options.measured, options.configs)
     runs = [run for run in every if run["ours"]["tpot_ms"]]
@@ -136,7 +137,7 @@ def main() -> None:
         header, lines + [line(name, groups[name]) for name in sorted(groups, key=lambda name: ("," in name, name))]
     )
     is_met = np.median(np.abs(errors(runs))) < 0.12
-    sample = random.Random(0).sample(runs, min(PEER_SAMPLE, len(runs)))
+    sample = random.Random(0).sample(runs, min(options.sample, len(runs)))
     ours = np.median([own_seconds(options.home, run) for run in sample[:TIMED]])
     print(f"A whole `kwh model` takes {ours:.1f} CPU s at the median.\n")
     if options.peer:

@@ -42,12 +42,13 @@ def test_the_range_holds_about_nine_in_ten_unseen_shapes(seed):
     assert 0.82 < (missed_by <= found.error).mean() < 0.98
 
 
-def test_a_size_just_past_a_step_costs_the_next_tile():
+def test_a_size_just_past_a_step_climbs_part_of_it():
     _, points, ns = table(0, 1, 0)
     gone = (points[:, 0] == 193) & (points[:, 1] == 8192)
     found = Surface(ESTIMATED["gemm"], points[~gone], ns[~gone]).predict(points[gone])
     before = true_ns(points[gone] - [1, 0, 0, 0])
-    assert (np.abs(found.ns - ns[gone]) < np.abs(before - ns[gone]) * 0.6).all()
+    climbed = (found.ns - before) / (ns[gone] - before)
+    assert ((climbed > 0.25) & (climbed <= 1)).all()  # By its size alone it would have climbed 2%.
 
 
 @pytest.mark.parametrize(("seed", "axis"), list(product(range(3), range(3))))

@@ -2,11 +2,14 @@
 
 import gzip
 import json
+from unittest import mock
 
 import pytest
 
+from warehouse.answers.estimates.estimator import Estimate
 from warehouse.answers.workloads.architecture import architecture_of, stored_dtype
 from warehouse.answers.workloads.deployment import Deployment
+from warehouse.answers.workloads.model import _kernel_row
 from warehouse.answers.workloads.trace_events import read_trace
 from warehouse.answers.workloads.trace_kernels import traced_kernels
 from warehouse.core import limits
@@ -167,3 +170,14 @@ def test_a_file_that_is_no_whole_trace_is_refused(tmp_path, monkeypatch, body, c
     (tmp_path / "trace").write_bytes(body)
     with pytest.raises(BadInputError, match=cause):
         read_trace(tmp_path / "trace")
+
+
+@pytest.mark.parametrize(("own_ns", "used"), [(190, "sglang"), (210, "vllm")])
+def test_a_sweep_that_is_over_twice_the_best_librarys_gives_way_and_says_so(own_ns, used):
+    def timed(library, ns):
+        piece = mock.Mock(library=library, timer="cuda_graph", dtype_name="bf16", input_dtype="bf16")
+        return Estimate("gpu", library, piece, ns, ns, ns, "measured")
+
+    answers = [timed("vllm", 100), timed("sglang", own_ns)]
+    row = _kernel_row(decode(deployed(DENSE))["qkv"], answers, "sglang", {"memory_gb_per_s": 4800})
+    assert (row["library"], bool(row["note"])) == (used, used == "vllm")

@@ -20,6 +20,8 @@ USABLE_MEMORY = 0.9
 """The share that servers give to weights and cache by default."""
 SMALL_KERNEL_BYTES = 20
 """Moved for each hidden value of a token in a layer: two norms, each reading and writing two bf16 tensors, and RoPE."""
+UNTUNED = 2.0
+"""A sweep that takes this many times the best library's time has timed a kernel that a server would not choose."""
 UNKNOWN_GB_PER_S = 3_000
 DTYPES = ("bf16", "fp8", "fp8_block", "nvfp4", "mxfp4", "int8", "int4")
 NOT_MODELLED = (
@@ -32,12 +34,10 @@ NOT_MODELLED = (
 class Constants:
     """Fitted on all measured deployments. `python -m benchmarks.serving` prints them."""
 
-    layer_ns: float = 17_600
+    layer_ns: float = 17_900
     """The fixed cost of a layer's norms, RoPE and activation, and of the gaps between its kernels."""
-    fused_layer_ns: float = 0
+    fused_layer_ns: float = 1_900
     """The same in TensorRT-LLM, which fuses most of them into the kernels on either side."""
-    interruption: float = 0.93
-    """The share of the other requests' prefills that delays a request's tokens. The rest precedes its first one."""
 
     def layer_ns_of(self, library: str | None) -> float:
         return self.fused_layer_ns if library == "trtllm" else self.layer_ns
@@ -129,7 +129,7 @@ def _priced_row(
     known = {phase: sum(r["total_ns"] or 0 for r in rows if r["phase"] == phase) / 1e6 for phase in (PREFILL, DECODE)}
     missing = [row for row in rows if not row["latency_ns"]]
     prefill, step = (None if any(r["phase"] == phase for r in missing) else known[phase] for phase in known)
-    prefills = constants.interruption * (deployment.batch - 1) / deployment.output_tokens
+    prefills = (deployment.batch - 1) / deployment.output_tokens
     for row in rows:
         is_whole = prefill if row["phase"] == PREFILL else step
         row["share"] = is_whole and row["total_ns"] / 1e6 / known[row["phase"]]
@@ -161,10 +161,13 @@ def _kernel_row(kernel: Kernel, answers: Sequence[Estimate], library: str | None
         is_block = bool(piece and piece.dtype_name.endswith("_block"))
         return bool(piece and piece.timer == "eager"), is_block != (kernel.dtype == "fp8_block")
 
-    used = min(answers, key=lambda answer: (doubts(answer), answer.library != library))
-    best, piece = min(answers, key=doubts), used.slice if used.latency_ns else None
+    used, best = min(answers, key=lambda answer: (doubts(answer), answer.library != library)), min(answers, key=doubts)
+    why = f"for want of a sound table of {library}"
+    if used.latency_ns and best.latency_ns and used.latency_ns > UNTUNED * best.latency_ns:
+        used, why = best, f"since {library}'s sweep takes over twice as long, which a tuned server would not"
+    piece = used.slice if used.latency_ns else None
     notes = [
-        f"The time is {used.library}'s, for want of a sound table of {library}." * (used.library != library),
+        f"The time is {used.library}'s, {why}." * (used.library != library),
         EAGER * doubts(used)[0],
         f"Its table is of {piece and piece.dtype_name}." * doubts(used)[1],
     ]
