@@ -1,7 +1,11 @@
 """Snapshots, as analysts receive them."""
 
 import json
+import os
+import re
 import shutil
+import subprocess
+import sys
 from collections import Counter
 from pathlib import Path
 
@@ -13,6 +17,7 @@ import pyarrow.parquet as pq
 import pytest
 from moto.server import ThreadedMotoServer
 
+import warehouse
 from tests.kwh import ROOT, Kwh
 from warehouse.errors import UsageError, WarehouseError
 from warehouse.publish.snapshots.export import export, scheduled_snapshot
@@ -196,3 +201,30 @@ def test_every_command_answers_from_an_older_release_or_says_what_to_do(tmp_path
         assert done.code == 0 or "Run `kwh build`" in done.err, command
     assert "Run `kwh build`" in database.run("sql", "from fact_timings").err
     assert "An older version wrote this snapshot" in snapshot.run("sql", "from fact_timings").err
+
+
+ASK_EACH = """
+import duckdb, json, sys
+client = duckdb.connect()
+client.execute(open("views.sql", encoding="utf-8").read())
+print(json.dumps([client.sql(f"select count(*) from ({query})").fetchall()[0][0] for query in json.load(sys.stdin)]))
+"""
+
+
+@pytest.mark.parametrize("client", ["", Path(sys.prefix) / "oldest-client"], ids=["installed", "oldest"])
+def test_views_sql_gives_plain_duckdb_every_name_and_the_cookbook(snapshot, demo, client):
+    if client and not client.exists():
+        pytest.skip(".ci/run installs the oldest client")
+    recipes = re.findall(r"```sql\n(.*?);?\s*```", (ROOT / "docs" / "cookbook.md").read_text(), re.S)
+    queries = [
+        *recipes,
+        *(f"from {name}" for name in demo.column("show tables") if name not in ("problems", "source_files")),
+    ]
+    printed = subprocess.check_output(
+        [sys.executable, "-c", ASK_EACH],
+        input=json.dumps(queries).encode(),
+        cwd=snapshot,
+        env=os.environ | {"PYTHONPATH": str(client)},
+    )
+    with warehouse.connect(demo.path) as connection:
+        assert json.loads(printed) == [len(connection.sql(query)) for query in queries]

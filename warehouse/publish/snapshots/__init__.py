@@ -4,3 +4,4 @@ FORMAT = 1
 PACKAGE = "datapackage.json"
 PACKAGE_CHECKSUM = "datapackage.json.sha256"
 LATEST = "latest"
+VIEWS = "views.sql"

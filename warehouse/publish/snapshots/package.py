@@ -11,8 +11,9 @@ from warehouse.answers.rights import Uncovered
 from warehouse.core import disk
 from warehouse.core.database import Row
 from warehouse.core.version import __version__
-from warehouse.publish.snapshots import FORMAT, PACKAGE, PACKAGE_CHECKSUM
+from warehouse.publish.snapshots import FORMAT, PACKAGE, PACKAGE_CHECKSUM, VIEWS
 from warehouse.publish.snapshots.tables import Table
+from warehouse.publish.snapshots.views import views_script
 
 FIELD_TYPES = {
     "VARCHAR": "string",
@@ -34,7 +35,7 @@ GPU kernel benchmark results as Parquet. Start from `results.parquet`, and compa
 `comparison_key`. The table `timings` is in the files `timings.<source>.<family>.parquet`.
 `datapackage.json` describes every column, with keys, row counts and checksums.
 
-From this folder:
+From this folder, `duckdb -init views.sql` gives all of the warehouse's tables, views and macros by name. Or:
 
 ```python
 import duckdb, pandas, polars
@@ -81,6 +82,8 @@ def describe(
     readme.write_text(
         README.format(name=name, terms="\n".join(terms), configurations=_configurations(tables)), encoding="utf-8"
     )
+    (folder / VIEWS).write_text(views_script(tables), encoding="utf-8")
+    details = {**details, "views_sha256": disk.sha256_of(folder / VIEWS)}
     licences = sorted({(source["licence"], source["licence_url"]) for source in sources if source["licence_url"]})
     package = {
         "name": f"kernel-warehouse-{name.lower()}",

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from warehouse.errors import WarehouseError
+from warehouse.publish.snapshots import VIEWS
 from warehouse.publish.snapshots.store import StorePath
 from warehouse.publish.snapshots.tables import Table
 
@@ -33,8 +34,9 @@ class Previous:
         """Whether the two packages differ only in their name and date, and this one's own files are whole."""
         if self.folder is None:
             return False
-        ours, theirs, readme = self.folder.package(), other.package(), self.folder / "README.md"
-        is_whole = readme.is_file() and readme.sha256() == ours["kwh"].get("readme_sha256")
+        ours, theirs = self.folder.package(), other.package()
+        own = {"readme_sha256": self.folder / "README.md", "views_sha256": self.folder / VIEWS}
+        is_whole = all(file.is_file() and file.sha256() == ours["kwh"].get(key) for key, file in own.items())
         for package in (ours, theirs):
             package.update(name=None, created=None)
             package["kwh"].update(readme_sha256=None)

@@ -1,19 +1,17 @@
 """Checking a snapshot, and opening one as if it were a warehouse."""
 
-import contextlib
 from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
-import duckdb
-
-from warehouse.build.models import INTERNAL, create_macro, dependencies, published_macros, read_models
+from warehouse.build.models import published_macros
 from warehouse.core.database import Connection, identifier, parquet_paths, scratch_connection
 from warehouse.core.older import ADDED_COLUMNS, ADDED_TABLES
 from warehouse.core.progress import SILENT, Progress
-from warehouse.publish.snapshots import PACKAGE, PACKAGE_CHECKSUM
+from warehouse.publish.snapshots import PACKAGE, PACKAGE_CHECKSUM, VIEWS
 from warehouse.publish.snapshots.package import checksum_line
 from warehouse.publish.snapshots.store import StorePath
+from warehouse.publish.snapshots.views import add_views
 
 
 def verify(location: str | Path, progress: Progress = SILENT) -> tuple[str, list[str]]:
@@ -28,6 +26,8 @@ def verify(location: str | Path, progress: Progress = SILENT) -> tuple[str, list
         package = store.package()
         expected = {resource["path"]: resource["hash"].removeprefix("sha256:") for resource in package["resources"]}
         expected["README.md"] = package["kwh"]["readme_sha256"]
+        if "views_sha256" in package["kwh"]:
+            expected[VIEWS] = package["kwh"]["views_sha256"]
         problems = []
         for name in progress.track("Verifying", list(expected)):
             if not (store / name).is_file():
@@ -57,17 +57,7 @@ def open_files(files: Mapping[str, list[Path]]) -> Connection:
         columns = ", ".join(f"null::{kind} as {column}" for column, kind in ADDED_TABLES[name].items())
         connection.execute(f"create view {name} as select {columns} limit 0")
         names.add(name)
-    connection.execute(f"create schema {INTERNAL}")
-    models = {name: m for name, m in read_models("intermediate").items() if m.materialize == "internal macro"}
-    models |= read_models("marts", "snapshot")
-    rest = {name: m for name, m in models.items() if m.materialize.endswith(("view", "macro")) and name not in names}
-    for name in dependencies(connection, rest):
-        # One that reads what an older snapshot lacks is left out, so that the others still open.
-        with contextlib.suppress(duckdb.BinderException, duckdb.CatalogException):
-            if rest[name].materialize.endswith("macro"):
-                create_macro(connection, rest[name])
-            else:
-                connection.execute(f"create view {rest[name].relation} as\n{rest[name].sql}")
+    add_views(connection, names)
     return connection
 
 
