@@ -89,6 +89,13 @@ deployments:
     concurrency_limit: *one_at_a_time
     work_pool: *pool
 
+  - name: "kernelbench"
+    entrypoint: flows.refresh.refresh
+    parameters: {sources: ["kernelbench"]}
+    schedules: [{cron: "50 5 * * *", timezone: UTC}]
+    concurrency_limit: *one_at_a_time
+    work_pool: *pool
+
   - name: "snapshot"
     entrypoint: flows.snapshot.snapshot
     schedules: [{cron: "0 6 * * *", timezone: UTC}]

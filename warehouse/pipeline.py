@@ -109,7 +109,8 @@ def land(
         landing = Landing(home, name, public, is_configured, is_mirror)
         try:
             source.fetch(Fetch(address, with_code, http, landing, progress))
-            outcome = _outcome(landing, landing.commit(datetime.now(UTC), accept_shrink, vet), started)
+            load = landing.commit(datetime.now(UTC), accept_shrink or source.keeps_rows, vet)
+            outcome = _outcome(landing, load, started)
         finally:
             with contextlib.suppress(OSError):
                 landing.close()

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from dataclasses import replace
 
 import pytest
 
@@ -145,3 +146,20 @@ def test_the_guide_can_be_followed(find_plug_ins, tmp_path, monkeypatch):
     assert len(tests) == 2
     for test in tests:
         test(tmp_path / test.__name__)
+
+
+def test_a_source_that_keeps_its_rows_has_every_night_although_its_file_is_overwritten(kwh, tmp_path, monkeypatch):
+    source = toy(tmp_path / "sql", sweep=timings_model(observed_at="timestamptz '2026-01-01' + to_days(m::integer)"))
+    (files := tmp_path / "files").mkdir()
+
+    def night(name, day):
+        (files / name).write_text("library,m,value\n" + "".join(f"lib{n},{day},{n}\n" for n in range(1, 30)))
+        return kwh.land("toy", files, accept_shrink=not SOURCES["toy"].keeps_rows)
+
+    monkeypatch.setitem(SOURCES, "toy", source)
+    night("a.csv", 1), night("a.csv", 2)
+    monkeypatch.setitem(SOURCES, "toy", replace(source, keeps_rows=True))
+    night("a.csv", 3).build()
+    (files / "a.csv").unlink()
+    night("b.csv", 4).build()
+    assert kwh.mapping("select m, count(rank) from timings group by m") == dict.fromkeys((1, 2, 3, 4), 29)

@@ -16,6 +16,7 @@ from warehouse.build.session import DRAFT, BuildContext, append_rows
 from warehouse.build.staging_models import reused_tables, run_models
 from warehouse.core.database import Connection, Row, attach, rows
 from warehouse.ingest.raw.history import History, public_upstreams, versions_of
+from warehouse.ingest.raw.loads import Input, Load
 from warehouse.sources.source import Source
 
 
@@ -40,13 +41,14 @@ def _reusable(source: Source) -> str:
 
 def _stage(context: BuildContext, source: Source, history: History, unusable: Sequence[Row]) -> tuple[Path, list[Row]]:
     partial = {load["load_id"] for load in unusable}
+
+    def as_read(load: Load, entry: Input) -> Input:
+        """Only an input that was read completely withdraws rows."""
+        is_partial = source.keeps_rows or (load.load_id in partial and entry.state == "changed")
+        return replace(entry, is_complete=False) if is_partial else entry
+
     every_version = versions_of(
-        [
-            replace(load, inputs=[replace(e, is_complete=e.state != "changed") for e in load.inputs])
-            if load.load_id in partial
-            else load
-            for load in history.standing
-        ]
+        [replace(load, inputs=[as_read(load, e) for e in load.inputs]) for load in history.standing]
     )
     used = {load.load_id for load in history.used}
     versions = [v for v in every_version if v.load.load_id in used and v.input.name not in history.omitted_inputs]

@@ -5,8 +5,7 @@ from typing import Any
 
 from warehouse.ingest.fetch.github import GITHUB
 from warehouse.ingest.readers import PROBLEM
-from warehouse.sources.checkout import Checkout, Repositories
-from warehouse.sources.job import Fetch
+from warehouse.sources.checkout import Repositories, land_from_git
 from warehouse.sources.source import Source, Terms
 from warehouse.sources.table import Table
 
@@ -74,13 +73,6 @@ TABLES: Mapping[str, Table] = {
 }
 
 
-def fetch(job: Fetch) -> None:
-    from warehouse.sources.table_landing import land_document
-
-    checkout = Checkout(job, REPOSITORIES)
-    checkout.land_changed(checkout.files, lambda name, document: land_document(job.landing, name, document, TABLES))
-
-
 def sample() -> Mapping[str, bytes]:
     lines = ["gfx,cu_num,M,N,K,libtype,kernelName,splitK,us,errRatio"]
     lines += [f"gfx942,304,{m},4096,4096,ck,made_up_kernel,0,{9 + m / 27:.2f},0.0" for m in (16, 256, 1024, 4096)]
@@ -100,7 +92,7 @@ SOURCE = Source(
         rights="May be redistributed with the copyright notice and the licence.",
         is_redistributable=True,
     ),
-    fetch=fetch,
+    fetch=lambda job: land_from_git(job, REPOSITORIES, TABLES),
     sample=sample,
     tables=TABLES,
 )

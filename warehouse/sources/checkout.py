@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from warehouse.errors import BadInputError, OutageError
@@ -11,6 +12,7 @@ from warehouse.ingest.fetch.github import Host, blob_id, raise_if_limited
 from warehouse.ingest.fetch.http import Document, RefusedError, is_url, redacted
 from warehouse.ingest.fetch.listing import list_files
 from warehouse.sources.job import Fetch
+from warehouse.sources.table import Table
 
 
 @dataclass(frozen=True)
@@ -113,3 +115,13 @@ class Checkout:
             if why := self._why_unread(path):
                 return BadInputError(f"{path}: {why}")
         return BadInputError(f"{redacted(self.job.address)} holds no file that this source reads. Check the address.")
+
+
+def land_from_git(
+    job: Fetch, repositories: Repositories, land: Mapping[str, Table] | Callable[[str, Document], None]
+) -> None:
+    """Land the wanted files that changed: as the first of these tables that fits, or through `land(name, document)`."""
+    from warehouse.sources.table_landing import land_document
+
+    checkout = Checkout(job, repositories)
+    checkout.land_changed(checkout.files, land if callable(land) else partial(land_document, job.landing, tables=land))

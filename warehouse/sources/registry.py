@@ -25,6 +25,7 @@ BUILT_IN = (
     "aiconfigurator",
     "aiter",
     "cudnn",
+    "kernelbench",
     OWN,
 )
 """Each is a module here with a `SOURCE`, and a folder in sql/staging."""

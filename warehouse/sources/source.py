@@ -62,6 +62,8 @@ class Source:
     """The sources whose macros and reference data its models may use besides their own."""
     has_optional_code: bool = False
     """Its submitted code is landed only with --with-code."""
+    keeps_rows: bool = False
+    """Its rows are observations: one that the upstream overwrites or deletes stays, and is not withdrawn."""
 
     @property
     def is_fetched(self) -> bool:
