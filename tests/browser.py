@@ -37,12 +37,18 @@ class Browser:
         return [text for text in self.each(selector, "e.checkVisibility() && e.textContent") if text]
 
     def unfold(self):
-        self.each("details", "e.open = true")
+        """Every view at once, with everything open."""
+        self.each(".view, details", "Object.assign(e, {hidden: false, open: true})")
         return self
+
+    def chart(self, selector):
+        """The first one there, once it is drawn: its traces and its layout."""
+        self.page.locator(f"{selector} .chart .main-svg").first.wait_for()
+        return self.page.locator(f"{selector} .chart").first.evaluate("e => [e.data, e.layout]")
 
     def search(self, text):
         self.page.fill("#filter", text)
-        return self.visible("summary b")
+        return self.visible("#board-table bdi")
 
     def is_in_view(self, selector):
         """Whole, and not under the top bar."""

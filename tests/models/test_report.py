@@ -1,19 +1,20 @@
 import html
 import re
 import shutil
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 import pytest
 
 from tests import given
 from tests.browser import launched
 from tests.kwh import Kwh
+from tests.sweeps import gemm, table, write
 from warehouse import journal
 from warehouse.journal import Outcome
 from warehouse.publish import report
 from warehouse.publish.report import read, write_report
-from warehouse.publish.report.axes import time_axis, value_axis
 from warehouse.publish.snapshots.export import export
+from warehouse.sources.local import DEMO_PROJECT
 
 NOW = datetime(2026, 9, 1, tzinfo=UTC)
 HOSTILE_AUTHORS = [
@@ -79,7 +80,7 @@ def test_the_command_prints_where_it_wrote_the_report(demo, tmp_path, monkeypatc
     assert (done.code, done.out) == (0, f"{tmp_path / 'kwh-report.html'}\n")
     text = (tmp_path / "kwh-report.html").read_text(encoding="utf-8")
     assert "its rows are made up" in text
-    assert text.count('<details class="board"') == demo.one(
+    assert text.count('<section class="view board"') == demo.one(
         "select (select count(*) from dim_boards) + (select count(distinct model) from fact_serving_runs)"
     )
     assert [
@@ -89,7 +90,7 @@ def test_the_command_prints_where_it_wrote_the_report(demo, tmp_path, monkeypatc
 
 def test_real_rows_are_not_called_made_up_and_restricted_ones_are_pointed_out(page):
     text = page.read_text(encoding="utf-8")
-    assert "made up" not in text
+    assert "rows are made up" not in text
     assert re.findall(r"holds rows of (.*), whose terms do not allow", text) == ["NVIDIA SOL-ExecBench"]
 
 
@@ -121,7 +122,7 @@ def test_a_report_replaces_neither_a_folder_nor_the_warehouse(kwh, name, reason)
 def test_names_from_an_upstream_stay_text_and_run_nothing(browser, page):
     browser.open(page).unfold()
     assert {HOSTILE_BOARD, "<b>GPU", *HOSTILE_AUTHORS} <= set(browser.visible("bdi"))
-    assert browser.each("img, iframe, script, [onload], [onerror]", "e.localName") == ["script"]
+    assert browser.each("img, iframe, script, [onload], [onerror]", "e.localName") == ["script"] * 2
     assert browser.value("window.hacked") is None
 
 
@@ -134,27 +135,31 @@ def test_the_page_asks_for_nothing_but_itself_and_breaks_none_of_its_own_policy(
 def test_a_script_that_got_past_the_escaping_would_still_not_run(browser, page, tmp_path):
     tampered = tmp_path / "tampered.html"
     tampered.write_bytes(page.read_bytes().replace(b"<main>", b"<main>" + HOSTILE_AUTHORS[0].encode()))
-    assert len(browser.open(tampered).texts("script")) == 2
+    assert len(browser.open(tampered).each("script", "1")) == 3
     assert browser.value("window.hacked") is None
 
 
 def test_the_filter_keeps_the_boards_that_match_every_word(browser, page):
-    everything = browser.open(page).visible("summary b")
+    everything = browser.open(page, "#boards").visible("#board-table bdi")
     assert browser.search("MATMUL h100") == ["matmul_v2"]
     assert browser.texts("#matches")[0].startswith(f"1 of {len(everything)} boards")
-    assert browser.search("far_ahead") == [HOSTILE_BOARD, "matmul_v2"]
+    assert browser.search("far_ahead") == ["matmul_v2", HOSTILE_BOARD]
     assert browser.search("matmul mi300") == []
     assert browser.search(" ") == everything
 
 
 def test_a_link_to_a_board_opens_it_whatever_its_name(browser, page):
-    links = browser.open(page).each(".board > p a", "[e.hash, e.closest('details').querySelector('b').textContent]")
+    links = browser.open(page).each("#board-table a", "[e.hash, e.textContent]")
     (fragment,) = [fragment for fragment, name in links if name == HOSTILE_BOARD]
-    assert browser.open(page, fragment).texts(".board[open] summary b") == [HOSTILE_BOARD]
+    assert browser.open(page, fragment).visible("h2 bdi") == [HOSTILE_BOARD]
+    browser.chart(".board:not([hidden])")
+    browser.page.hover(".board:not([hidden]) .point >> nth=2", force=True)
+    assert HOSTILE_AUTHORS[1] in browser.page.text_content(".hovertext")
+    assert (browser.requests[1:], browser.complaints) == ([], [])
 
 
 def test_without_scripts_the_boards_are_readable_and_no_dead_filter_shows(browser, page):
-    assert "user 80" in browser.open(page, scripts=False).unfold().visible(".standings bdi")
+    assert "user 80" in browser.open(page, scripts=False).visible(".standings bdi")
     assert browser.each("#filter", "e.checkVisibility()") == [False]
 
 
@@ -165,9 +170,9 @@ def test_nothing_pushes_a_narrow_screen_sideways(browser, page):
 
 def test_a_crowded_board_shows_its_top_and_says_how_much_is_left_out(browser, page):
     crowded = board("matmul_v2")
-    assert browser.open(page).texts(f"{crowded} h4")[0] == "Standings top 10 of 80"
+    assert browser.open(page, "#boards/kernelbot/matmul_v2").texts(f"{crowded} h4")[0] == "Standings top 10 of 80"
     assert browser.texts(f"{crowded} .standings bdi") == [f"user {n}" for n in range(80, 70, -1)]
-    assert len(browser.texts(f"{crowded} circle")) == read.MOST_RECORDS
+    assert len(browser.chart(crowded)[0][1]["y"]) == read.MOST_RECORDS
     assert browser.texts(f"{crowded} figcaption") == [
         "80 records, from 15.87 ms on 2026-05-01 to 198.4 µs on 2026-05-04. "
         "Shown: the first, the last and the 58 largest gains. Log scale."
@@ -176,16 +181,11 @@ def test_a_crowded_board_shows_its_top_and_says_how_much_is_left_out(browser, pa
 
 def test_a_per_shape_board_draws_only_its_most_contested_shape_and_names_it(browser, page):
     shapes = board("amd-fp8-mm")
-    (heading,) = browser.open(page).texts(f"{shapes} figure h4")
+    (heading,) = browser.open(page, "#boards/kernelbot/amd-fp8-mm").texts(f"{shapes} figure h4")
     assert "m=64 " in heading and heading.endswith("one of 8 cohorts")
-    assert [dot.split(",")[0] for dot in browser.texts(f"{shapes} circle")] == ["90 µs", "60 µs"]
+    (_, dots), layout = browser.chart(shapes)
+    assert (dots["y"], layout["yaxis"]["title"]["text"]) == ([90, 60], "µs")
     assert "8 cohorts. All their leads: 1 beyond noise, 0 within, 7 unknown" in browser.texts(f"{shapes} h4")[2]
-
-
-def test_a_record_lies_on_the_grid_line_of_its_value(browser, page):
-    shapes = board("amd-fp8-mm")
-    lines = dict(browser.open(page).each(f"{shapes} .values text", "[e.textContent, e.getAttribute('y')]"))
-    assert browser.each(f"{shapes} circle", "e.getAttribute('cy')") == [lines["90 µs"], lines["60 µs"]]
 
 
 def test_headroom_names_its_bound_and_a_lead_without_repeats_has_unknown_noise(browser, page):
@@ -216,30 +216,46 @@ def test_the_filter_knows_real_gpus_titles_and_authors_who_are_not_shown(browser
 
 
 def test_filtering_from_far_down_shows_the_first_match_and_the_count(browser, demo_page):
-    browser.open(demo_page).unfold().value("scrollTo(0, document.body.scrollHeight / 2)")
+    browser.open(demo_page, "#boards/kernelbot/matmul_v2").value("scrollTo(0, document.body.scrollHeight / 2)")
     assert len(browser.search("made")) > 2
-    assert browser.is_in_view(".board:not([hidden]) > summary") and browser.page.locator("nav #matches").is_visible()
+    assert browser.is_in_view("#board-table tbody tr:not([hidden])") and browser.page.locator("#matches").is_visible()
 
 
-def test_boards_sort_and_flags_show_in_the_standings_and_in_a_list(browser, page):
-    browser.open(page).page.select_option("#sort", "headroom")
-    sizes = browser.each('[id="boards/kernelbot"] .board', "Number(e.dataset.headroom)")
-    assert sizes == sorted(sizes, reverse=True) and sizes[0] > 0
+def test_boards_sort_and_filter_and_flags_show_in_the_standings_and_in_a_list(browser, page):
+    tab = browser.open(page, "#boards").page
+    for is_falling in (True, False):
+        tab.press('[data-sort="headroom"]', "Enter")
+        sizes = browser.each("#board-table tbody tr", "Number(e.dataset.headroom)")
+        assert sizes == sorted(sizes, reverse=is_falling) and max(sizes) > 0
+    tab.select_option("#board-source", "sol")
+    assert browser.visible("#board-table bdi") == ["kernel_1"] and tab.url.endswith("?sort=-headroom&source=sol")
     assert "far_ahead" in browser.texts(f"{board('matmul_v2')} .standings tbody tr")[0]
     assert any("matmul_v2" in item and "times as fast" in item for item in browser.texts("#flags li"))
 
 
 def test_the_address_follows_the_page_and_back_returns(browser, demo_page):
-    tab, summary = browser.open(demo_page).page, f"{board('matmul_v2')} > summary"
+    tab = browser.open(demo_page).page
+    assert browser.visible(".view h2")[:2] == ["Recent records", "Most contested boards"]
     browser.search("matmul")
-    tab.click(summary)
-    assert tab.url.endswith("#boards/kernelbot/matmul_v2?q=matmul")
-    tab.click('nav a[href="#terms"]')
-    assert browser.is_in_view("#terms h2") and tab.input_value("#filter") == ""
+    tab.click("#board-table a >> visible=true")
+    assert tab.url.endswith("#boards/kernelbot/matmul_v2") and browser.visible("h2 bdi") == ["matmul_v2"]
     for act in (tab.go_back, tab.reload):
         act()
-        tab.locator(f"{board('matmul_v2')}[open]").wait_for()
-        assert browser.is_in_view(summary) and tab.input_value("#filter") == "matmul"
+        tab.locator("#board-table").wait_for()
+        assert tab.input_value("#filter") == "matmul"
+    tab.go_forward()
+    tab.locator(board("matmul_v2")).wait_for()
+
+
+def test_links_into_earlier_reports_still_lead_somewhere(browser, page):
+    tab = browser.open(page).page
+    shown = {"#boards/sol": ["kernel_1"], "#?q=mi300x&sort=flags": ["amd-fp8-mm"]}
+    for fragment, names in shown.items():
+        tab.goto(page.as_uri() + fragment)
+        assert browser.visible("#board-table bdi") == names
+    for fragment in ("#flags", "#terms", "#reading", "#sources", "#libraries"):
+        tab.goto(page.as_uri() + fragment)
+        assert tab.is_visible(fragment) and not tab.is_visible("#overview")
 
 
 def test_a_records_holders_can_be_had_by_keyboard(browser, page):
@@ -247,29 +263,40 @@ def test_a_records_holders_can_be_had_by_keyboard(browser, page):
     assert browser.visible(".holders bdi")[:2] == ["user 80", "user 79"]
 
 
-@pytest.mark.parametrize("width", [390, 768])
-def test_a_small_screen_hides_no_age_clips_no_label_and_covers_no_linked_board(browser, demo_page, width):
-    browser.open(demo_page, "#boards/kernelbot/matmul_v2", width)
-    assert browser.is_in_view(f"{board('matmul_v2')} > summary")
-    browser.unfold()
-    outside = "e.getBoundingClientRect().left < e.closest('svg').getBoundingClientRect().left - 1"
-    assert not any(browser.each("svg text", outside)) and browser.value("document.documentElement.scrollWidth") <= width
-    assert width > 700 or max(browser.each("#sources td", "e.getBoundingClientRect().right")) <= width
-    assert width > 700 or not any(browser.each(".divisions, #libraries .scroll", "e.scrollWidth > e.clientWidth"))
+def test_no_view_pushes_a_phone_sideways(browser, demo_page):
+    tab = browser.open(demo_page, width=390).page
+    for fragment in [*browser.each("nav a", "e.hash"), "#boards/kernelbot/matmul_v2"]:
+        tab.goto(demo_page.as_uri() + fragment)
+        assert browser.value("document.documentElement.scrollWidth") <= 390, fragment
+    assert browser.chart(board("matmul_v2"))[1]["width"] < 390 and browser.complaints == []
 
 
-def test_serving_results_libraries_and_own_projects_are_there(browser, demo_page, demo):
-    browser.open(demo_page)
+def test_libraries_are_compared_for_the_chosen_operation_and_gpu(browser, demo_page, demo):
+    browser.open(demo_page).page.click(".leaders a")
+    assert [trace["name"] for trace in browser.chart("#curves")[0]] == ["trtllm 1.0.0", "vllm 0.22.0"]
+    assert any(cell.startswith("trtllm") for cell in browser.texts("#regions td"))
+    assert browser.texts("#changes td")[::4] == ["vllm0.19.0 → 0.22.0", "72"]
+    browser.page.select_option("#library-operation", "attention_decode")
+    assert browser.chart("#curves")[1]["yaxis"]["title"]["text"] == "GB/s"
+    assert {"aiconfigurator", "aiter", "cudnn"} <= set(browser.texts(".coverage td"))
     assert len(browser.texts(".serving tbody tr")) == demo.one("select count(*) from fact_serving_runs")
-    assert {"aiconfigurator", "aiter", "cudnn"} <= set(browser.texts("#libraries td"))
-    assert browser.texts("#libraries .key")[:2] == ["trtllm", "vllm"]
-    assert all("Changes: -1" in caption for caption in browser.texts("#projects figcaption")[:3])
+    assert "Permission is hereby" in browser.texts("#terms pre")[0]
 
 
-def test_no_division_is_unnamed_and_no_chart_is_an_empty_frame(browser, page, demo_page):
-    assert not any("unnamed" in text or "No division" in text for text in browser.open(page).texts("h3"))
-    widths = browser.open(demo_page).unfold().each("svg .steps", "e.getBBox().width")
-    assert widths and min(widths) > 0
+def test_the_commit_that_slowed_a_series_is_marked_and_named(browser, demo_page, demo):
+    (slower,) = demo.run("regressions", "--project", DEMO_PROJECT, "-f", "json").json
+    commit = demo.one('select "commit" from timings where timing_key = ?', slower["timing_key"])
+    assert browser.open(demo_page, "#projects").texts("#projects .bad") == [f"Slower at {commit}: +14%"]
+    assert commit.startswith(browser.chart("#projects")[1]["annotations"][-1]["text"])
+
+
+def test_doubts_list_broken_tables_and_timings_beyond_the_peak(browser, kwh, tmp_path):
+    files = table("gemm", *(gemm(m, 0.005) for m in range(4096, 8192, 128)))
+    kwh.land("aiconfigurator", write(tmp_path / "files", files)).build()
+    write_report(kwh.home, tmp_path / "doubts.html", NOW)
+    browser.open(tmp_path / "doubts.html", "#doubts")
+    assert browser.texts("#faults summary")[0].startswith("BEATS_PEAK sglang 1.0 on NVIDIA H200")
+    assert "32 timings of gemm" in browser.texts("#beyond-peak li")[0]
 
 
 def test_a_failed_build_and_rejected_rows_give_their_reasons(browser, contests, kwh, tmp_path):
@@ -282,29 +309,11 @@ def test_a_failed_build_and_rejected_rows_give_their_reasons(browser, contests, 
 
 
 def test_a_page_that_is_too_large_is_cut_and_gives_the_queries(browser, contests, page, tmp_path, monkeypatch):
-    monkeypatch.setattr(report, "MOST_BYTES", page.stat().st_size - 12_000)
+    monkeypatch.setattr(report, "MOST_BYTES", page.stat().st_size - 8_000)
     write_report(contests.home, small := tmp_path / "small.html", NOW)
     assert small.stat().st_size < report.MOST_BYTES
     monkeypatch.setattr(report, "MOST_BYTES", 0)
     write_report(contests.home, small, NOW)
     queries = browser.open(small).each(".rest code", "e.textContent")
     assert {query.split()[1] for query in queries} >= {"standings", "leads", "records", "rejected_rows"}
-    assert all(contests.rows(query) for query in queries)
-
-
-@pytest.mark.parametrize(
-    ("lowest", "highest"),
-    [(18_504, 1_874_108), (100, 1e12), (1000, 1000.001), (0, 0), (0, 64), (999, 4000), (200, 1000)],
-)
-def test_a_value_axis_spans_its_values_with_a_few_distinct_labels(lowest, highest):
-    axis = value_axis(lowest, highest, "ns")
-    assert 0 <= axis.share(lowest) <= axis.share(highest) <= 1
-    assert 2 <= len(set(axis.ticks.values())) == len(axis.ticks) <= 7
-
-
-@pytest.mark.parametrize("hours", [0, 0.5, 23, 40, 24 * 20, 24 * 70, 24 * 400, 24 * 9000])
-def test_a_time_axis_has_a_few_distinct_labels_at_any_span(hours):
-    start = NOW + timedelta(days=3, seconds=1000)
-    axis = time_axis(start, start + timedelta(hours=hours))
-    assert all(0 <= axis.share(tick) <= 1 for tick in axis.ticks)
-    assert 2 <= len(set(axis.ticks.values())) == len(axis.ticks) <= 5
+    assert all(contests.rows(query) for query in queries if " source = " in query)

@@ -13,7 +13,8 @@ from warehouse.publish.report.contents import Report
 from warehouse.publish.report.read import reports
 from warehouse.publish.report.render import render
 
-MOST_BYTES = 5_000_000
+MOST_BYTES = 8_000_000
+"""Of which the chart library takes over half."""
 
 
 def write_report(

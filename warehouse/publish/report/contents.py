@@ -106,6 +106,12 @@ class Board:
     """The largest of its cohorts'."""
     authors: Sequence[str] = ()
     """Those that the filter knows."""
+    family: str | None = None
+
+    @property
+    def author_count(self) -> int:
+        """In its largest division."""
+        return max((division.places[0].author_count for division in self.divisions if division.places), default=0)
 
     @property
     def flag_count(self) -> int:
@@ -153,24 +159,12 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Lines:
-    title: str
-    caption: str
-    paths: dict[str, str]
-    """By name."""
-    time_ticks: list[tuple[float, str]]
-    value_ticks: list[tuple[float, str]]
-    marks: list[float]
-    """Where a vertical line stands."""
-
-
-@dataclass(frozen=True)
 class Project:
     name: str
     commit_count: int
     series_count: int
-    charts: list[Lines]
-    """Of the series that changed most."""
+    histories: list[list[Row]]
+    """Each series' points, as `kwh history` has them. Those that got slower come first."""
 
 
 @dataclass(frozen=True)
@@ -186,7 +180,9 @@ class Report:
     flags: Sequence[Row] = ()
     serving: Sequence[Row] = ()
     libraries: Sequence[Row] = ()
-    sweeps: Sequence[Lines] = ()
+    panels: Sequence[Row] = ()
+    faults: Sequence[Row] = ()
+    beyond_peak: Sequence[Row] = ()
     projects: Sequence[Project] = ()
     project_count: int = 0
     authors_searched: int = 0

@@ -18,8 +18,9 @@ from warehouse.core.progress import SILENT, Progress
 from warehouse.core.vocabulary import FAMILIES
 from warehouse.home import Home
 from warehouse.publish.report.contents import Board, Cohort, Division, Example, Flag, Record, Report, Source, Standing
+from warehouse.publish.report.libraries import library_panels
 from warehouse.publish.report.opening import opened
-from warehouse.publish.report.timings import projects, sweep_charts
+from warehouse.publish.report.projects import MOST_SERIES, projects
 from warehouse.sources.samples import holds_sample
 from warehouse.status import statuses
 
@@ -28,7 +29,7 @@ MOST_COHORTS = 6
 """Shown at once. A division's others are folded away."""
 MOST_RECORDS = 60
 MOST_EXAMPLES = 3
-MOST_CHARTS = 6
+MOST_DOUBTS = 200
 DIVISION = ("source", "board", "division")
 
 Key = tuple[str | None, ...]
@@ -45,14 +46,15 @@ class Detail:
     authors: int = 1000
     flags: int = 100
     serving: int = 100
+    series: int = MOST_SERIES
 
 
 DETAILS = (
     Detail(),
-    Detail(cohorts=30, records=30, authors=300, flags=50, serving=50),
-    Detail(cohorts=MOST_COHORTS, records=15, examples=1, authors=100, flags=25, serving=20),
-    Detail(places=3, cohorts=2, records=8, examples=1, authors=30, flags=10, serving=10),
-    Detail(places=1, cohorts=1, records=2, examples=1, authors=5, flags=5, serving=5),
+    Detail(cohorts=30, records=30, authors=300, flags=50, serving=50, series=20),
+    Detail(cohorts=MOST_COHORTS, records=15, examples=1, authors=100, flags=25, serving=20, series=8),
+    Detail(places=3, cohorts=2, records=8, examples=1, authors=30, flags=10, serving=10, series=4),
+    Detail(places=1, cohorts=1, records=2, examples=1, authors=5, flags=5, serving=5, series=2),
 )
 """The first that makes a small enough page is used."""
 
@@ -78,14 +80,16 @@ def reports(home: Home, now: datetime, redistributable_only: bool, progress: Pro
             problems = status.problems if status and not redistributable_only else ()
             sources.append(Source(**row, status=status, boards=[], rejects=rejects[row["name"],], problems=problems))
         failure = known.get(journal.BUILD)
-        has_timings = has_vocabulary(connection)
-        own, own_count = projects(connection, [source.name for source in sources]) if has_timings else ([], 0)
+        has_timings, names = has_vocabulary(connection), [source.name for source in sources]
+        own, own_count = projects(connection, names) if has_timings else ([], 0)
+        doubts = partial(_ask, connection, sources=names, most=MOST_DOUBTS)
         report = Report(
             now, home.demo_marker.exists() or holds_sample(connection), is_snapshot, sources,
             outside if records_rights(connection) else None,
             build_failure=None if not failure else "See `kwh status`." if redistributable_only else failure.problems[0],
             libraries=ask("libraries", families=list(FAMILIES)),
-            sweeps=sweep_charts(ask("sweeps", charts=MOST_CHARTS)) if has_timings else [],
+            panels=library_panels(connection, names) if has_timings else [],
+            faults=doubts("faults") if has_timings else [], beyond_peak=doubts("beyond_peak") if has_timings else [],
             projects=own, project_count=own_count,
         )  # fmt: skip
         for detail in DETAILS:
@@ -95,6 +99,7 @@ def reports(home: Home, now: datetime, redistributable_only: bool, progress: Pro
                 sources=[replace(source, boards=boards[source.name]) for source in sources],
                 flags=ask("flag_list", flags=detail.flags),
                 serving=ask("serving", serving=detail.serving),
+                projects=[replace(each, histories=each.histories[: detail.series]) for each in own],
                 authors_searched=detail.authors,
             )
 

@@ -3,6 +3,8 @@
 import base64
 import hashlib
 from datetime import UTC, datetime
+from functools import cache
+from importlib.metadata import distribution
 from importlib.resources import files
 from urllib.parse import quote
 
@@ -12,22 +14,36 @@ from markupsafe import Markup
 from warehouse.core.database import literal
 from warehouse.core.units import readable_age, readable_ns, readable_time, readable_value
 from warehouse.core.version import __version__
+from warehouse.publish.report.charts import history_chart, record_chart
 from warehouse.publish.report.contents import Report
-from warehouse.publish.report.curve import Curve, record_curve
+from warehouse.publish.report.libraries import leaders
+from warehouse.publish.report.overview import most_contested, recent_records
 from warehouse.publish.report.read import MOST_COHORTS
+
+SCRIPTS = ("charts.js", "boards.js", "libraries.js", "report.js")
 
 
 def render(report: Report) -> str:
-    style, script = _asset("report.css"), _asset("report.js")
+    style, plotly, script = _asset("report.css"), _plotly(), Markup("\n").join(map(_asset, SCRIPTS))
     # The second line of defence, after escaping: the browser fetches nothing, and runs only these two texts.
+    # Plotly writes styles of its own.
     policy = (
-        f"default-src 'none'; style-src {_allowed(style)}; script-src {_allowed(script)}; "
+        f"default-src 'none'; style-src 'unsafe-inline'; script-src {_allowed(plotly)} {_allowed(script)}; "
         "base-uri 'none'; form-action 'none'"
     )
+    licence = distribution("plotly").read_text("licenses/LICENSE.txt")
     page = _environment().get_template("report.html")
-    return page.render(report=report, style=style, script=script, policy=policy, version=__version__)
+    return page.render(
+        report=report, style=style, plotly=plotly, script=script, policy=policy, version=__version__, licence=licence
+    )
 
 
+@cache
+def _plotly() -> Markup:
+    return Markup((files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8"))
+
+
+@cache
 def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("warehouse.publish.report", "page"),
@@ -36,7 +52,12 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(record_curve=record_curve, anchor=_anchor, frame=Curve, cohorts_at_once=MOST_COHORTS)
+    environment.globals.update(
+        {each.__name__: each for each in (record_chart, history_chart, leaders, most_contested, recent_records)},
+        anchor=_anchor,
+        cohorts_at_once=MOST_COHORTS,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters.update(
         age=readable_age,
         ns=readable_ns,

@@ -1,85 +1,61 @@
-// The page reads well without this. It adds the filter and the sorting, and keeps them and the open board in the
-// address, as in #boards/kernelbot/trimul?q=h100&sort=flags.
-"use strict";
-
-const [filter, sort, matches, searched] = ["filter", "sort", "matches", "searched"].map((id) => document.getElementById(id));
-const nav = document.querySelector("nav");
-const boards = [...document.querySelectorAll(".board")].map((element) => {
-  const names = [...element.querySelectorAll("bdi")].map((name) => name.textContent);
-  const words = [element.closest(".source").dataset.source, element.dataset.words, ...names];
-  return { element, text: words.join(" ").toLowerCase() };
-});
-let place = "";
-let sortedBy = "";
-
-function apply() {
-  const words = filter.value.toLowerCase().split(/\s+/).filter(Boolean);
-  for (const { element, text } of boards) element.hidden = !words.every((word) => text.includes(word));
-  for (const source of document.querySelectorAll(".source")) source.hidden = !source.querySelector(".board:not([hidden])");
-  for (const aside of document.querySelectorAll(".aside")) aside.hidden = words.length > 0;
-  matches.textContent = words.length ? `${boards.filter(({ element }) => !element.hidden).length} of ${boards.length} boards` : "";
-  searched.hidden = words.length === 0;
-  if (sort.value === sortedBy) return;
-  sortedBy = sort.value;
-  const size = ({ element }) => Number(element.dataset[sortedBy] ?? 0);
-  for (const { element } of [...boards].sort((a, b) => size(b) - size(a))) element.parentNode.append(element);
-}
+// Shows one view at a time, and keeps it in the address, as in #boards?gpu=H100&sort=flags or #boards/kernelbot/trimul.
+const search = byId("filter");
+const views = [...document.querySelectorAll(".view")];
 
 function address() {
-  const options = new URLSearchParams([["q", filter.value], ["sort", sort.value]].filter(([, value]) => value.trim()));
-  return `#${place}${String(options) && `?${options}`}`;
+  const [id, query] = location.hash.slice(1).split("?");
+  const options = new URLSearchParams(query);
+  // Links into earlier reports: a source's boards, and a search with no view.
+  const source = /^boards\/([^/]+)$/.exec(id);
+  if (source) options.set("source", source[1]);
+  const isTable = source || (!id && query) || (id.startsWith("boards/") && !byId(id));
+  return { id: isTable ? "boards" : id, options };
 }
 
-function goTo(id) {
-  place = id;
-  const target = document.getElementById(id);
-  if (target?.closest("[hidden]")) {
-    filter.value = "";
-    apply();
-  }
-  if (target instanceof HTMLDetailsElement) target.open = true;
-  if (target) target.scrollIntoView();
-  else scrollTo(0, 0);
+function show() {
+  const { id, options } = address();
+  const target = byId(id)?.closest(".view") ? byId(id) : byId("overview");
+  const view = target.closest(".view");
+  for (const each of views) each.hidden = each !== view;
+  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#${view.id.split("/")[0]}` ? "page" : null;
+  if (search.value !== (options.get("q") ?? "")) search.value = options.get("q") ?? "";
+  if (view.id === "boards") showBoards(options);
+  if (view.id === "libraries") showLibraries(options);
+  return { view, target };
 }
 
-function follow() {
-  const [id, options] = location.hash.slice(1).split("?");
-  const wanted = new URLSearchParams(options);
-  filter.value = wanted.get("q") ?? "";
-  sort.value = [...sort.options].find(({ value }) => value === wanted.get("sort"))?.value ?? "";
-  apply();
-  goTo(id);
+function follow(event) {
+  const { view, target } = show();
+  if (target === view) scrollTo(0, history.state?.top ?? 0);
+  else target.scrollIntoView();
+  // The link that had the keyboard's focus may be hidden now.
+  if (event && !document.activeElement.closest("nav, header")) Object.assign(target, { tabIndex: -1 }).focus({ preventScroll: true });
 }
 
-function changed() {
-  apply();
-  if (document.getElementById(place)?.closest("[hidden]") || !document.getElementById(place)?.open) place = "";
-  history.replaceState(null, "", address());
-  // The first match belongs just under the top bar, wherever the page was scrolled to.
-  const first = filter.value.trim() ? searched : document.querySelector(".source");
-  if (first && (first.getBoundingClientRect().top < nav.offsetHeight || !filter.value.trim())) first.scrollIntoView();
+function choose(view, changes, isOneStep = false) {
+  const now = address();
+  const options = now.id === view ? now.options : new URLSearchParams();
+  for (const [key, value] of Object.entries(changes)) value ? options.set(key, value) : options.delete(key);
+  history[isOneStep && now.id === view ? "replaceState" : "pushState"](null, "", `#${view}${String(options) && `?${options}`}`);
+  show();
 }
 
-document.addEventListener("click", (event) => {
-  const link = event.target.closest('a[href^="#"]');
-  const board = event.target.closest(".board > summary")?.parentNode;
-  if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
-    event.preventDefault();
-    goTo(link.getAttribute("href").slice(1));
-  } else if (board && !board.open) {
-    place = board.id;
-  } else {
-    if (board?.id === place) {
-      place = "";
-      history.replaceState(null, "", address());
-    }
-    return;
-  }
-  if (location.hash !== address()) history.pushState(null, "", address());
+search.addEventListener("input", () => {
+  choose("boards", { q: search.value }, true);
+  scrollTo(0, 0);
 });
-filter.addEventListener("input", changed);
-sort.addEventListener("change", changed);
+for (const [view, prefix, keys] of [["boards", "board", BOARD_FILTERS], ["libraries", "library", LIBRARY_FILTERS]]) {
+  const chosen = () => Object.fromEntries(keys.map((key) => [key, byId(`${prefix}-${key}`).value]));
+  byId(view).addEventListener("change", () => choose(view, chosen()));
+}
+for (const button of document.querySelectorAll("[data-sort]")) {
+  const key = button.dataset.sort;
+  button.addEventListener("click", () => choose("boards", { sort: (address().options.get("sort") || "authors") === key ? `-${key}` : key }));
+}
+addEventListener("click", (event) => event.target.closest('a[href^="#"]') && history.replaceState({ top: scrollY }, ""));
 addEventListener("popstate", follow);
 history.scrollRestoration = "manual";
-document.getElementById("controls").hidden = false;
+document.documentElement.classList.add("scripted");
+for (const element of document.querySelectorAll("#filter, .controls")) element.hidden = false;
 follow();
+watchCharts();

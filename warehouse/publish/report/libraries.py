@@ -1,0 +1,177 @@
+"""The libraries side by side, for each operation, GPU and dtype: curves, winners by region, and new versions."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from warehouse.core.database import Connection, Row, identifier, literal, rows
+
+TIE = 1.02
+CHANGE = 1.05
+FEWEST_SHAPES = 3
+TIED = "tie"
+
+
+@dataclass(frozen=True)
+class Layout:
+    along: str
+    across: tuple[str, ...]
+    """Their product is the other side of the table of regions."""
+    rate: str
+    typical: Sequence[Mapping[str, int]]
+    """The curves are of the measured shapes that are nearest to these."""
+
+
+_HEADS = {"heads": 32, "kv_heads": 8, "qk_dim": 128}
+LAYOUTS = {
+    "gemm": Layout(
+        "m", ("n", "k"), "TFLOP/s", [{"n": 4096, "k": 4096}, {"n": 16384, "k": 8192}, {"n": 2048, "k": 7168}]
+    ),
+    "attention_prefill": Layout("q_len", ("batch", "heads"), "TFLOP/s", [_HEADS | {"batch": b} for b in (1, 8)]),
+    "attention_decode": Layout("kv_len", ("batch",), "GB/s", [_HEADS | {"batch": b} for b in (32, 1, 256)]),
+    "mla_prefill": Layout("q_len", ("batch", "heads"), "tokens/ms", [{"heads": h, "batch": 1} for h in (16, 128)]),
+    "mla_decode": Layout("kv_len", ("batch",), "GB/s", [{"heads": h, "batch": 32} for h in (16, 128)]),
+    "moe": Layout(
+        "tokens",
+        ("experts",),
+        "tokens/ms",
+        [
+            {"hidden": 4096, "intermediate": 1536, "experts": 128, "top_k": 8, "ep": 1},
+            {"hidden": 7168, "intermediate": 256, "experts": 256, "top_k": 8, "ep": 1},
+        ],
+    ),
+    "norm": Layout("rows", ("hidden",), "GB/s", [{"hidden": 4096}]),
+    "collective": Layout("bytes", ("gpus",), "GB/s", [{"gpus": gpus} for gpus in (8, 4, 2)]),
+}
+RATES = {"TFLOP/s": "tflops", "GB/s": "gb_per_s", "tokens/ms": "coalesce(tokens, batch * q_len) * 1e6 / latency_ns"}
+OPERATION = """
+    case when family = 'collective' then kind else family end || coalesce(' (' || nullif(pass, 'forward') || ')', '')
+"""
+DTYPE = """
+    case when input_dtype <> dtype then input_dtype || '/' else '' end || dtype || coalesce(' by ' || scaling, '')
+"""
+
+
+def library_panels(connection: Connection, sources: Sequence[str]) -> list[Row]:
+    """One family and GPU is read at a time, which bounds the memory."""
+    parts = rows(
+        connection,
+        "select family, gpu, list(distinct operation) as operations from timing_coverage where eligible > 0 "
+        "and list_contains(?::varchar[], source) and list_contains(?::varchar[], family) group by all order by gpu",
+        [sources, list(LAYOUTS)],
+    )
+    panels = []
+    for part in sorted(parts, key=lambda part: list(LAYOUTS).index(part["family"])):
+        layout, timings = LAYOUTS[part["family"]], _read(connection, part, sources)
+        for (operation, dtype), own in sorted(timings.partition_by("operation", "dtype", as_dict=True).items()):
+            newest = own.filter(pl.col("age") == pl.col("age").max().over("shape", "library"))
+            contests = _contests(newest)
+            panels.append({
+                "operation": operation, "gpu": part["gpu"], "dtype": dtype, "is_private": bool(own["is_private"].any()),
+                "libraries": sorted(own["library"].unique()), "rate": layout.rate, "along": layout.along,
+                "across": " × ".join(layout.across), "curves": list(_curves(newest, layout)),
+                "lead": next(iter(_winners(contests)), None), "regions": _winners(contests, "x_from", "y_from"),
+                "changes": list(_changes(own)),
+            })  # fmt: skip
+    return panels
+
+
+def _read(connection: Connection, part: Row, sources: Sequence[str]) -> pl.DataFrame:
+    """Each version's least time for each shape. Equal shapes with another timer or source are other shapes."""
+    layout = LAYOUTS[part["family"]]
+    swept = dict.fromkeys([layout.along, *["kv_len"] * (layout.along == "q_len")], "null")
+    frame: pl.DataFrame = connection.sql(
+        f"""
+        with measured as (
+            select
+                {OPERATION} as operation, {DTYPE} as dtype, library, version, timer, is_private,
+                hash(axes, timer, source, output_dtype, gpu_count) as shape,
+                json_merge_patch(axes, '{{{", ".join(f'"{name}": null' for name in swept)}}}')::varchar as sweep,
+                {identifier(layout.along)} as x, {" * ".join(f"{identifier(n)}::double" for n in layout.across)} as y,
+                min(latency_ns) as ns, max({RATES[layout.rate]}) as rate
+            from timings
+            where family = {literal(part["family"])} and gpu = {literal(part["gpu"])}
+                and operation in ({", ".join(map(literal, part["operations"]))})
+                and source in ({", ".join(map(literal, sources))}) and run_key is null and project is null
+                and is_comparable(is_eligible, is_spike, is_latest, beats_peak) and latency_ns > 0
+                and library is not null and timings.dtype is not null and x > 0 and y > 0
+            group by all
+        )
+
+        select measured.*, age from measured
+        join (
+            select version as known, row_number() over (order by version_key(version) nulls first) as age
+            from (select distinct version from measured)
+        ) on known is not distinct from version
+        where operation is not null
+        """
+    ).pl()
+    return frame
+
+
+def _contests(newest: pl.DataFrame) -> pl.DataFrame:
+    """Each shape that several libraries timed, with its winner."""
+    first, second = pl.col("ns").first(), pl.col("ns").slice(1, 1).first()
+    region = {f"{name}_from": 4 ** (pl.col(name).first().log(4) + 1e-9).floor() for name in "xy"}
+    shapes = newest.sort("ns").group_by("shape").agg(pl.col("library").first(), lead=second / first, **region)
+    winner = pl.when(pl.col("lead") >= TIE).then("library").otherwise(pl.lit(TIED))
+    return shapes.drop_nulls("lead").with_columns(winner=winner)
+
+
+def _winners(contests: pl.DataFrame, *region: str) -> list[Row]:
+    """For each region, or for all shapes: who wins most often, how often, and by how much at the median."""
+    counted = contests.group_by(*region, "winner").agg(wins=pl.len(), lead=pl.col("lead").median().round(2))
+    counted = counted.with_columns(shapes=pl.col("wins").sum().over(region or pl.lit(0)))
+    counted = counted.sort("wins", "winner", descending=True)
+    return (counted.unique(region, keep="first").sort(region) if region else counted.head(1)).to_dicts()
+
+
+def _curves(newest: pl.DataFrame, layout: Layout) -> Iterator[Row]:
+    rated = newest.drop_nulls("rate")
+    sweeps = rated.group_by("sweep").agg(libraries=pl.col("library").n_unique(), sizes=pl.col("x").n_unique())
+    chosen = set[str]()
+    for typical in layout.typical:
+        sizes = (pl.col("sweep").str.json_path_match(f"$.{name}").cast(pl.Float64, strict=False) for name in typical)
+        away = pl.sum_horizontal(
+            (size / usual).log(2).abs() for size, usual in zip(sizes, typical.values(), strict=True)
+        )
+        is_unusual = pl.col("sweep").str.contains('"window"|static_scale')
+        order = pl.col("sizes") < FEWEST_SHAPES, is_unusual, away - 2 * pl.col("libraries").cast(pl.Float64), "sweep"
+        for sweep in set(sweeps.sort(*order)["sweep"].head(1)) - chosen:
+            chosen.add(sweep)
+            lines = rated.filter(sweep=sweep).sort("library", "timer", "age", "x")
+            yield {
+                "shape": sweep.strip("{}").replace('"', "").replace(":", "=").replace(",", " "),
+                "lines": [_line(line) for line in lines.partition_by("library", "version", "timer")],
+            }
+
+
+def _line(points: pl.DataFrame) -> Row:
+    library, version, timer = points.select("library", "version", "timer").row(0)
+    name = " ".join(filter(None, [library, version, "(eager)" * (timer == "eager")]))
+    return {"library": library, "name": name, "x": list(points["x"]), "y": list(points["rate"].round_sig_figs(3))}
+
+
+def _changes(timings: pl.DataFrame) -> Iterator[Row]:
+    """Each library's newest version against the newest earlier one that timed some of the same shapes."""
+    for (library,), own in sorted(timings.partition_by("library", as_dict=True).items()):
+        is_newest = pl.col("age") == pl.col("age").max()
+        pairs = own.filter(is_newest).join(own.filter(~is_newest), on="shape", suffix="_before")
+        pairs = pairs.filter(pl.col("age_before") == pl.col("age_before").max())
+        if pairs.height >= FEWEST_SHAPES:
+            ratios = pairs["ns"] / pairs["ns_before"]
+            yield {
+                "library": library, "before": pairs["version_before"][0], "after": pairs["version"][0],
+                "shapes": pairs.height, "faster": (ratios < 1 / CHANGE).sum(), "slower": (ratios > CHANGE).sum(),
+                "ratio": ratios.to_frame("ratio").select(pl.median("ratio").round(3)).item(),
+            }  # fmt: skip
+
+
+def leaders(panels: Sequence[Row]) -> dict[str, dict[str, Row]]:
+    """For each GPU and operation, the contested panel in bf16 or else the one with the most shapes."""
+    found: dict[str, dict[str, Row]] = {}
+    contested = (panel for panel in panels if panel["lead"])
+    for panel in sorted(contested, key=lambda p: (p["gpu"], p["dtype"] == "bf16", p["lead"]["shapes"])):
+        found.setdefault(panel["gpu"], {})[panel["operation"]] = panel
+    return found

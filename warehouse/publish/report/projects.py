@@ -1,0 +1,45 @@
+"""The histories of a user's own projects, for the report."""
+
+from collections.abc import Sequence
+
+from warehouse.core.database import Connection, Row, column
+from warehouse.own.history import history_of
+from warehouse.own.regressions import MIN_CHANGE, compare_commits
+from warehouse.own.series import read_project
+from warehouse.publish.report.contents import Project
+
+MOST_PROJECTS = 12
+MOST_SERIES = 40
+MOST_POINTS = 400
+
+
+def projects(connection: Connection, sources: Sequence[str]) -> tuple[list[Project], int]:
+    """The most recently changed ones of these sources, and how many there are."""
+    names = column(
+        connection,
+        "select project from timings where project is not null and run_key is null and withdrawn_at is null "
+        "and list_contains(?::varchar[], source) group by project order by max(first_seen_at) desc, project",
+        [sources],
+    )
+    return [_project(connection, name) for name in names[:MOST_PROJECTS]], len(names)
+
+
+def _project(connection: Connection, name: str) -> Project:
+    project = read_project(connection, name)
+    commits = list(project.commits)
+    # A history needs later commits to confirm a step, so the newest is judged as `kwh regressions` judges it.
+    newest = compare_commits(project, commits[-2], commits[-1], MIN_CHANGE, False) if commits[1:] else []
+    slowed = {row["timing_key"]: row["change"] for row in newest if row["verdict"] == "slower"}
+    histories = []
+    for series in project.series:
+        if points := [point for point in history_of(series, MIN_CHANGE) if point["value"]][-MOST_POINTS:]:
+            if points[-1]["timing_key"] in slowed and not any(point["is_change"] for point in points[-2:]):
+                points[-1] |= {"is_change": True, "verdict": "slower", "change": slowed[points[-1]["timing_key"]]}
+            histories.append(points)
+    histories.sort(key=_interest)
+    return Project(name, len(commits), len(project.series), histories[:MOST_SERIES])
+
+
+def _interest(points: Sequence[Row]) -> tuple[bool, float]:
+    is_slowed = any("slower" in (point["verdict"], point["drift_verdict"]) for point in points)
+    return not is_slowed, -max(abs(point["change"] or 0) for point in points)
