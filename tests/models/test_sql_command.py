@@ -138,3 +138,12 @@ def test_a_large_query_spills_outside_the_current_folder(demo, folder):
         "select path from duckdb_temporary_files()",
     )
     assert "kwh-sql-" in json.loads(spilled)[0]["path"]
+
+
+def test_duckdbs_own_dot_commands_work(demo, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "70")
+    assert max(map(len, demo.run("sql", ".tables").out.splitlines())) <= 70
+    assert demo.run("sql", ".schema dim_gp%").out.startswith("CREATE TABLE dim_gpus (\n    gpu VARCHAR,")
+    done = demo.run("sql", stdin=".mode csv\n.timer on\nselect 1 as a;\n.mode json\n.timer off\nselect 2 as b;\n")
+    assert done.out.split() == ["a", "1", "[", '{"b":', "2}", "]"] and done.err.count("Run time") == 1
+    assert ".mode table|csv|json" in demo.run("sql", ".mode line").err

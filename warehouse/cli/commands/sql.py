@@ -3,15 +3,16 @@
 import contextlib
 import re
 import sys
+import time
 from collections.abc import Iterator
 from typing import Annotated, Any
 
 import duckdb
 import typer
 
-from warehouse.answers.inventory import PUBLISHED
 from warehouse.build.models import read_models
 from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
+from warehouse.cli.dot_commands import HELP, Display, run_dot_command
 from warehouse.cli.opening import advice_if_older
 from warehouse.cli.output import print_rows, say
 from warehouse.cli.read_only import ReadOnly, is_query, read_only
@@ -21,13 +22,6 @@ from warehouse.errors import WarehouseError
 from warehouse.home import Home
 from warehouse.publish.reading import connect
 
-SHORTCUTS = {
-    ".tables": PUBLISHED,
-    ".columns": """
-        select column_name as name, data_type as type, comment from duckdb_columns()
-        where database_name = current_database() and table_name = ? order by column_index""",
-}
-HELP = "End a query with ;   .tables   .columns TABLE   .quit"
 READING = ("SELECT", "EXPLAIN")
 
 
@@ -48,15 +42,15 @@ def sql(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Run read-only SQL on the warehouse."""
-    home = home_of(context)
+    home, display = home_of(context), Display(form)
     with _explaining_missing(home), connect(home.path) as connection, read_only(connection) as reader:
         if query is None and sys.stdin.isatty():
-            _prompt(reader, home, form)
+            _prompt(reader, home, display)
         elif query is None:
             for statement in _statements(iter(sys.stdin)):
-                _run(reader, statement, form)
+                _run(reader, statement, display)
         else:
-            _run(reader, query, form)
+            _run(reader, query, display)
 
 
 @contextlib.contextmanager
@@ -70,19 +64,21 @@ def _explaining_missing(home: Home) -> Iterator[None]:
         raise
 
 
-def _run(reader: ReadOnly, text: str, form: Format) -> None:
+def _run(reader: ReadOnly, text: str, display: Display) -> None:
     connection = reader.connection
-    word, _, rest = text.strip().rstrip(";").partition(" ")
+    if text.lstrip().startswith("."):
+        run_dot_command(connection, text, display)
+        return
+    started = time.monotonic()
     try:
-        if word in SHORTCUTS:
-            _print(connection.execute(SHORTCUTS[word], [rest.strip()] if "?" in SHORTCUTS[word] else []), form)
-            return
         for statement in connection.extract_statements(text):
             reader.check(statement.query)
             cursor = connection.execute(statement)
             kind = statement.type.name
             if kind in (*READING, "CALL", "PRAGMA", "EXECUTE") or (kind == "MULTI" and is_query(statement.query)):
-                _print(cursor, form)
+                _print(cursor, display.form)
+        if display.is_timed:
+            say(f"Run time: {time.monotonic() - started:.3f} s")
     except (duckdb.Error, RuntimeError) as error:
         reraise_stop(error)
         if "configuration has been locked" in str(error):
@@ -117,7 +113,7 @@ def _statements(lines: Iterator[str], pending: list[str] | None = None) -> Itera
         yield "\n".join(pending)
 
 
-def _prompt(reader: ReadOnly, home: Home, form: Format) -> None:
+def _prompt(reader: ReadOnly, home: Home, display: Display) -> None:
     pending: list[str] = []
 
     def typed() -> Iterator[str]:
@@ -135,9 +131,9 @@ def _prompt(reader: ReadOnly, home: Home, form: Format) -> None:
     with _history(home):
         for statement in _statements(typed(), pending):
             try:
-                _run(reader, statement, form)
+                _run(reader, statement, display)
             except WarehouseError as error:
-                say(HELP if statement.startswith(".") else str(error))
+                say(str(error))
             except KeyboardInterrupt:
                 say("Interrupted.")
 
