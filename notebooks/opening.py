@@ -17,16 +17,21 @@ USUAL_HOME = Path("../data")
 
 
 def open_warehouse(path: str | None = None) -> Connection:
+    return warehouse.connect(located(path))
+
+
+def located(path: str | None = None) -> Path:
     """The warehouse or snapshot at `path`, else at KWH_HOME, else in ../data, else a fresh demo. It says which.
 
     A place that was asked for and holds nothing is an error, so that a typo never passes the demo off as real data.
     """
     home = Home.at(path or os.environ.get("KWH_HOME") or _usual_or_demo())
-    connection = warehouse.connect(home.path)
+    with warehouse.connect(home.path) as connection:
+        is_demo = holds_sample(connection)
     print(f"Opened the {'warehouse' if home.database.exists() else 'snapshot'} in {home.path}.")
-    if holds_sample(connection):
+    if is_demo:
         print("This is the demo: its rows are made up.")
-    return connection
+    return home.path
 
 
 def _usual_or_demo() -> Path:

@@ -10,7 +10,7 @@ from warehouse import WarehouseError
 from warehouse.publish.snapshots.export import export
 
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
-TOUR, HISTORY, HEADROOM, LIBRARIES = NOTEBOOKS
+TOUR, HISTORY, HEADROOM, LIBRARIES, MODEL = NOTEBOOKS
 
 
 @pytest.fixture
@@ -57,6 +57,12 @@ def test_libraries_versions_and_gpus_are_compared_with_charts(run, demo, monkeyp
     monkeypatch.setenv("KWH_HOME", str(demo.path))
     text, charts = run(LIBRARIES)
     assert "speedup" in text and charts == 3
+
+
+def test_a_model_leads_to_the_kernel_worth_writing(run, demo, monkeypatch):
+    monkeypatch.setenv("KWH_HOME", str(demo.path))
+    text, charts = run(MODEL)
+    assert "Worth writing:" in text and "interpolated" in text and charts == 1
 
 
 def test_a_mistyped_home_is_an_error_and_never_the_demo(tmp_path, monkeypatch):

@@ -51,7 +51,10 @@ def test_every_imported_package_is_a_declared_dependency():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     extras = [line for lines in project["optional-dependencies"].values() for line in lines]
     installed = importlib.metadata.packages_distributions()
-    for folders, declared in ((["warehouse", "flows"], []), (["tests", "benchmarks", "notebooks"], extras)):
+    for folders, declared in (
+        (["warehouse", "flows"], project["optional-dependencies"]["mcp"]),
+        (["tests", "benchmarks", "notebooks"], extras),
+    ):
         names = {re.match(r"[\w-]+", line)[0] for line in [*project["dependencies"], *declared]}
         for path in (path for folder in folders for path in (ROOT / folder).rglob("*.py")):
             for node in ast.walk(ast.parse(path.read_text())):

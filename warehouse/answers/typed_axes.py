@@ -1,11 +1,12 @@
 """Reading axes as people type them: m=1024, m=1,64, bytes=16MB or 'kv_len>=8k'."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from warehouse.answers.search import Range, values_in
+from warehouse.core.units import NS_PER_UNIT
 from warehouse.core.vocabulary import SIZE_AXES, axis_meant
 from warehouse.errors import UsageError
 
@@ -60,3 +61,24 @@ def _value(name: str, text: str, readings: list[str]) -> str:
     if prefix and not is_binary:
         readings.append(f"Read {text} as {int(number):,}, in powers of 1,024.")
     return str(int(number))
+
+
+def nanoseconds(time: str) -> float:
+    parts = re.fullmatch(r"([0-9]*\.?[0-9]+(?:e-?[0-9]{1,2})?) ?([nuµμm]?s)", time.strip().lower())
+    if not (parts and float(parts[1])):
+        raise UsageError(f'--mine takes a time above 0 with its unit, such as 50us or 1.2ms, and not "{time}".')
+    return float(parts[1]) * NS_PER_UNIT[re.sub("[µμ]", "u", parts[2])]
+
+
+def as_typed(axes: Iterable[str | Mapping[str, Any]]) -> Iterator[str]:
+    """From a program's arguments."""
+    for each in axes:
+        if isinstance(each, str):
+            yield each
+            continue
+        for name, value in each.items():
+            if isinstance(value, list | tuple):
+                # A leading 0 keeps [1, 128] from being read as 1,128.
+                yield f"{name}={'0' * (type(next(iter(value), None)) is int)}{','.join(map(str, value))}"
+            elif value is not None:
+                yield f"{name}={value}"

@@ -21,7 +21,7 @@ COMMANDS = (
     "demo", "refresh", "ingest", "build", "retract", "status", "serve", "alerts", "check",
     "list", "leaderboard", "find", "estimate", "model", "profile",
     "compare", "changes", "steps", "show", "sql",
-    "add", "rank", "regressions", "history", "note", "export", "verify", "report",
+    "add", "rank", "regressions", "history", "note", "export", "verify", "report", "mcp",
 )  # fmt: skip
 for _command in COMMANDS:
     import_module(f"warehouse.cli.commands.{_command}")

@@ -109,7 +109,7 @@ def print_fields(title: str, fields: Iterable[tuple[str, Any]]) -> None:
 
 
 def print_json(value: Any) -> None:
-    print(json.dumps(_plain(value), indent=2))
+    print(json.dumps(as_json(value), indent=2))
 
 
 def _print_csv(names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
@@ -122,21 +122,24 @@ def _print_csv(names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     writer.writerows(map(cell, row) for row in chain([names], rows))
 
 
+def unique_names(names: Sequence[str]) -> list[str]:
+    return [name if name not in names[:n] else f"{name}_{n + 1}" for n, name in enumerate(names)]
+
+
 def _print_json_rows(names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    keys = [name if name not in names[:n] else f"{name}_{n + 1}" for n, name in enumerate(names)]
-    separator = "["
+    keys, separator = unique_names(names), "["
     for row in rows:
-        print(separator, json.dumps(_plain(dict(zip(keys, row, strict=True)))), sep="\n", end="")
+        print(separator, json.dumps(as_json(dict(zip(keys, row, strict=True)))), sep="\n", end="")
         separator = ","
     print("[]" if separator == "[" else "\n]")
 
 
-def _plain(value: Any) -> Any:
+def as_json(value: Any) -> Any:
     """The value as JSON can hold it."""
     if isinstance(value, dict):
-        return {str(key): _plain(item) for key, item in value.items()}
+        return {str(key): as_json(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
+        return [as_json(item) for item in value]
     if isinstance(value, float | Decimal):
         return float(value) if math.isfinite(value) else None
     if isinstance(value, date | time):
@@ -150,8 +153,8 @@ def _text(value: Any) -> str:
     if value is None:
         return ""
     if isinstance(value, bool | dict | list | tuple):
-        return json.dumps(_plain(value), ensure_ascii=False)
-    return str(_plain(value) if isinstance(value, bytes) else value)
+        return json.dumps(as_json(value), ensure_ascii=False)
+    return str(as_json(value) if isinstance(value, bytes) else value)
 
 
 class TerminalProgress(Progress):

@@ -70,14 +70,15 @@ class ReadOnly:
 
 
 @contextmanager
-def read_only(connection: Connection) -> Iterator[ReadOnly]:
+def read_only(connection: Connection, *, has_spill_folder: bool = False) -> Iterator[ReadOnly]:
     functions = column(connection, "select function_name from duckdb_functions() where function_type = 'table'")
     settings = column(connection, "select name from duckdb_settings()")
     allowed = ", ".join(literal(name) for name in SETTINGS if name in settings)
     # By default a large query spills into the current folder, which may be raw or a snapshot.
     with tempfile.TemporaryDirectory(prefix="kwh-sql-", ignore_cleanup_errors=True) as spill:
-        connection.execute(f"set temp_directory = {literal(spill)}; set allowed_configs = [{allowed}]")
-        connection.execute("set lock_configuration = true")
+        if not has_spill_folder:
+            connection.execute(f"set temp_directory = {literal(spill)}")
+        connection.execute(f"set allowed_configs = [{allowed}]; set lock_configuration = true")
         yield ReadOnly(connection, frozenset(name for name in functions if not TABLE_FUNCTIONS.fullmatch(name)))
 
 

@@ -1,5 +1,6 @@
 """What is to be estimated: from the command line, or from a CSV of many shapes."""
 
+import io
 import os
 import re
 from collections.abc import Iterable, Mapping
@@ -129,10 +130,11 @@ def _value(name: str, value: Any) -> Any:
 
 
 def read_shapes(
-    path: str | os.PathLike[str], defaults: Mapping[str, str | None], notices: list[str]
+    table: str | os.PathLike[str] | bytes, defaults: Mapping[str, str | None], notices: list[str]
 ) -> list[Shape | str]:
     """A shape for each row, or why it is none. `defaults` stand in for the empty cells of FILTERS and `operation`."""
-    with Path(path).expanduser().open("rb") as file:
+    path = "The frame" if isinstance(table, bytes) else table
+    with io.BytesIO(table) if isinstance(table, bytes) else Path(table).expanduser().open("rb") as file:
         body = file.read(limits.SHAPES_BYTES + 1)
     axes = sorted(SIZE_AXES | OPTIONS)
     required = [name for name in ("operation", "gpu", "dtype") if not defaults.get(name)]

@@ -1,7 +1,6 @@
 """`kwh find`."""
 
 import math
-import re
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -12,13 +11,12 @@ import typer
 
 from warehouse.answers import find as find_answer
 from warehouse.answers.search import Search
-from warehouse.answers.typed_axes import parse_axes
+from warehouse.answers.typed_axes import nanoseconds, parse_axes
 from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
 from warehouse.cli.found import closing_sentences, opening_sentences, print_found
 from warehouse.cli.opening import opened
 from warehouse.cli.output import print_dicts, print_wrapped, say
 from warehouse.core.database import Connection, Row
-from warehouse.core.units import NS_PER_UNIT
 from warehouse.errors import UsageError
 
 
@@ -77,7 +75,7 @@ def find(
         found = find_answer.find(connection, search)
         estimates = _estimates(connection, search, found) if found.missing else []
         if mine:
-            found = find_answer.with_mine(found, _nanoseconds(mine))
+            found = find_answer.with_mine(found, nanoseconds(mine))
         if plot:
             from warehouse.answers.curves import curves
             from warehouse.publish.charts import draw_curves
@@ -85,7 +83,7 @@ def find(
             draw_curves(curves(connection, search), plot)
     tell = print_wrapped if form is Format.TABLE else say
     if estimates:
-        _lead_with(estimates, _nanoseconds(mine) if mine else None, form)
+        _lead_with(estimates, nanoseconds(mine) if mine else None, form)
     for sentence in [*readings, *opening_sentences(found)]:
         tell(sentence)
     if form is Format.TABLE:
@@ -130,10 +128,3 @@ def _lead_with(estimates: list[Row], mine_ns: float | None, form: Format) -> Non
             print()
             print_against([set_against(mine_ns, min(estimates, key=lambda row: row["latency_ns"] or math.inf))])
         print()
-
-
-def _nanoseconds(time: str) -> float:
-    parts = re.fullmatch(r"([0-9]*\.?[0-9]+(?:e-?[0-9]{1,2})?) ?([nuµμm]?s)", time.strip().lower())
-    if not (parts and float(parts[1])):
-        raise UsageError(f'--mine takes a time above 0 with its unit, such as 50us or 1.2ms, and not "{time}".')
-    return float(parts[1]) * NS_PER_UNIT[re.sub("[µμ]", "u", parts[2])]

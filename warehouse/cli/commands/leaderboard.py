@@ -1,21 +1,17 @@
 """`kwh leaderboard`."""
 
-from datetime import UTC, datetime
-from itertools import groupby, islice
 from typing import Annotated
 
 import typer
 
 from warehouse.answers import leaderboard as leaderboard_answer
-from warehouse.answers.changes import parse_time
-from warehouse.answers.serving import serving_boards, serving_standings
+from warehouse.answers.standings import standings_of
 from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
 from warehouse.cli.opening import opened
 from warehouse.cli.output import print_dicts, print_labelled, say
 from warehouse.cli.standings import print_serving, print_standings
 from warehouse.core.database import Row
 from warehouse.core.units import readable_time
-from warehouse.errors import WarehouseError
 
 
 @app.command(
@@ -38,23 +34,8 @@ def leaderboard(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """A board's standings: each author's best, by the upstream's own rule."""
-    moment = parse_time(at, datetime.now(UTC)) if at and at != "deadline" else None
-    caveats: list[Row] = []
     with opened(home_of(context)) as connection:
-        serving = serving_standings(connection, board, moment, division) if board else None
-        if board is None:
-            found = leaderboard_answer.boards(connection) + serving_boards(connection)
-        elif serving is not None and at != "deadline":
-            tables = groupby(serving, lambda row: (row["board"], row["round"], row["division"]))
-            found = [row for _, table in tables for row in islice(table, limit)]
-        else:
-            if at == "deadline" and (
-                serving or not (moment := leaderboard_answer.ranked_board(connection, board)["deadline"])
-            ):
-                raise WarehouseError(f"{board} has no deadline.")
-            found = leaderboard_answer.leaderboard(connection, board, moment, division)
-            found = [row for row in found if limit is None or row["rank"] <= limit]
-            caveats = leaderboard_answer.caveats(connection)
+        found, moment, caveats, is_serving = standings_of(connection, board, at, division, limit)
     if form is not Format.TABLE:
         print_dicts(found, form)
         for explanation in leaderboard_answer.caveats_on(caveats, found) if caveats else []:
@@ -75,7 +56,7 @@ def leaderboard(
             ],
             [_board_label(row) for row in found],
         )
-    elif found and serving:
+    elif found and is_serving:
         print_serving(found)
     elif found:
         print_standings(found, caveats)

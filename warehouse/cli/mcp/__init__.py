@@ -1,0 +1,1 @@
+"""`kwh mcp`: the answers as tools for a coding agent."""
