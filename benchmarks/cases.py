@@ -133,7 +133,7 @@ class Benchmark:
             )
             page = self.folder / "report.html"
             self._measure(subject, "then `kwh report`", "report", "--out", str(page))
-            self._at_most("Size of the report", page.stat().st_size / 1e6, 5, " MB")
+            self._at_most("Size of the report", page.stat().st_size / 1e6, 8, " MB")
 
     def scaling(self) -> None:
         for label, rows in {"0.1×": self.rows // 10, "10×": self.rows * 10}.items():

@@ -1,4 +1,4 @@
-"""docs/service.md, as its reader would follow it."""
+"""The systemd unit, and backing up as docs/operating.md tells it."""
 
 import os
 import re
@@ -13,7 +13,7 @@ from tests.given import submission
 from tests.kwh import ROOT, Kwh
 from tests.upstream import Reply
 
-GUIDE = (ROOT / "docs" / "service.md").read_text()
+GUIDE = (ROOT / "docs" / "operating.md").read_text()
 
 
 def follow(heading, home, backup):

@@ -34,7 +34,7 @@ NOT_MODELLED = (
 class Constants:
     """Fitted on all measured deployments. `python -m benchmarks.serving` prints them."""
 
-    layer_ns: float = 17_900
+    layer_ns: float = 18_100
     """The fixed cost of a layer's norms, RoPE and activation, and of the gaps between its kernels."""
     fused_layer_ns: float = 1_900
     """The same in TensorRT-LLM, which fuses most of them into the kernels on either side."""

@@ -1,5 +1,6 @@
 """The libraries side by side, for each operation, GPU and dtype: curves, winners by region, and new versions."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -71,8 +72,8 @@ def library_panels(connection: Connection, sources: Sequence[str]) -> list[Row]:
                 "operation": operation, "gpu": part["gpu"], "dtype": dtype, "is_private": bool(own["is_private"].any()),
                 "libraries": sorted(own["library"].unique()), "rate": layout.rate, "along": layout.along,
                 "across": " × ".join(layout.across), "curves": list(_curves(newest, layout)),
-                "lead": next(iter(_winners(contests)), None), "regions": _winners(contests, "x_from", "y_from"),
-                "changes": list(_changes(own)),
+                "lead": next(iter(_winners(contests)), None), "changes": list(_changes(own)),
+                "regions": [list(region.values()) for region in _winners(contests, "x_from", "y_from")],
             })  # fmt: skip
     return panels
 
@@ -80,14 +81,13 @@ def library_panels(connection: Connection, sources: Sequence[str]) -> list[Row]:
 def _read(connection: Connection, part: Row, sources: Sequence[str]) -> pl.DataFrame:
     """Each version's least time for each shape. Equal shapes with another timer or source are other shapes."""
     layout = LAYOUTS[part["family"]]
-    swept = dict.fromkeys([layout.along, *["kv_len"] * (layout.along == "q_len")], "null")
+    swept = json.dumps(dict.fromkeys([layout.along, *["kv_len"] * (layout.along == "q_len")]))
     frame: pl.DataFrame = connection.sql(
         f"""
-        with measured as (
+        with measured as materialized (
             select
                 {OPERATION} as operation, {DTYPE} as dtype, library, version, timer, is_private,
-                hash(axes, timer, source, output_dtype, gpu_count) as shape,
-                json_merge_patch(axes, '{{{", ".join(f'"{name}": null' for name in swept)}}}')::varchar as sweep,
+                hash(axes, timer, source, output_dtype, gpu_count) as shape, axes::varchar as axes,
                 {identifier(layout.along)} as x, {" * ".join(f"{identifier(n)}::double" for n in layout.across)} as y,
                 min(latency_ns) as ns, max({RATES[layout.rate]}) as rate
             from timings
@@ -99,7 +99,11 @@ def _read(connection: Connection, part: Row, sources: Sequence[str]) -> pl.DataF
             group by all
         )
 
-        select measured.*, age from measured
+        select measured.* exclude (axes), sweep, age from measured
+        join (
+            select axes, json_merge_patch(axes, {literal(swept)})::varchar as sweep
+            from (select distinct axes from measured)
+        ) using (axes)
         join (
             select version as known, row_number() over (order by version_key(version) nulls first) as age
             from (select distinct version from measured)
@@ -113,7 +117,7 @@ def _read(connection: Connection, part: Row, sources: Sequence[str]) -> pl.DataF
 def _contests(newest: pl.DataFrame) -> pl.DataFrame:
     """Each shape that several libraries timed, with its winner."""
     first, second = pl.col("ns").first(), pl.col("ns").slice(1, 1).first()
-    region = {f"{name}_from": 4 ** (pl.col(name).first().log(4) + 1e-9).floor() for name in "xy"}
+    region = {f"{name}_from": 4 ** (pl.col(name).first().log(4) + 1e-9).floor().cast(pl.Int64) for name in "xy"}
     shapes = newest.sort("ns").group_by("shape").agg(pl.col("library").first(), lead=second / first, **region)
     winner = pl.when(pl.col("lead") >= TIE).then("library").otherwise(pl.lit(TIED))
     return shapes.drop_nulls("lead").with_columns(winner=winner)

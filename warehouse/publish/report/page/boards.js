@@ -6,6 +6,7 @@ function offer(select, values, wanted, blank) {
   if (values.includes(wanted)) select.value = wanted;
 }
 
+const BOARDS_AT_ONCE = 40;
 const BOARD_FILTERS = ["source", "gpu", "operation"];
 const boardRows = [...document.querySelectorAll("#board-table tbody tr")].map((element) => {
   const { name, source, operation, gpus, words } = element.dataset;
@@ -33,6 +34,10 @@ function showBoards(options) {
   const compare = (a, b) => (isText ? a.localeCompare(b, "en", { numeric: true }) : a - b);
   const sorted = boardRows.map(({ element }) => element).sort((a, b) => sign * compare(a.dataset[key], b.dataset[key]));
   document.querySelector("#board-table tbody").append(...sorted);
+  const matching = sorted.filter((element) => !element.hidden);
+  const shown = options.has("all") ? matching.length : BOARDS_AT_ONCE;
+  matching.forEach((element, at) => element.classList.toggle("folded", at >= shown));
+  byId("all-boards").hidden = matching.length <= shown;
   for (const button of document.querySelectorAll("[data-sort]")) {
     button.parentNode.ariaSort = button.dataset.sort !== key ? null : sign > 0 ? "ascending" : "descending";
   }

@@ -45,12 +45,15 @@ function draw(element) {
 }
 
 const nearScreen = new IntersectionObserver(
-  (entries) => entries.filter((entry) => entry.isIntersecting).forEach(({ target }) => {
+  (entries) => entries.filter((entry) => entry.isIntersecting && window.Plotly).forEach(({ target }) => {
     nearScreen.unobserve(target);
     draw(target);
   }),
   { rootMargin: "1200px" },
 );
-const watchCharts = (root = document) => root.querySelectorAll(".chart").forEach((chart) => nearScreen.observe(chart));
+const watchCharts = (root = document) => root.querySelectorAll(".chart").forEach((chart) => {
+  nearScreen.unobserve(chart); // Only a new watch reports at once.
+  nearScreen.observe(chart);
+});
 addEventListener("resize", () => watchCharts());
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => watchCharts());

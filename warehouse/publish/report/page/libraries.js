@@ -24,7 +24,8 @@ function fromSize(size) {
   return `${size / 1024 ** power}${["", "Ki", "Mi", "Gi"][power]}+`;
 }
 
-function regionsOf({ regions, along, across }) {
+function regionsOf({ regions: packed, along, across }) {
+  const regions = packed.map(([x_from, y_from, winner, wins, lead, shapes]) => ({ x_from, y_from, winner, wins, lead, shapes }));
   const [xs, ys] = ["x_from", "y_from"].map((key) => [...new Set(regions.map((region) => region[key]))].sort((a, b) => a - b));
   const cell = (x, y) => {
     const found = regions.find((region) => region.x_from === x && region.y_from === y);
@@ -71,7 +72,7 @@ function showLibraries(options) {
   byId("library-private").hidden = !panel.is_private;
   for (const chart of byId("curves").querySelectorAll(".chart")) {
     nearScreen.unobserve(chart);
-    Plotly.purge(chart);
+    window.Plotly?.purge(chart);
   }
   const curves = panel.curves.map((curve) => curveOf(curve, panel));
   byId("curves").replaceChildren(...(curves.length ? curves : [made("p", "quiet", "These shapes have no formula for throughput.")]));

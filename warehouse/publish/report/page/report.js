@@ -53,9 +53,11 @@ for (const button of document.querySelectorAll("[data-sort]")) {
   button.addEventListener("click", () => choose("boards", { sort: (address().options.get("sort") || "authors") === key ? `-${key}` : key }));
 }
 addEventListener("click", (event) => event.target.closest('a[href^="#"]') && history.replaceState({ top: scrollY }, ""));
+byId("all-boards").addEventListener("click", () => choose("boards", { all: "1" }, true));
 addEventListener("popstate", follow);
 history.scrollRestoration = "manual";
 document.documentElement.classList.add("scripted");
 for (const element of document.querySelectorAll("#filter, .controls")) element.hidden = false;
 follow();
-watchCharts();
+// Plotly comes after this script, so that the page shows without waiting for it.
+addEventListener("DOMContentLoaded", () => watchCharts());
