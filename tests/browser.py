@@ -11,7 +11,12 @@ class Browser:
     def __init__(self, chromium):
         self.chromium, self.page = chromium, None
 
-    def open(self, path, fragment="", width=1200, scripts=True, **options):
+    def open(self, path, fragment="", width=1200, scripts=True, charts=False, **options):
+        """Without `charts` it opens a copy that lacks Plotly, which takes most of the time."""
+        if not charts:
+            text, path = path.read_text(encoding="utf-8"), path.with_suffix(".light.html")
+            path.write_text(text[: text.rindex("<script>")], encoding="utf-8")
+        self.uri = path.as_uri()
         if self.page:
             self.page.close()
         self.page = self.chromium.new_page(
@@ -21,7 +26,7 @@ class Browser:
         self.page.on("request", lambda request: self.requests.append(request.url))
         self.page.on("console", lambda message: self.complaints.append(message.text))
         self.page.on("pageerror", self.complaints.append)
-        self.page.goto(path.as_uri() + fragment)
+        self.page.goto(self.uri + fragment)
         return self
 
     def value(self, expression):

@@ -63,7 +63,7 @@ ALIASES = {
     "warehouse.cli.report_command": Alias(f"{_COMMAND}report"),
     "warehouse.cli.show_command": Alias(f"{_COMMAND}show warehouse.cli.output"),
     "warehouse.cli.snapshot_commands": Alias(f"{_COMMAND}export {_COMMAND}verify"),
-    "warehouse.cli.sql_command": Alias(f"{_COMMAND}sql"),
+    "warehouse.cli.sql_command": Alias(f"{_COMMAND}sql warehouse.cli.dot_commands"),
     "warehouse.core.database": Alias("warehouse.publish.reading"),
     "warehouse.demo": Alias("warehouse.sources.samples"),
     "warehouse.ingest.fetch.files": Alias("warehouse.ingest.fetch.listing"),

@@ -159,6 +159,7 @@ def test_a_failed_export_leaves_no_folder_and_the_pointer_where_it_was(demo, kwh
     assert verify(kwh.home.snapshots) == (str(first), [])
 
 
+@pytest.mark.slow
 def test_a_snapshot_goes_to_s3_and_is_verified_there(demo, monkeypatch):
     import s3fs
 

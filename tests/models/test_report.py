@@ -122,12 +122,12 @@ def test_a_report_replaces_neither_a_folder_nor_the_warehouse(kwh, name, reason)
 def test_names_from_an_upstream_stay_text_and_run_nothing(browser, page):
     browser.open(page).unfold()
     assert {HOSTILE_BOARD, "<b>GPU", *HOSTILE_AUTHORS} <= set(browser.visible("bdi"))
-    assert browser.each("img, iframe, script, [onload], [onerror]", "e.localName") == ["script"] * 2
+    assert browser.each("img, iframe, script, [onload], [onerror]", "e.localName") == ["script"]
     assert browser.value("window.hacked") is None
 
 
 def test_the_page_asks_for_nothing_but_itself_and_breaks_none_of_its_own_policy(browser, page):
-    browser.open(page).unfold()
+    browser.open(page, charts=True).unfold().chart("main")
     assert browser.requests == [page.as_uri()]
     assert browser.complaints == []
 
@@ -135,7 +135,7 @@ def test_the_page_asks_for_nothing_but_itself_and_breaks_none_of_its_own_policy(
 def test_a_script_that_got_past_the_escaping_would_still_not_run(browser, page, tmp_path):
     tampered = tmp_path / "tampered.html"
     tampered.write_bytes(page.read_bytes().replace(b"<main>", b"<main>" + HOSTILE_AUTHORS[0].encode()))
-    assert len(browser.open(tampered).each("script", "1")) == 3
+    assert len(browser.open(tampered).each("script", "1")) == 2
     assert browser.value("window.hacked") is None
 
 
@@ -151,7 +151,7 @@ def test_the_filter_keeps_the_boards_that_match_every_word(browser, page):
 def test_a_link_to_a_board_opens_it_whatever_its_name(browser, page):
     links = browser.open(page).each("#board-table a", "[e.hash, e.textContent]")
     (fragment,) = [fragment for fragment, name in links if name == HOSTILE_BOARD]
-    assert browser.open(page, fragment).visible("h2 bdi") == [HOSTILE_BOARD]
+    assert browser.open(page, fragment, charts=True).visible("h2 bdi") == [HOSTILE_BOARD]
     browser.chart(".board:not([hidden])")
     browser.page.hover(".board:not([hidden]) .point >> nth=2", force=True)
     assert HOSTILE_AUTHORS[1] in browser.page.text_content(".hovertext")
@@ -170,7 +170,10 @@ def test_nothing_pushes_a_narrow_screen_sideways(browser, page):
 
 def test_a_crowded_board_shows_its_top_and_says_how_much_is_left_out(browser, page):
     crowded = board("matmul_v2")
-    assert browser.open(page, "#boards/kernelbot/matmul_v2").texts(f"{crowded} h4")[0] == "Standings top 10 of 80"
+    assert (
+        browser.open(page, "#boards/kernelbot/matmul_v2", charts=True).texts(f"{crowded} h4")[0]
+        == "Standings top 10 of 80"
+    )
     assert browser.texts(f"{crowded} .standings bdi") == [f"user {n}" for n in range(80, 70, -1)]
     assert len(browser.chart(crowded)[0][1]["y"]) == read.MOST_RECORDS
     assert browser.texts(f"{crowded} figcaption") == [
@@ -181,7 +184,7 @@ def test_a_crowded_board_shows_its_top_and_says_how_much_is_left_out(browser, pa
 
 def test_a_per_shape_board_draws_only_its_most_contested_shape_and_names_it(browser, page):
     shapes = board("amd-fp8-mm")
-    (heading,) = browser.open(page, "#boards/kernelbot/amd-fp8-mm").texts(f"{shapes} figure h4")
+    (heading,) = browser.open(page, "#boards/kernelbot/amd-fp8-mm", charts=True).texts(f"{shapes} figure h4")
     assert "m=64 " in heading and heading.endswith("one of 8 cohorts")
     (_, dots), layout = browser.chart(shapes)
     assert (dots["y"], layout["yaxis"]["title"]["text"]) == ([90, 60], "µs")
@@ -251,10 +254,10 @@ def test_links_into_earlier_reports_still_lead_somewhere(browser, page):
     tab = browser.open(page).page
     shown = {"#boards/sol": ["kernel_1"], "#?q=mi300x&sort=flags": ["amd-fp8-mm"]}
     for fragment, names in shown.items():
-        tab.goto(page.as_uri() + fragment)
+        tab.goto(browser.uri + fragment)
         assert browser.visible("#board-table bdi") == names
     for fragment in ("#flags", "#terms", "#reading", "#sources", "#libraries"):
-        tab.goto(page.as_uri() + fragment)
+        tab.goto(browser.uri + fragment)
         assert tab.is_visible(fragment) and not tab.is_visible("#overview")
 
 
@@ -264,15 +267,15 @@ def test_a_records_holders_can_be_had_by_keyboard(browser, page):
 
 
 def test_no_view_pushes_a_phone_sideways(browser, demo_page):
-    tab = browser.open(demo_page, width=390).page
+    tab = browser.open(demo_page, width=390, charts=True).page
     for fragment in [*browser.each("nav a", "e.hash"), "#boards/kernelbot/matmul_v2"]:
-        tab.goto(demo_page.as_uri() + fragment)
+        tab.goto(browser.uri + fragment)
         assert browser.value("document.documentElement.scrollWidth") <= 390, fragment
     assert browser.chart(board("matmul_v2"))[1]["width"] < 390 and browser.complaints == []
 
 
 def test_libraries_are_compared_for_the_chosen_operation_and_gpu(browser, demo_page, demo):
-    browser.open(demo_page).page.click(".leaders a")
+    browser.open(demo_page, charts=True).page.click(".leaders a")
     assert [trace["name"] for trace in browser.chart("#curves")[0]] == ["trtllm 1.0.0", "vllm 0.22.0"]
     assert any(cell.startswith("trtllm") for cell in browser.texts("#regions td"))
     assert browser.texts("#changes td")[::4] == ["vllm0.19.0 → 0.22.0", "72"]
@@ -286,7 +289,7 @@ def test_libraries_are_compared_for_the_chosen_operation_and_gpu(browser, demo_p
 def test_the_commit_that_slowed_a_series_is_marked_and_named(browser, demo_page, demo):
     (slower,) = demo.run("regressions", "--project", DEMO_PROJECT, "-f", "json").json
     commit = demo.one('select "commit" from timings where timing_key = ?', slower["timing_key"])
-    assert browser.open(demo_page, "#projects").texts("#projects .bad") == [f"Slower at {commit}: +14%"]
+    assert browser.open(demo_page, "#projects", charts=True).texts("#projects .bad") == [f"Slower at {commit}: +14%"]
     assert commit.startswith(browser.chart("#projects")[1]["annotations"][-1]["text"])
 
 

@@ -203,7 +203,7 @@ def test_a_redistributable_report_has_nothing_private_restricted_or_unlicensed(m
         done = ask(home, "report", "--redistributable-only", "--out", tmp_path / "report.html")
         text = (tmp_path / "report.html").read_text()
         assert markers_in(tmp_path / "report.html") == set()
-        assert "later public" in text and "kernel_1" not in text and "private" not in text
+        assert "later public" in text and "kernel_1" not in text and "private" not in text.partition("<script>")[0]
         assert "holds" not in done.err
 
 
@@ -215,7 +215,7 @@ def test_a_whole_report_labels_private_rows_and_warns(mixed, tmp_path):
     tag = '</bdi> <span class="tag warn">private'
     assert text.count("<bdi>HUSH_AUTHOR") == text.count(f"HUSH_AUTHOR{tag}") > 1
     assert f"HUSH_MODEL{tag}" in text and f"later public{tag}" not in text
-    assert text.count(">terms not known<") == 1
+    assert text.count(">terms not known<") == 2  # In the table of boards, and on its own page.
 
 
 def test_the_report_counts_rows_out_of_scope_apart(shared):

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from tests.given import submission
-from tests.kwh import ROOT
+from tests.kwh import ROOT, rest_slow
 from warehouse import journal, pipeline
 from warehouse.build import models
 from warehouse.core.database import scratch_connection
@@ -50,16 +50,22 @@ def test_models_run_after_what_they_read_and_a_cte_is_not_a_model(tmp_path):
 
 @pytest.mark.parametrize(
     ("file", "text", "cause"),
-    [
-        ("marts/a.sql", "-- A table.\nselect 1 as mystery", "a.sql: it does not describe its column mystery"),
-        (
-            "marts/a.sql",
-            "-- A table.\n-- gone: A column.\nselect 1 as rank",
-            '"gone" in its header is neither a directive nor',
-        ),
-        ("marts/a.sql", "-- A table.\n-- grain: rank\nselect unnest([1, 1]) as rank", "a has several rows for"),
-        ("checks/marts/a.sql", "-- fail: No run is fast.\nselect run_key from fact_runs", "No run is fast. Broken by"),
-    ],
+    rest_slow(
+        [
+            ("marts/a.sql", "-- A table.\nselect 1 as mystery", "a.sql: it does not describe its column mystery"),
+            (
+                "marts/a.sql",
+                "-- A table.\n-- gone: A column.\nselect 1 as rank",
+                '"gone" in its header is neither a directive nor',
+            ),
+            ("marts/a.sql", "-- A table.\n-- grain: rank\nselect unnest([1, 1]) as rank", "a has several rows for"),
+            (
+                "checks/marts/a.sql",
+                "-- fail: No run is fast.\nselect run_key from fact_runs",
+                "No run is fast. Broken by",
+            ),
+        ]
+    ),
 )
 def test_a_build_that_breaks_a_rule_is_not_swapped_in(upstream, kwh, sql, file, text, cause):
     upstream.add(submission(1))

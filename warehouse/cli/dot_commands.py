@@ -17,6 +17,7 @@ COLUMNS = """
     select column_name as name, data_type as type, comment from duckdb_columns()
     where database_name = current_database() and schema_name = 'main' and table_name = ? order by column_index
 """
+SHORTCUTS = {".tables": PUBLISHED, ".columns": COLUMNS}
 
 
 @dataclass
@@ -48,14 +49,18 @@ def run_dot_command(connection: Connection, text: str, display: Display) -> None
 
 
 def _tables(connection: Connection, pattern: str = "%") -> list[Row]:
-    found = [row for row in rows(connection, PUBLISHED) if fnmatchcase(row["name"].lower(), pattern.replace("%", "*"))]
+    found = [
+        row
+        for row in rows(connection, SHORTCUTS[".tables"])
+        if fnmatchcase(row["name"].lower(), pattern.replace("%", "*"))
+    ]
     if not found:
         raise WarehouseError(f'No table is called "{pattern}". See .tables')
     return found
 
 
 def _columns(connection: Connection, table: Row) -> list[Row]:
-    return rows(connection, COLUMNS, [table["name"]])
+    return rows(connection, SHORTCUTS[".columns"], [table["name"]])
 
 
 def _name(name: str) -> str:

@@ -67,6 +67,7 @@ class Estimator:
         self._slices, self._tables = cache(self._read), cache(self._list_tables)
 
     def gpus_named(self, name: str) -> list[str]:
+        name = " ".join(name.split())
         fitting = [gpu for gpu, row in self.gpus.items() if is_gpu(name, gpu, row["architecture"])]
         return [gpu for gpu in self.gpus if gpu.casefold() == name.casefold()] or fitting
 

@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -149,7 +150,8 @@ def read_shapes(
     if ignored := [name for name in sheet.header if name and name not in ("operation", *FILTERS, *axes)]:
         notices.append(f"These columns are no axes, and were ignored: {', '.join(ignored)}.")
     shapes: list[Shape | str] = []
-    for line, cells in sheet.rows.items():
+    for line, written in sheet.rows.items():
+        cells = {name: unicodedata.normalize("NFKC", cell) for name, cell in written.items()}
         try:
             if line in sheet.problems:
                 raise UsageError(f"{sheet.problems[line].capitalize()}.")

@@ -80,9 +80,10 @@ def architecture_of(outer: Any) -> Architecture:
             return usual
         if key is None:
             raise BadInputError(f"it has no {keys[0]}.")
-        if type(config[key]) is not int or not (usual != 0) <= config[key] <= LARGEST_SIZE:
+        text = str(config[key]).removesuffix(".0")
+        if not (re.fullmatch(r"[0-9]{1,9}", text) and (usual != 0) <= int(text) <= LARGEST_SIZE):
             raise BadInputError(f"its {key} is {str(config[key])[:40]}, which is no size.")
-        return int(config[key])
+        return int(text)
 
     layers, hidden, heads = size("num_hidden_layers"), size("hidden_size"), size("num_attention_heads")
     experts = latent = None

@@ -69,7 +69,8 @@ def library_panels(connection: Connection, sources: Sequence[str]) -> list[Row]:
             newest = own.filter(pl.col("age") == pl.col("age").max().over("shape", "library"))
             contests = _contests(newest)
             panels.append({
-                "operation": operation, "gpu": part["gpu"], "dtype": dtype, "is_private": bool(own["is_private"].any()),
+                "operation": operation, "gpu": part["gpu"], "dtype": dtype,
+                "rights": "private" * own["is_private"].any(),
                 "libraries": sorted(own["library"].unique()), "rate": layout.rate, "along": layout.along,
                 "across": " × ".join(layout.across), "curves": list(_curves(newest, layout)),
                 "lead": next(iter(_winners(contests)), None), "changes": list(_changes(own)),

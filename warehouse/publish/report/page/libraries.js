@@ -69,7 +69,7 @@ function showLibraries(options) {
     left = left.filter((panel) => panel[key] === chosen);
   }
   const [panel] = left;
-  byId("library-private").hidden = !panel.is_private;
+  Object.assign(byId("library-rights"), { textContent: panel.rights, hidden: !panel.rights });
   for (const chart of byId("curves").querySelectorAll(".chart")) {
     nearScreen.unobserve(chart);
     window.Plotly?.purge(chart);
