@@ -15,7 +15,7 @@ class Browser:
         """Without `charts` it opens a copy that lacks Plotly, which takes most of the time."""
         if not charts:
             text, path = path.read_text(encoding="utf-8"), path.with_suffix(".light.html")
-            path.write_text(text[: text.rindex("<script>")], encoding="utf-8")
+            path.write_text(text[: text.rindex('<script type="text/plain"')], encoding="utf-8")
         self.uri = path.as_uri()
         if self.page:
             self.page.close()

@@ -44,8 +44,15 @@ function draw(element) {
   Plotly.react(element, traces, layout, { displayModeBar: false });
 }
 
+// Running Plotly takes longer than all the rest of the page, so it waits for the first chart.
+function hasPlotly() {
+  const stored = document.readyState !== "loading" && document.getElementById("plotly");
+  if (stored && !window.Plotly) document.head.append(Object.assign(document.createElement("script"), { text: stored.text }));
+  return Boolean(window.Plotly);
+}
+
 const nearScreen = new IntersectionObserver(
-  (entries) => entries.filter((entry) => entry.isIntersecting && window.Plotly).forEach(({ target }) => {
+  (entries) => entries.filter((entry) => entry.isIntersecting && hasPlotly()).forEach(({ target }) => {
     nearScreen.unobserve(target);
     draw(target);
   }),

@@ -59,5 +59,4 @@ history.scrollRestoration = "manual";
 document.documentElement.classList.add("scripted");
 for (const element of document.querySelectorAll("#filter, .controls")) element.hidden = false;
 follow();
-// Plotly comes after this script, so that the page shows without waiting for it.
 addEventListener("DOMContentLoaded", () => watchCharts());
