@@ -1,6 +1,7 @@
 """`kwh model` and `kwh profile`, on the demo's made-up tables."""
 
 import json
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -84,3 +85,8 @@ def test_a_trace_that_names_no_gpu_asks_for_one(demo, tmp_path):
     done = demo.run("profile", trace)
     assert done.code == 2 and "--gpu" in done.err
     assert demo.run("profile", trace, "--gpu", "h100", "-f", "json").json[0]["verdict"] == "slow"
+
+
+def test_the_open_kernel_that_is_named_can_be_shown(demo):
+    (command,) = re.findall(r"`kwh (show .*)`", priced(demo).out)
+    assert demo.run(*command.split()).out.strip()

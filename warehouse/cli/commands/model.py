@@ -114,11 +114,15 @@ def _print_worth(row: Row) -> None:
         return
     print("\nWorth writing: what each output token could gain. No real kernel reaches the bound.")
     print_columns(
-        ["kernel", "at the bound", "with the best library", "contest boards", "open kernel (kwh show KEY --code)"],
+        ["kernel", "at the bound", "with the best library"],
         [
             [f"{g['name']} ({g['phase']})", readable_ns(g["to_bound_ns"]),
-             g["to_best_ns"] and f"{readable_ns(g['to_best_ns'])} ({g['best_library']})", ", ".join(g["boards"]),
-             "".join(g["open_kernels"][:1])]
+             g["to_best_ns"] and f"{readable_ns(g['to_best_ns'])} ({g['best_library']})"]
             for g in gains
         ],
     )  # fmt: skip
+    for family, gain in {gain["family"]: gain for gain in gains}.items():
+        if gain["boards"]:
+            print_wrapped(f"Boards for {family}: {', '.join(gain['boards'])}.")
+        for key in gain["open_kernels"][:1]:
+            print_wrapped(f"An open kernel for {family}: `kwh show {key} --code`.")

@@ -30,7 +30,7 @@ def show(
     context: typer.Context,
     name: Annotated[str, typer.Argument(metavar="ID", help=f"A timing_key, or {FORMS}.", show_default=False)],
     manifest: Annotated[bool, typer.Option("--manifest", help="Print the canonical manifests, one a line.")] = False,
-    source: Annotated[bool, typer.Option("--source", help="Print the landed code.")] = False,
+    source: Annotated[bool, typer.Option("--source", "--code", help="Print the landed code.")] = False,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Everything about a timing, a run, an implementation or a submission."""
