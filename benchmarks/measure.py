@@ -23,7 +23,7 @@ RELEASE_0_2_0 = "24e8e68"
 PLAIN_LOAD = """
 import duckdb, sys
 query = "create table loaded as from read_parquet(?, union_by_name = true, filename = true)"
-duckdb.connect(sys.argv[1]).execute(query, [f"{sys.argv[2]}/**/*.parquet"])
+duckdb.connect(sys.argv[1]).execute("set enable_progress_bar = false").execute(query, [f"{sys.argv[2]}/**/*.parquet"])
 """
 MB = 1e6
 PER_SHAPE_MANIFEST = {
