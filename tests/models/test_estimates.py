@@ -5,6 +5,7 @@ from itertools import product
 
 import pytest
 
+import warehouse
 from tests.kwh import Kwh
 from tests.sweeps import gemm, table, write
 
@@ -42,7 +43,12 @@ def home(once):
             | table("moe", *experts(4096), kernel_source="fused")
             | table("moe", *experts(2048), kernel_source="fused", version="2.0")
         )
-        Kwh(folder / "home").land("aiconfigurator", write(folder / "files", files)).build()
+        Kwh(folder / "home").land("aiconfigurator", write(folder / "files", files))
+        # One's own timings are no library's, and their GPU's short name must not hide the libraries' GPU.
+        (mine := folder / "mine.csv").write_text(
+            "operation,gpu,dtype,m,n,k,value,unit\ngemm,H200,bf16,768,4096,4096,1,s"
+        )
+        warehouse.add(mine, project="mine", commit="c1", home=folder / "home")
 
     return Kwh(once("estimates", make) / "home")
 
@@ -134,9 +140,9 @@ def test_the_curve_is_drawn_along_the_axis_that_is_left_out(home, tmp_path):
 
 
 def test_find_leads_with_the_estimate_and_keeps_it_out_of_its_rows(home):
-    printed = home.run("find", "gemm", "m=768", *SHAPE, "--mine", "10ms").out
+    printed = home.run("find", "gemm", "m=700", *SHAPE, "--mine", "10ms").out
     assert printed.startswith("Estimate") and "loses" in printed and "harnesses differ" in printed
-    assert {row["axes"]["m"] for row in home.run("find", "gemm", "m=768", *SHAPE, "-f", "json").json} == {512, 1024}
+    assert {row["axes"]["m"] for row in home.run("find", "gemm", "m=700", *SHAPE, "-f", "json").json} == {512, 1024}
 
 
 def test_rank_sets_timings_of_no_board_against_the_best_library(home, tmp_path):

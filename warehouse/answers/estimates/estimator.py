@@ -67,9 +67,10 @@ class Estimator:
         self._slices, self._tables = cache(self._read), cache(self._list_tables)
 
     def gpus_named(self, name: str) -> list[str]:
+        """A whole product name means that one alone. A word such as h100 means all that have it."""
         name = " ".join(name.split())
         fitting = [gpu for gpu, row in self.gpus.items() if is_gpu(name, gpu, row["architecture"])]
-        return [gpu for gpu in self.gpus if gpu.casefold() == name.casefold()] or fitting
+        return [gpu for gpu in self.gpus if " " in name and gpu.casefold() == name.casefold()] or fitting
 
     def estimate(self, shapes: Sequence[Shape]) -> list[list[Estimate]]:
         """For each shape, an estimate for each GPU of that name and each library, the fastest first."""
@@ -195,7 +196,7 @@ class Estimator:
                         f"No trusted table of {shape.family} on this GPU has the {name} {asked}. These exist: {others}."
                     )
                 tables = kept
-        return f"No trusted table of {shape.family} on this GPU has all its sizes."
+        return "No table here has all its sizes and was judged. If release 0.2.0 wrote this, build or export again."
 
     def _list_tables(self, family: str, gpus: tuple[str, ...]) -> list[tuple[Any, ...]]:
         return self.connection.execute(

@@ -11,6 +11,7 @@ import numpy as np
 from warehouse.answers.estimates.families import ESTIMATED, NO_WINDOW, Array
 from warehouse.answers.estimates.surface import Surface
 from warehouse.core.database import Connection, column, identifier, literal, rows
+from warehouse.sources.source import OWN
 
 KIND = "source, gpu, library, version, timer, input_dtype, dtype, output_dtype, scaling, is_private, is_latest"
 TRUSTED = "is_eligible and not coalesce(is_spike, false) and run_key is null and project is null and latency_ns > 0"
@@ -95,9 +96,9 @@ def read_slices(connection: Connection, family: str, gpus: list[str], condition:
 
 
 def covered_gpus(connection: Connection) -> list[dict[str, Any]]:
-    """Each GPU that has timings, with its peaks and its families."""
+    """Each GPU that libraries have timings on, with its peaks and its families."""
     return rows(
         connection,
         "from dim_gpus join (select gpu, list(distinct family) as families from timing_coverage "
-        "where eligible > 0 and library is not null group by gpu) using (gpu) order by gpu",
+        f"where eligible > 0 and library is not null and source <> {literal(OWN)} group by gpu) using (gpu) order by gpu",
     )
