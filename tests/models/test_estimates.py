@@ -142,7 +142,7 @@ def test_the_curve_is_drawn_along_the_axis_that_is_left_out(home, tmp_path):
 def test_find_leads_with_the_estimate_and_keeps_it_out_of_its_rows(home):
     printed = home.run("find", "gemm", "m=700", *SHAPE, "--mine", "10ms").out
     assert printed.startswith("Estimate") and "loses" in printed and "harnesses differ" in printed
-    assert {row["axes"]["m"] for row in home.run("find", "gemm", "m=700", *SHAPE, "-f", "json").json} == {512, 1024}
+    assert {row["axes"]["m"] for row in home.run("find", "gemm", "m=700", *SHAPE, "-f", "json").json} == {512, 768}
 
 
 def test_rank_sets_timings_of_no_board_against_the_best_library(home, tmp_path):

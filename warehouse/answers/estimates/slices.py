@@ -100,5 +100,6 @@ def covered_gpus(connection: Connection) -> list[dict[str, Any]]:
     return rows(
         connection,
         "from dim_gpus join (select gpu, list(distinct family) as families from timing_coverage "
-        f"where eligible > 0 and library is not null and source <> {literal(OWN)} group by gpu) using (gpu) order by gpu",
+        f"where eligible > 0 and library is not null and source <> {literal(OWN)} group by gpu) "
+        "using (gpu) order by gpu",
     )
