@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -59,12 +59,12 @@ class Estimate:
 class Estimator:
     """Keeps what it has read, so that many shapes cost little more than one."""
 
-    def __init__(self, connection: Connection, *, public_only: bool = False, for_serving: bool = False) -> None:
+    def __init__(self, connection: Connection, *, for_serving: bool = False) -> None:
         """`for_serving` takes an older version over a newer one that was timed eagerly or scales in another way."""
-        self.connection, self.public_only, self.for_serving = connection, public_only, for_serving
+        self.connection, self.for_serving = connection, for_serving
         self.gpus = {row["gpu"]: row for row in covered_gpus(connection)}
         self.dtype_name = cache(lambda text: dtype_name(connection, text))
-        self._slices, self._tables = cache(self._read), cache(self._list_tables)
+        self._slices, self._tables = cache(partial(read_slices, connection)), cache(self._list_tables)
 
     def gpus_named(self, name: str) -> list[str]:
         """A whole product name means that one alone. A word such as h100 means all that have it."""
@@ -109,13 +109,10 @@ class Estimator:
             return [[Estimate("; ".join(gpus), reason=self._why_no_table(shape, gpus))] * len(sizes)]
         return list(answers.values())
 
-    def _read(self, family: str, gpus: tuple[str, ...], condition: str) -> list[Slice]:
-        return read_slices(self.connection, family, list(gpus), condition + " and not is_private" * self.public_only)
-
     def _settles(self, answer: Estimate, dtype: str) -> bool:
         """Whether no older version could rank before it."""
         nearness = ON_SWEEP if answer.is_on_sweep else INSIDE
-        return bool(answer.slice and answer.latency_ns and not any(self._rank(answer.slice, dtype, nearness)[:5]))
+        return bool(answer.slice and answer.latency_ns and not any(self._drawbacks(answer.slice, dtype, nearness)))
 
     def _answers(
         self, shape: Shape, dtype: str, slices: Sequence[Slice], sizes: Any
@@ -140,23 +137,25 @@ class Estimator:
                         best[number], ranks[number] = answer, possible[nearness]
         return best
 
-    def _rank(self, piece: Slice, dtype: str, nearness: int) -> tuple[Any, ...]:
-        """The least is asked. A newer MoE table often has other models' layers alone, and so gives way to an older."""
-        is_eager, scales_otherwise = (
-            piece.timer == "eager",
-            piece.dtype_name.endswith("_block") != dtype.endswith("_block"),
-        )
-        routing = piece.options.get("routing")
+    def _drawbacks(self, piece: Slice, dtype: str, nearness: int) -> tuple[bool, ...]:
+        """What makes a slice give way to an older version's, the weightiest first."""
         return (
             nearness == TOO_FAR,
-            self.for_serving and scales_otherwise,
-            self.for_serving and is_eager,
+            self.for_serving and piece.scales_unlike(dtype),
+            self.for_serving and piece.is_eager,
             piece.options.get("gated") is False,
-            piece.family == "moe" and nearness != ON_SWEEP,
+            piece.family == "moe" and nearness != ON_SWEEP,  # A newer table often has other models' layers alone.
+        )
+
+    def _rank(self, piece: Slice, dtype: str, nearness: int) -> tuple[Any, ...]:
+        """The slice with the least rank answers."""
+        routing = piece.options.get("routing")
+        return (
+            *self._drawbacks(piece, dtype, nearness),
             not piece.is_latest,
             -piece.age,
-            scales_otherwise,
-            is_eager,
+            piece.scales_unlike(dtype),
+            piece.is_eager,
             piece.input_dtype != piece.dtype,
             nearness,
             USUAL_ROUTINGS.index(routing) if routing in USUAL_ROUTINGS else len(USUAL_ROUTINGS),
@@ -202,8 +201,6 @@ class Estimator:
         return self.connection.execute(
             f"select distinct dtype, library, version from timings where family = {literal(family)} "
             f"and gpu in ({', '.join(map(literal, gpus))}) and {TRUSTED} and dtype is not null"
-            + " and not is_private"
-            * self.public_only
         ).fetchall()
 
 

@@ -16,18 +16,20 @@ def dtype_bytes(dtype: str) -> float:
     return int(bits[1]) / 8 if bits else 2
 
 
-def peak_tflops(gpu: Row, dtype: str) -> float | None:
-    """Narrow weights for which the GPU has no arithmetic have no peak of their own."""
-    bits = round(8 * dtype_bytes(dtype))
-    peak: float | None = gpu.get(f"{'int' if 'int' in dtype else 'fp'}{bits}_tflops")
-    return peak
+def _highest_tflops(gpu: Row, input_dtype: str, dtype: str) -> float:
+    """The higher of the two dtypes' peaks, as the macro highest_peak has it. Infinite if the input's is unknown."""
+    of_input, of_weights = (
+        gpu.get(f"{'int' if 'int' in each else 'fp'}{round(8 * dtype_bytes(each))}_tflops")
+        for each in (input_dtype, dtype)
+    )
+    return max(of_input or np.inf, of_weights or 0)
 
 
 def least_ns(family: str, sizes: Array, gpu: Row, input_dtype: str, dtype: str) -> Array:
     """As docs/trust.md judges a timing: by the higher of its dtypes' peaks, and by the bytes that no cache holds."""
     spec = ESTIMATED[family]
     flops, traffic = spec.work(spec.named(sizes), dtype_bytes(input_dtype), dtype_bytes(dtype))
-    tflops = max(peak_tflops(gpu, input_dtype) or np.inf, peak_tflops(gpu, dtype) or 0)
+    tflops = _highest_tflops(gpu, input_dtype, dtype)
     uncached = traffic - (gpu["cache_mib"] or np.inf) * MIB
     return np.asarray(np.maximum(flops / tflops / 1e3, np.maximum(uncached, 0) / (gpu["memory_gb_per_s"] or np.inf)))
 
@@ -40,5 +42,5 @@ def bound_ns(family: str, axes: Mapping[str, Any], gpu: Row, input_dtype: str, d
     flops, traffic = spec.work(sizes, dtype_bytes(input_dtype), dtype_bytes(dtype))
     if family == "moe":
         flops, traffic = 1.5 * flops, 3 * sizes.hidden * sizes.intermediate * dtype_bytes(dtype) * used_experts(sizes)
-    tflops = max(peak_tflops(gpu, input_dtype) or np.inf, peak_tflops(gpu, dtype) or 0)
+    tflops = _highest_tflops(gpu, input_dtype, dtype)
     return float(max(flops[0] / tflops / 1e3, traffic[0] / (gpu["memory_gb_per_s"] or np.inf))) or None

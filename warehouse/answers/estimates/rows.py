@@ -47,7 +47,7 @@ def _row(number: int, shape: Shape | None, answer: Estimate) -> Row:
         "input_dtype": piece and piece.input_dtype,
         "timer": piece and piece.timer,
         "assumed": shape and {**shape.assumed, **taken},
-        "caveat": piece and (" ".join(filter(None, [EAGER * (piece.timer == "eager"), piece.caveat])) or None),
+        "caveat": piece and (" ".join(filter(None, [EAGER * piece.is_eager, piece.caveat])) or None),
         "source": piece and piece.source,
         "is_private": piece and piece.is_private,
         "rests_on": answer.points(),

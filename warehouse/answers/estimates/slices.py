@@ -1,7 +1,7 @@
 """Reading the trusted timings that estimates rest on, a slice at a time."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -49,8 +49,16 @@ class Slice:
     def dtype_name(self) -> str:
         return "fp8_block" if self.dtype.startswith("fp8") and self.scaling == "block" else self.dtype
 
+    @property
+    def is_eager(self) -> bool:
+        return self.timer == "eager"
 
-def read_slices(connection: Connection, family: str, gpus: list[str], condition: str) -> list[Slice]:
+    def scales_unlike(self, dtype: str) -> bool:
+        """Whether just one of the two is block-scaled."""
+        return self.dtype_name.endswith("_block") != dtype.endswith("_block")
+
+
+def read_slices(connection: Connection, family: str, gpus: Sequence[str], condition: str) -> list[Slice]:
     """Where a library timed a shape several times or with several kernels, its least time counts."""
     sizes = ESTIMATED[family].sizes
     usual = {"window": NO_WINDOW, "tp": 1, "ep": 1}

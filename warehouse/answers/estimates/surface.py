@@ -208,7 +208,7 @@ def _blend(rates: Array, power: float) -> tuple[float, float, Array]:
 
 
 def _positive_fit(terms: Array, targets: Array) -> Array:
-    """Least squares, dropping the terms that come out negative. Importing SciPy's nnls costs as much as a `find`."""
+    """Least squares, dropping the terms that come out negative. Importing SciPy's nnls would add most of a `find`."""
     amounts, kept = np.zeros(terms.shape[1]), list(range(terms.shape[1]))
     sizes = np.linalg.norm(terms, axis=0)
     while (fitted := np.linalg.lstsq(terms[:, kept] / sizes[kept], targets, rcond=1e-9)[0]).min() < 0:

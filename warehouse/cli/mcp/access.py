@@ -86,7 +86,7 @@ def _interrupt_late(connection: Connection, done: threading.Event) -> None:
         pause = 0.05
 
 
-def reply(connection: Connection, found: Sequence[Row], notes: Sequence[str] = (), **more: Any) -> dict[str, Any]:
+def reply(connection: Connection, found: Sequence[Row], notes: Sequence[str] = ()) -> dict[str, Any]:
     """The first rows that fit, without their empty values, and the terms of their sources."""
     kept, size = [], 0
     for row in found[:MOST_ROWS]:
@@ -103,7 +103,7 @@ def reply(connection: Connection, found: Sequence[Row], notes: Sequence[str] = (
         "select source, licence, attribution, rights from dim_sources where list_contains(?::varchar[], source)",
         [sources],
     )
-    return {"rows": kept, "is_cut": is_cut, "notes": list(notes), **as_json(more), "terms": terms}
+    return {"rows": kept, "is_cut": is_cut, "notes": list(notes), "terms": terms}
 
 
 def _shortened(value: Any) -> Any:
