@@ -17,6 +17,11 @@ class Standings(NamedTuple):
     caveats: list[Row]
     is_serving: bool
 
+    @property
+    def warnings(self) -> list[str]:
+        """The caveats that bear on these rows."""
+        return leaderboard.caveats_on(self.caveats, self.rows) if self.caveats else []
+
 
 def standings_of(
     connection: Connection, board: str | None, at: str | None, division: str | None, limit: int | None

@@ -134,10 +134,13 @@ def published_macros() -> str:
     )
 
 
+def macro_statement(model: Model) -> str:
+    return f"create or replace macro {model.relation}({model.directives['parameters']}) as table\n{model.sql}"
+
+
 def create_macro(connection: Connection, model: Model) -> None:
-    name, parameters = model.relation, model.directives["parameters"]
-    connection.execute(f"create or replace macro {name}({parameters}) as table\n{model.sql}")
-    connection.execute(f"comment on macro table {name} is {literal(model.description)}")
+    connection.execute(macro_statement(model))
+    connection.execute(f"comment on macro table {model.relation} is {literal(model.description)}")
 
 
 def dependencies(connection: Connection, models: Mapping[str, Model]) -> dict[str, set[str]]:

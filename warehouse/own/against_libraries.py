@@ -1,6 +1,8 @@
 """A user's timings that belong to no board, each set against the best library for its shape."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 from warehouse.answers.estimates.estimator import Estimator
 from warehouse.answers.estimates.rows import estimate_rows
@@ -15,22 +17,17 @@ from warehouse.sources.local.units import parse_unit
 def against_libraries(connection: Connection, cases: Sequence[Case], gpu: str | None, dtype: str | None) -> list[Row]:
     """A row for each case. `gpu` and `dtype` override the file's."""
     shapes = [_shape(case, gpu, dtype) for case in cases]
-    best: dict[int, Row] = {}
-    for row in estimate_rows(Estimator(connection), shapes):
-        if row["row"] not in best or (row["latency_ns"] or float("inf")) < (
-            best[row["row"]]["latency_ns"] or float("inf")
-        ):
-            best[row["row"]] = row
+    by_case = groupby(estimate_rows(Estimator(connection), shapes), lambda row: row["row"])
     return [
         {"operation": case.operation, "implementation": case.implementation, "axes": case.axes}
-        | set_against(_latency_ns(case), best[number])
-        for number, case in enumerate(cases, 1)
+        | set_against(_latency_ns(case), estimates)
+        for case, (_, estimates) in zip(cases, by_case, strict=True)
     ]
 
 
-def set_against(latency_ns: float | None, best: Row) -> Row:
+def set_against(latency_ns: float | None, estimates: Iterable[Row]) -> Row:
     """`verdict` is wins, loses, ties (inside the library's range) or impossible (beyond the GPU's peak)."""
-    verdict = None
+    best, verdict = min(estimates, key=lambda row: row["latency_ns"] or math.inf), None
     if latency_ns and best["latency_ns"]:
         verdict = "wins" if latency_ns < best["low_ns"] else "loses" if latency_ns > best["high_ns"] else "ties"
         verdict = "impossible" if latency_ns * 1.1 < (best["least_ns"] or 0) else verdict

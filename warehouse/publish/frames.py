@@ -106,16 +106,12 @@ def model(
 
     `kernels` and `worth_writing` are lists: `.explode("kernels")` gives a row for each kernel.
     """
-    from warehouse.answers.estimates.estimator import Estimator
-    from warehouse.answers.workloads.model import deployment_of, price_model
-    from warehouse.answers.workloads.worth import with_advice
+    from warehouse.answers.workloads.worth import advised_model
 
+    load = {"tp": tp, "ep": ep, "batch": batch, "input_tokens": input_tokens, "output_tokens": output_tokens}
     with connect(home) as connection:
-        estimator = Estimator(connection, for_serving=True)
-        load = {"tp": tp, "ep": ep, "batch": batch, "input_tokens": input_tokens, "output_tokens": output_tokens}
-        deployment = deployment_of(config, estimator, dtype=dtype, kv_dtype=kv_dtype, **load)
-        gpus = [gpu] if isinstance(gpu, str) else gpu
-        return _frame(with_advice(connection, price_model(estimator, deployment, gpus, library)))
+        _, found = advised_model(connection, config, gpu, library, dtype=dtype, kv_dtype=kv_dtype, **load)
+    return _frame(found)
 
 
 def profile(trace: "str | os.PathLike[str]", *, gpu: str | None = None, home: Location | None = None) -> "pl.DataFrame":
@@ -136,12 +132,11 @@ def leaderboard(
     home: Location | None = None,
 ) -> "pl.DataFrame":
     """A board's standings, today or `at` a time or at "deadline". Without a board, the boards. Caveats are warnings."""
-    from warehouse.answers.leaderboard import caveats_on
     from warehouse.answers.standings import standings_of
 
     with connect(home) as connection:
         found = standings_of(connection, board, at.isoformat() if isinstance(at, date) else at, division, limit)
-    return _frame(found.rows, caveats_on(found.caveats, found.rows) if found.caveats else [])
+    return _frame(found.rows, found.warnings)
 
 
 def regressions(

@@ -16,6 +16,8 @@ from warehouse.core.database import Row
 from warehouse.core.limits import GIB
 from warehouse.errors import BadInputError, UsageError, WarehouseError
 
+Config = str | os.PathLike[str] | dict[str, Any]
+"""A config.json's path, a Hub id, or the config itself."""
 USABLE_MEMORY = 0.9
 """The share that servers give to weights and cache by default."""
 SMALL_KERNEL_BYTES = 20
@@ -44,7 +46,7 @@ class Constants:
 
 
 def deployment_of(
-    config: "str | os.PathLike[str] | dict[str, Any]",
+    config: Config,
     estimator: Estimator,
     *,
     dtype: str | None = None,

@@ -1,5 +1,11 @@
 """Which of a model's kernels are worth writing, and where others have tried."""
 
+from collections.abc import Sequence
+from typing import Any
+
+from warehouse.answers.estimates.estimator import Estimator
+from warehouse.answers.workloads.deployment import Deployment
+from warehouse.answers.workloads.model import Config, deployment_of, price_model
 from warehouse.core.database import Connection, Row, rows
 
 MOST_NAMED = 3
@@ -50,8 +56,13 @@ def earlier_work(connection: Connection) -> dict[str, Row]:
     return {row.pop("family"): row for row in found}
 
 
-def with_advice(connection: Connection, priced: list[Row]) -> list[Row]:
-    """Each row gains `worth_writing`."""
+def advised_model(
+    connection: Connection, config: Config, gpus: str | Sequence[str], library: str | None, **options: Any
+) -> tuple[Deployment, list[Row]]:
+    """What `kwh model` answers: the priced rows, each with `worth_writing`. The options are `deployment_of`'s."""
+    estimator = Estimator(connection, for_serving=True)
+    deployment = deployment_of(config, estimator, **options)
+    priced = price_model(estimator, deployment, [gpus] if isinstance(gpus, str) else gpus, library)
     earlier, kept = earlier_work(connection), ("name", "phase", "family", "to_bound_ns", "to_best_ns", "best_library")
     for row in priced:
         row["worth_writing"] = [
@@ -59,4 +70,4 @@ def with_advice(connection: Connection, priced: list[Row]) -> list[Row]:
             | {key: earlier.get(gain["family"], {}).get(key) or [] for key in ("boards", "open_kernels")}
             for gain in worth_writing(row)
         ]
-    return priced
+    return deployment, priced

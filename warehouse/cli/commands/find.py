@@ -1,6 +1,5 @@
 """`kwh find`."""
 
-import math
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -126,5 +125,5 @@ def _lead_with(estimates: list[Row], mine_ns: float | None, form: Format) -> Non
         print_estimate(estimates, with_points=False)
         if mine_ns:
             print()
-            print_against([set_against(mine_ns, min(estimates, key=lambda row: row["latency_ns"] or math.inf))])
+            print_against([set_against(mine_ns, estimates)])
         print()

@@ -4,7 +4,6 @@ from typing import Annotated
 
 import typer
 
-from warehouse.answers import leaderboard as leaderboard_answer
 from warehouse.answers.standings import standings_of
 from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
 from warehouse.cli.opening import opened
@@ -35,10 +34,11 @@ def leaderboard(
 ) -> None:
     """A board's standings: each author's best, by the upstream's own rule."""
     with opened(home_of(context)) as connection:
-        found, moment, caveats, is_serving = standings_of(connection, board, at, division, limit)
+        standings = standings_of(connection, board, at, division, limit)
+    found, moment, caveats, is_serving = standings
     if form is not Format.TABLE:
         print_dicts(found, form)
-        for explanation in leaderboard_answer.caveats_on(caveats, found) if caveats else []:
+        for explanation in standings.warnings:
             say(f"Warning: {explanation}")
     elif board is None:
         print_labelled(

@@ -42,15 +42,12 @@ def model(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """What serving a model would cost, kernel by kernel, and which kernel is worth writing."""
-    from warehouse.answers.estimates.estimator import Estimator
-    from warehouse.answers.workloads.model import NOT_MODELLED, deployment_of, price_model
-    from warehouse.answers.workloads.worth import with_advice
+    from warehouse.answers.workloads.model import NOT_MODELLED
+    from warehouse.answers.workloads.worth import advised_model
 
+    load = {"tp": tp, "ep": ep, "batch": batch, "input_tokens": input_tokens, "output_tokens": output_tokens}
     with opened(home_of(context)) as connection:
-        estimator = Estimator(connection, for_serving=True)
-        load = {"tp": tp, "ep": ep, "batch": batch, "input_tokens": input_tokens, "output_tokens": output_tokens}
-        deployment = deployment_of(config, estimator, dtype=dtype, kv_dtype=kv_dtype, **load)
-        found = with_advice(connection, price_model(estimator, deployment, gpu, library))
+        deployment, found = advised_model(connection, config, gpu, library, dtype=dtype, kv_dtype=kv_dtype, **load)
     if plot:
         from warehouse.publish.charts import draw_model
 

@@ -15,15 +15,14 @@ from warehouse.answers.estimates.estimator import Estimator
 from warehouse.answers.estimates.rows import estimate_rows, verdicts
 from warehouse.answers.estimates.shapes import shape_of, typed_values
 from warehouse.answers.inventory import Inventory
-from warehouse.answers.leaderboard import caveats_on
 from warehouse.answers.lookup import look_up, meanings
 from warehouse.answers.search import Search
 from warehouse.answers.show import describe
 from warehouse.answers.show_timing import timing
 from warehouse.answers.standings import standings_of
 from warehouse.answers.typed_axes import as_typed, parse_axes
-from warehouse.answers.workloads.model import NOT_MODELLED, deployment_of, price_model
-from warehouse.answers.workloads.worth import with_advice
+from warehouse.answers.workloads.model import NOT_MODELLED
+from warehouse.answers.workloads.worth import advised_model
 from warehouse.cli.found import closing_sentences, opening_sentences
 from warehouse.cli.mcp.access import MOST_ROWS, Access, reply
 from warehouse.cli.output import unique_names
@@ -115,10 +114,8 @@ class Tools:
         """
         load = {"tp": tp, "ep": ep, "batch": batch, "input_tokens": input_tokens, "output_tokens": output_tokens}
         with self.access.connection() as connection:
-            estimator = Estimator(connection, for_serving=True)
-            deployment = deployment_of(config, estimator, dtype=dtype, kv_dtype=kv_dtype, **load)
-            found = price_model(estimator, deployment, [gpu] if isinstance(gpu, str) else gpu, library)
-            return reply(connection, with_advice(connection, found), [NOT_MODELLED])
+            _, found = advised_model(connection, config, gpu, library, dtype=dtype, kv_dtype=kv_dtype, **load)
+            return reply(connection, found, [NOT_MODELLED])
 
     def leaderboard(
         self, board: str | None = None, division: str | None = None, at: str | None = None, limit: int = 10
@@ -129,7 +126,7 @@ class Tools:
         """
         with self.access.connection() as connection:
             found = standings_of(connection, board, at, division, max(limit, 1))
-            return reply(connection, found.rows, caveats_on(found.caveats, found.rows) if found.caveats else [])
+            return reply(connection, found.rows, found.warnings)
 
     def show(self, id: str) -> Reply:
         """Everything about one result: how it was timed, its rank, doubts about it, and where it came from.

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 
 import duckdb
 
-from warehouse.build.models import INTERNAL, dependencies, published_macros, read_models
+from warehouse.build.models import INTERNAL, dependencies, macro_statement, published_macros, read_models
 from warehouse.core.database import Connection, identifier, literal, scratch_connection
 from warehouse.publish.snapshots.tables import Table
 
@@ -24,14 +24,12 @@ def add_views(connection: Connection, stored: Collection[str]) -> list[str]:
     connection.execute(schema := f"create schema if not exists {INTERNAL}")
     made = [schema]
     for model in map(rest.__getitem__, dependencies(connection, rest)):
-        if model.materialize.endswith("macro"):
-            statement = f"create or replace macro {model.relation}({model.directives['parameters']}) as table\n"
-        else:
-            statement = f"create or replace view {model.relation} as\n"
+        is_macro = model.materialize.endswith("macro")
+        statement = macro_statement(model) if is_macro else f"create or replace view {model.relation} as\n{model.sql}"
         # One that reads what an older snapshot lacks is left out, so that the others still open.
         with contextlib.suppress(duckdb.BinderException, duckdb.CatalogException):
-            connection.execute(statement + model.sql)
-            made.append(statement + model.sql.strip().removesuffix(";"))
+            connection.execute(statement)
+            made.append(statement.strip().removesuffix(";"))
     return made
 
 
