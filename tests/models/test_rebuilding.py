@@ -1,10 +1,12 @@
 """The one rule by which models are rebuilt, as `build.state` tells it."""
 
 import shutil
+import subprocess
+import sys
 
 import pytest
 
-from tests.kwh import Kwh
+from tests.kwh import ROOT, Kwh
 from tests.toy import install, sheet
 
 REBUILT = "select distinct model from build.state where is_rebuilt"
@@ -54,3 +56,26 @@ def test_an_edited_model_is_rebuilt_with_its_readers_and_nothing_else(sql, files
     assert kwh.build().column(REBUILT) == ["timing_coverage"]
     assert reasons(kwh, "timing_coverage") == ["its code changed"]
     assert kwh.one("select count(*) from timing_coverage") == 1
+
+
+FINGERPRINTS = """
+from warehouse.build.fingerprints import index_fingerprint, staging_fingerprint
+from warehouse.sources import SOURCES
+print(staging_fingerprint(SOURCES["liger"]), index_fingerprint(SOURCES["liger"]))
+"""
+
+
+def test_an_upgrade_of_any_file_outdates_what_was_staged(tmp_path):
+    for folder in ("warehouse", "sql"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+
+    def after_editing(name):
+        with (tmp_path / name).open("a") as file:
+            file.write("\n")
+        return subprocess.check_output([sys.executable, "-c", FINGERPRINTS], cwd=tmp_path, text=True).split()
+
+    helpers = ("sources/fields.py", "core/vocabulary.py", "core/version.py", "a_new_module.py")
+    stagings, indexes = zip(*(after_editing(f"warehouse/{name}") for name in helpers), strict=True)
+    assert len(set(stagings)) == len(set(indexes)) == len(helpers)
+    assert after_editing("sql/staging/sol/gaps.sql")[0] == stagings[-1]
+    assert after_editing("sql/a_new_file.sql")[0] != stagings[-1]

@@ -5,6 +5,7 @@ import inspect
 import json
 import os
 import sys
+from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 
@@ -13,10 +14,12 @@ import duckdb
 from warehouse.build.models import PACKAGE, sql_path
 from warehouse.build.source_sql import macro_folders, own_models, reference_folders, sql_folder
 from warehouse.core import disk
+from warehouse.core.version import __version__
+from warehouse.sources import SOURCES
 from warehouse.sources.source import Source
 
-SHARED_PYTHON = ("ingest/raw", "ingest/readers", "core/decoding.py", "build", "sources/source.py", "sources/table.py")
-"""What stands between raw and a model for every source."""
+NOT_SHARED_BY_STAGING = ("staging", "intermediate", "marts", "checks/marts", "snapshot", "columns.toml", "README.md")
+"""Of sql/. What is left out is listed, so that a new folder counts without being named."""
 LASTING_FILES = ("state.sql", "analysed_code.sql")
 
 
@@ -25,19 +28,20 @@ def fingerprint(*parts: str) -> str:
 
 
 def code_fingerprint(*parts: str | Path) -> str:
-    """Covers the shared Python and these files or folders, which are in sql/ unless they are absolute."""
-    return fingerprint(_shared_python(), *(_files_fingerprint(sql_path(str(part))) for part in parts))
+    """Covers all of the package's Python, and these files or folders, which are in sql/ unless they are absolute."""
+    return fingerprint(_package_fingerprint(), *(_files_fingerprint(sql_path(str(part))) for part in parts))
 
 
 def staging_fingerprint(source: Source) -> str:
-    shared = ("macros", "code", "schemas", "raw", "timings", "checks/staging")
-    own = (sql_folder(source), *macro_folders(source), *reference_folders(source), *_own_python(source))
-    return fingerprint(code_fingerprint(*shared, *own), repr((source.terms, source.precedence)))
+    shared = _files_fingerprint(sql_path(), without=NOT_SHARED_BY_STAGING)
+    own = code_fingerprint(sql_folder(source), *macro_folders(source), *reference_folders(source))
+    return fingerprint(shared, own, _plug_in_fingerprint(source), repr((source.terms, source.precedence)))
 
 
 def index_fingerprint(source: Source) -> str:
-    code = code_fingerprint("macros", "raw/record_index.sql", *macro_folders(source), *_own_python(source))
-    return fingerprint(code, *(model.sql for model in own_models(source).values() if model.materialize == "indexed"))
+    code = code_fingerprint("macros", "raw/record_index.sql", *macro_folders(source))
+    indexed = (model.sql for model in own_models(source).values() if model.materialize == "indexed")
+    return fingerprint(code, _plug_in_fingerprint(source), *indexed)
 
 
 def analysis_fingerprint() -> str:
@@ -69,27 +73,36 @@ def own_models_fingerprint(folder: Path) -> str:
 
 
 @cache
-def _shared_python() -> str:
-    return fingerprint(*(_files_fingerprint(PACKAGE / part) for part in SHARED_PYTHON))
+def _package_fingerprint() -> str:
+    """Every file, since any of them may be a helper that some source imports."""
+    return fingerprint(__version__, _files_fingerprint(PACKAGE, without=("sql",)))
 
 
-def _own_python(source: Source) -> list[Path]:
-    """The built-in module or the plug-in's package that its functions come from."""
-    if source.sql is None:
-        return sorted(path for path in (PACKAGE / "sources").glob("*") if path.stem == source.name)
-    modules = (inspect.getmodule(getattr(f, "func", f)) for f in (source.fetch, source.sample, source.split))
-    packages = {module.__name__.partition(".")[0] for module in modules if module} - {PACKAGE.name}
-    files = [Path(file) for name in packages if (file := getattr(sys.modules[name], "__file__", None))]
-    return sorted(file.parent if file.name == "__init__.py" else file for file in files)
+def _plug_in_fingerprint(source: Source) -> str:
+    """What its installation lists, and the packages that its code is in, which an editable one does not list."""
+    plug_ins = [each for each in (source, *source.uses) if each.sql]
+    parts = [SOURCES.installed_files.get(each.name, "") for each in plug_ins]
+    for name in sorted({package for each in plug_ins for package in _packages_of(each)}):
+        if file := getattr(sys.modules[name], "__file__", None):
+            parts.append(_files_fingerprint(Path(file).parent if Path(file).name == "__init__.py" else Path(file)))
+    return fingerprint(*parts)
 
 
-def _files_fingerprint(root: Path) -> str:
+def _packages_of(source: Source) -> set[str]:
+    parsers = [getattr(table, "parse", table) for table in source.tables.values()]
+    functions = filter(None, (source.fetch, source.sample, source.split, *parsers))
+    modules = (inspect.getmodule(getattr(function, "func", function)) for function in functions)
+    return {module.__name__.partition(".")[0] for module in modules if module} - {PACKAGE.name}
+
+
+def _files_fingerprint(root: Path, without: Collection[str] = ()) -> str:
     """Not cached, since SQL may be edited under a running process. A build asks often, so it avoids pathlib."""
-    paths = [str(root)] if root.is_file() else []
+    paths, left_out = [str(root)] if root.is_file() else [], {str(root / name) for name in without}
     for folder, folders, names in os.walk(root):
-        folders[:] = sorted(name for name in folders if name != "__pycache__")
+        folders[:] = sorted(n for n in folders if n != "__pycache__" and f"{folder}{os.sep}{n}" not in left_out)
         paths += [f"{folder}{os.sep}{name}" for name in sorted(names) if not name.startswith(".")]
-    return fingerprint(*(_checksum(path, os.stat(path).st_ctime_ns) for path in paths if os.path.isfile(path)))  # noqa: PTH113, PTH116
+    files = (path for path in paths if path not in left_out and os.path.isfile(path))  # noqa: PTH113
+    return fingerprint(*(_checksum(path, os.stat(path).st_ctime_ns) for path in files))  # noqa: PTH116
 
 
 @cache

@@ -37,6 +37,8 @@ class Registry(UserDict[str, Source]):
 
     def __init__(self) -> None:
         self._broken: dict[str, str] = {}
+        self.installed_files: dict[str, str] = {}
+        """For each plug-in, its installer's list of its files with their checksums."""
 
     @cached_property
     def data(self) -> dict[str, Source]:  # type: ignore[override]
@@ -44,6 +46,7 @@ class Registry(UserDict[str, Source]):
         for entry in sorted(entry_points(group=ENTRY_POINTS), key=lambda entry: (entry.name, entry.value)):
             try:
                 sources[entry.name] = _load(entry, taken=[*sources, journal.BUILD, journal.SNAPSHOT])
+                self.installed_files[entry.name] = (entry.dist and entry.dist.read_text("RECORD")) or ""
             except (Exception, SystemExit) as error:
                 cause = f"{type(error).__name__}: {first_line(error)}".rstrip(".")
                 self._broken[entry.name] = f"The plug-in {entry.name} ({entry.value}) cannot be loaded: {cause}."
