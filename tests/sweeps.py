@@ -11,9 +11,9 @@ from tests.kwh import Kwh
 from warehouse.plugin import check_source
 from warehouse.sources import SOURCES
 
-AIC, SIM, AITER, CUDNN = "ai-dynamo/aiconfigurator", "ai-dynamo/aisimulate", "ROCm/aiter", "NVIDIA/cudnn-frontend"
+AIC, AITER, CUDNN = "ai-dynamo/aiconfigurator", "ROCm/aiter", "NVIDIA/cudnn-frontend"
 AIC_ROOT = "aic-core/src/aiconfigurator_core/systems/data"
-SIM_ROOT = "python/aisim/src/aisim_core/systems/data"
+DATASET_ROOT, WHEEL_ROOT = "data/op-latency", "aisimulate_core/systems/data"
 H200, A100 = "NVIDIA H200", "NVIDIA A100-SXM4-80GB"
 
 

@@ -11,8 +11,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from tests import given
+from tests.sweeps import DATASET_ROOT, table
 
 KERNELBOT, FLASHINFER = "GPUMODE/kernelbot-data", "flashinfer-ai/flashinfer-trace"
+AISIM = "ai-dynamo/aisim-data"
 PAUSE_SECONDS = 0.02
 
 
@@ -54,6 +56,8 @@ class Upstream(ThreadingHTTPServer):
         self.page_size = 3
         self.gpumode_boards = {}
         self.hub = {KERNELBOT: {}, FLASHINFER: {}}
+        # The dataset must have a table, and this kind gives no timing.
+        self.hub[AISIM] = table("computescale", {"m": 1, "latency": 0.1}, root=DATASET_ROOT)
         self.dataset = self.hub[KERNELBOT]
         self.files = {}
         self.github = defaultdict(dict)

@@ -22,7 +22,15 @@ class OutageError(WarehouseError):
 
 
 class HeldError(WarehouseError):
-    """A load lost so many rows that a person should look before it is applied."""
+    """A person should look before this load is applied."""
+
+
+class ShrunkError(HeldError):
+    """A load lost many rows."""
+
+
+class EmptiedError(WarehouseError):
+    """An upstream, or a part of it that had rows, has none."""
 
 
 def first_line(error: BaseException) -> str:

@@ -19,7 +19,7 @@ from warehouse.core import disk
 from warehouse.core.progress import SILENT, Progress
 from warehouse.core.settings import Settings
 from warehouse.core.stopping import reraise_stop
-from warehouse.errors import HeldError, OutageError, UsageError, explained
+from warehouse.errors import EmptiedError, HeldError, OutageError, ShrunkError, UsageError, explained
 from warehouse.home import Home
 from warehouse.ingest.fetch.http import Http, RateLimitError, redacted
 from warehouse.ingest.raw.loads import Load, is_ahead, landed_sources, load_ids
@@ -43,11 +43,15 @@ def refreshing(
     *,
     with_code: bool = False,
     accept_shrink: bool = False,
+    gpus: Sequence[str] = (),
     progress: Progress = SILENT,
 ) -> Iterator[Outcome]:
     """Ingest the sources (default: the enabled ones), then build if anything changed, yielding each outcome."""
-    for name in sources_to_refresh(home, sources):
-        yield ingest(home, name, with_code=with_code, accept_shrink=accept_shrink, progress=progress)
+    names = sources_to_refresh(home, sources)
+    _check_gpus_apply(gpus, names)
+    for name in names:
+        own_gpus = gpus if SOURCES[name].is_split_by_gpu else ()
+        yield ingest(home, name, with_code=with_code, accept_shrink=accept_shrink, gpus=own_gpus, progress=progress)
     yield build(home, only_if_changed=True, progress=progress)
 
 
@@ -60,13 +64,15 @@ def ingest(
     accept_shrink: bool = False,
     scheduled: bool = False,
     mirror: bool = False,
+    gpus: Sequence[str] = (),
     progress: Progress = SILENT,
 ) -> Outcome:
     """Land one source from `address`, or from its configured one.
 
     What comes from `address` is private, unless `mirror` says that it is a copy of the public upstream.
+    `gpus` takes the place of the source's setting.
     """
-    source_names([source])
+    _check_gpus_apply(gpus, source_names([source]))
     if mirror and not address:
         raise UsageError("--mirror says what the address after --from is, so it needs --from.")
     home.refuse_if_demo()
@@ -83,7 +89,8 @@ def ingest(
         return land(
             home, SOURCES[source], where, http,
             is_configured=address is None, with_code=with_code or own.with_code, accept_shrink=accept_shrink,
-            is_mirror=bool(address) and (mirror or is_known), progress=progress,
+            is_mirror=bool(address) and (mirror or is_known), gpus=gpus or own.gpus or (),
+            are_gpus_typed=bool(gpus), progress=progress,
             vet=None if SOURCES[source].is_api else partial(_vet, home, settings, SOURCES[source]),
         )  # fmt: skip
 
@@ -98,6 +105,8 @@ def land(
     with_code: bool = False,
     accept_shrink: bool = False,
     is_mirror: bool = False,
+    gpus: Sequence[str] = (),
+    are_gpus_typed: bool = False,
     vet: Callable[[Sequence[Load]], None] | None = None,
     progress: Progress = SILENT,
 ) -> Outcome:
@@ -105,22 +114,31 @@ def land(
     from warehouse.ingest.raw.landing import Landing
 
     started, name, public = datetime.now(UTC), source.name, redacted(address)
+    again = f"kwh ingest {name}{'' if is_configured else ' --from ...'}{' --mirror' if is_mirror else ''}"
+    accepting = f"If that is right, run `{again} --accept-shrink`."
     try:
         landing = Landing(home, name, public, is_configured, is_mirror)
+        if source.keeps_rows:
+            landing.part_of = lambda entry: None  # Its folders may be nights that come and go.
         try:
-            source.fetch(Fetch(address, with_code, http, landing, progress))
+            source.fetch(Fetch(address, with_code, http, landing, progress, gpus))
+            landing.refuse_if_emptied(is_accepted=accept_shrink)
             load = landing.commit(datetime.now(UTC), accept_shrink or source.keeps_rows, vet)
             outcome = _outcome(landing, load, started)
         finally:
             with contextlib.suppress(OSError):
                 landing.close()
     except HeldError as error:
-        again = f"kwh ingest {name}{'' if is_configured else ' --from ...'}{' --mirror' * is_mirror} --accept-shrink"
-        outcome = Outcome(name, "held", started, f"held back: {error}. If that is right, run `{again}`.", public)
+        message = f"held back: {error}. {accepting}" if isinstance(error, ShrunkError) else f"held back: {error}"
+        outcome = Outcome(name, "held", started, message, public)
     except Exception as error:
         reraise_stop(error)
         message = f"{explained(error)} Nothing was landed; the warehouse is unchanged."
+        if isinstance(error, EmptiedError):
+            message += f" {accepting}"
         outcome = Outcome(name, "failed", started, message, public)
+        if isinstance(error, UsageError) and are_gpus_typed:
+            is_configured = False  # A misspelt --gpu says nothing of the upstream, so it changes no status.
         if isinstance(error, OutageError | RateLimitError) and not source.is_limited_at(address):
             outcome = replace(outcome, retry="soon" if isinstance(error, OutageError) else "later")
     return journal.record(home, replace(outcome, is_configured=is_configured))
@@ -184,6 +202,12 @@ def retract(home: Home, source: str, load_id: str, *, undo: bool = False, progre
             newest = f"Its newest are {', '.join(known[-3:])}." if known else "Nothing of it has been landed."
             raise UsageError(f'{source} has no load "{load_id}". {newest}')
         set_retracted(home, source, load_id, not undo)
+
+
+def _check_gpus_apply(gpus: Sequence[str], sources: Sequence[str]) -> None:
+    split = [name for name, source in SOURCES.items() if source.is_split_by_gpu]
+    if gpus and set(split).isdisjoint(sources):
+        raise UsageError(f"--gpu chooses among the tables of {' and '.join(split)}, which this would not fetch.")
 
 
 def _normalised(address: str) -> str:

@@ -111,8 +111,8 @@ def test_a_board_whose_authors_all_improve_has_not_shrunk(upstream, kwh):
     for first in (0, 100):
         upstream.gpumode_boards[1] = site_board(*(site_entry(first + n, 1 / (first + 1), user=n) for n in range(30)))
         assert kwh.ingest("gpumode").state == "landed"
-    upstream.gpumode_boards[1] = site_board()
-    assert "boards/1 lost 30 of its 30 rows" in kwh.ingest("gpumode").message
+    upstream.gpumode_boards[1] = site_board(site_entry(100, user=0))
+    assert "boards/1 lost 29 of its 30 rows" in kwh.ingest("gpumode").message
 
 
 def test_a_from_load_withdraws_only_what_came_from_the_same_address(upstream, kwh, tmp_path):

@@ -135,8 +135,8 @@ def test_milliseconds_that_hold_nanoseconds_are_one_rejected_row(upstream, kwh):
     assert kwh.column("select epoch_ms(observed_at) from results where is_eligible") == [good] * 3
 
 
-@pytest.mark.parametrize(("kernels", "each", "after"), [(3, 2, 0), (8, 6, 3)], ids=["emptied", "halved"])
-def test_listings_that_shrink_together_are_held_although_none_does_alone(upstream, kwh, kernels, each, after):
+def test_listings_that_shrink_together_are_held_although_none_does_alone(upstream, kwh):
+    kernels, each, after = 8, 6, 3
     upstream.kernels = {n: upstream.kernels[1] | {"id": n, "name": f"k{n}"} for n in range(1, kernels + 1)}
     upstream.add(*(submission(100 * kernel + n, kernel_id=kernel) for kernel in upstream.kernels for n in range(each)))
     kwh.land("sol")

@@ -63,6 +63,7 @@ def test_retry_after_is_honoured(upstream, kwh, header):
         return Reply(429, headers={"Retry-After": header()}) if len(times) == 1 else None
 
     upstream.intercept = busy
+    upstream.gpumode_boards[1] = site_board()
     kwh.land("gpumode")
     assert times[1] - times[0] >= 1
 

@@ -82,7 +82,8 @@ def test_an_older_version_answers_for_a_layer_that_only_it_timed(home):
     ("arguments", "reason"),
     [
         (["m=100000"], "too far from any measured shape. The table has m from 1 to 4,096"),
-        (["m=8", "--gpu", "b200"], "These GPUs have one: NVIDIA H200"),
+        (["m=8", "--gpu", "t4"], "These GPUs have one: NVIDIA H200"),
+        (["m=8", "--gpu", "b200"], "`kwh refresh aiconfigurator --gpu b200` loads them"),
         (["m=8", "--dtype", "fp8"], "has the dtype fp8. These exist: bf16"),
         (["m=8", "--library", "cudnn"], "These exist: sglang, trtllm, vllm"),
         (["m=8", "bias=true"], "no table with bias=True"),

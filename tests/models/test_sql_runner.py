@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.given import submission
+from tests.given import site_board, submission
 from tests.kwh import ROOT, rest_slow
 from warehouse import journal, pipeline
 from warehouse.build import models
@@ -108,6 +108,7 @@ def test_changed_sql_is_never_answered_from_the_cache_and_a_load_that_breaks_it_
     model = sql / "staging" / "sol" / "attempts.sql"
     model.write_text(model.read_text().replace(" mode,", " if(submission_id = '2', error('boom'), 'edited') as mode,"))
     upstream.add(submission(2))
+    upstream.gpumode_boards[1] = site_board()
     outcome = pipeline.build(kwh.land("sol").land("gpumode").home, only_if_changed=True)
     assert (outcome.state, "sol/attempts failed" in outcome.message) == ("failed", True)
     assert kwh.column("select mode from results") == ["edited"]

@@ -3,7 +3,7 @@
 import json
 from datetime import UTC, datetime, timedelta
 
-from tests.given import liger_row, mlperf_row, sheet, submission
+from tests.given import liger_row, mlperf_row, sheet, site_board, submission
 from warehouse import pipeline
 
 YEARS = timedelta(days=3000)
@@ -30,6 +30,7 @@ def test_a_load_dated_years_ahead_moves_no_other_and_hides_no_staleness(upstream
     assert "dated ahead of the clock" in kwh.status("sol").problems[-1]
 
     upstream.submissions[1] = [submission(4), submission(2), submission(1)]
+    upstream.gpumode_boards[1] = site_board()
     kwh.land("gpumode").land("sol")
     upstream.add(submission(5))
     land_with_clock_off(kwh, monkeypatch, -YEARS * 5)

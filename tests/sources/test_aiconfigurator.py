@@ -2,7 +2,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from tests.sweeps import A100, AIC, AIC_ROOT, H200, SIM, SIM_ROOT, Staged, gemm, table, write
+from tests.sweeps import A100, AIC, AIC_ROOT, DATASET_ROOT, H200, Staged, gemm, table, write
+from tests.upstream import AISIM
 from warehouse.ingest.raw.loads import read_loads
 
 SWEEP = [gemm(m, m / 1000) for m in range(1, 7)]
@@ -148,18 +149,16 @@ def test_an_unknown_header_or_a_broken_file_is_named_and_the_rest_load(staged):
     assert 'odd/gemm_perf.parquet: its header is unknown: nothing says what "stride" means' in odd
 
 
-def test_both_repositories_are_read_and_a_rewritten_table_withdraws_only_what_changed(kwh, upstream):
+def test_the_repository_and_the_dataset_are_read_and_a_rewritten_table_withdraws_only_what_changed(kwh, upstream):
     upstream.github[AIC] = table("gemm", *SWEEP) | table("gemm", gemm(1, 5), version="old")
-    upstream.github[SIM] = table("gemm", *SWEEP, root=SIM_ROOT) | table(
-        "gemm", gemm(1, 1), root="python/x/tests/systems/data"
-    )
+    upstream.hub[AISIM] = table("gemm", *SWEEP, root=DATASET_ROOT) | table("gemm", gemm(1, 1), root="data/other")
     before = kwh.refresh("aiconfigurator").mapping("select latency_ns, timing_key from timings")
     assert len(before) == kwh.one("select count(*) from timings") == 7
 
-    upstream.github[SIM] = table("gemm", gemm(1, 0.0009), *SWEEP[1:], root=SIM_ROOT)
+    upstream.hub[AISIM] = table("gemm", gemm(1, 0.0009), *SWEEP[1:], root=DATASET_ROOT)
     upstream.requests.clear()
     after = kwh.refresh("aiconfigurator").mapping("select latency_ns, timing_key from timings where is_eligible")
-    assert len(upstream.paths("/raw/")) == 1
+    assert (len(upstream.paths("/resolve/")), upstream.paths("/raw/")) == (1, [])
     assert after.keys() - before.keys() == {900} and len(after.items() & before.items()) == 6
     assert kwh.column("select latency_ns from timings where withdrawn_at is not null") == [1000]
 

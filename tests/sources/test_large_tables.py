@@ -13,7 +13,7 @@ def land(kwh, tmp_path, table, **options):
     """The table as raw has it, once that is known to be the whole of the upstream's."""
     path = tmp_path / "submissions.parquet"
     pq.write_table(table, path, **options)
-    (landed,) = kwh.land("kernelbot", path).loads("kernelbot")[0].glob("table-*.parquet")
+    (landed,) = kwh.land("kernelbot", path, accept_shrink=not len(table)).loads("kernelbot")[0].glob("table-*.parquet")
     found, expected = pq.read_table(landed), pq.read_table(path).drop_columns("code")
     plain = pa.schema(f.with_type(f.type.value_type) if pa.types.is_dictionary(f.type) else f for f in found.schema)
     assert found.schema == expected.schema and found.cast(plain).equals(expected.cast(plain))
@@ -55,7 +55,7 @@ def test_nulls_and_nested_values_land_as_they_came(kwh, tmp_path, monkeypatch, o
     land(kwh, tmp_path, table.append_column("category", table["file_name"].dictionary_encode()), **options)
 
 
-def test_a_file_with_no_rows_lands(kwh, tmp_path):
+def test_a_file_with_no_rows_lands_once_that_is_accepted(kwh, tmp_path):
     assert land(kwh, tmp_path, table_of([flat(1)])[:0]).num_rows == 0
 
 

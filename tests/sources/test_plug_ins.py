@@ -11,6 +11,7 @@ import pytest
 
 from flows.serve.timetable import timetable
 from flows.work_pool import prefect_yaml
+from tests.given import site_board
 from tests.kwh import ROOT, Kwh
 from tests.toy import timings_model, toy
 from warehouse import WarehouseError
@@ -66,6 +67,7 @@ def test_a_plug_in_joins_everything_and_its_removal_stops_nothing(site, find_plu
     assert "The example plug-in" in (snapshot.path / "README.md").read_text()
 
     find_plug_ins()
+    upstream.gpumode_boards[1] = site_board()
     done = kwh.run("refresh", "gpumode")
     assert (done.code, "No source is called gemm_sweep" in done.err) == (0, True)
     assert kwh.mapping(RANKS) == {1374: 1, 687: 2}
@@ -130,6 +132,7 @@ def test_a_sources_cache_is_keyed_by_its_own_code(site, find_plug_ins, sql, tmp_
 def test_a_plug_in_with_a_broken_model_fails_alone_and_is_not_told_to_retract(upstream, kwh, tmp_path, monkeypatch):
     monkeypatch.setitem(SOURCES, "toy", toy(tmp_path / "sql", sweep=timings_model(verison="1")))
     (tmp_path / "a.csv").write_bytes(SOURCES["toy"].sample()["a.csv"])
+    upstream.gpumode_boards[1] = site_board()
     done = kwh.land("toy", tmp_path / "a.csv").land("gpumode").run("build")
     assert (done.code, "sweep.sql: " in done.err, "retract" in done.err) == (1, True, False)
     assert kwh.column("select distinct source from load_report") == ["gpumode"]

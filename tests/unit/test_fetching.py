@@ -12,14 +12,14 @@ from tests.upstream import FLASHINFER, Reply
 from warehouse.core import limits
 from warehouse.errors import WarehouseError
 from warehouse.ingest.fetch.http import Http
-from warehouse.ingest.fetch.hub import hub_files
+from warehouse.ingest.fetch.hub import hub_dataset
 from warehouse.ingest.raw.loads import read_loads
 from warehouse.sources import SOURCES
 
 CALLS = {
     "get": lambda http, url: http.get(f"{url}/files/a", limits.MIB),
     "range": lambda http, url: http.copy_range(f"{url}/files/a", {}, range(1000), io.BytesIO(), lambda size: None),
-    "hub": lambda http, url: hub_files(http, FLASHINFER),
+    "hub": lambda http, url: hub_dataset(http, FLASHINFER),
 }
 TRICKLES = {
     "headers": Reply(slow_headers=True),
@@ -77,7 +77,7 @@ def test_the_wait_in_a_rate_limit_header_is_honoured_up_to_a_whole_window(upstre
 def test_a_wait_far_beyond_the_window_is_refused(upstream, http, pauses):
     upstream.intercept = lambda request: Reply(429, headers={"RateLimit": '"api";r=0;t=86400'})
     with pytest.raises(WarehouseError, match="pause of 86,400 s"):
-        hub_files(http, FLASHINFER)
+        hub_dataset(http, FLASHINFER)
     assert pauses == []
 
 

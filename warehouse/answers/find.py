@@ -12,6 +12,7 @@ from warehouse.answers.left_out import why_nothing
 from warehouse.answers.look_alikes import told_apart
 from warehouse.answers.rights import terms_of
 from warehouse.answers.search import NO_WINDOW, Offset, Search, offset
+from warehouse.answers.unloaded import how_to_load
 from warehouse.core.database import Connection, Row, rows
 from warehouse.core.units import bound_of
 from warehouse.core.vocabulary import FAMILIES, meaning_of
@@ -41,6 +42,8 @@ class Found:
     synonyms: Mapping[str, str] = field(default_factory=dict)
     missing: Sequence[Mapping[str, str]] = ()
     """The shapes that were asked for, and for which the nearest stand in."""
+    unloaded: str | None = None
+    """How to load the library tables of the GPU, if a refresh left them out."""
 
 
 def find(connection: Connection, search: Search) -> Found:
@@ -108,6 +111,7 @@ class _Finder:
         return Found(
             told_apart(self.connection, list(distinct.values())), self.left_out["cohorts"], self.left_out["timings"],
             self.left_out["older"], self.set_aside, self._free_axes(), self.candidates.synonyms, missing,
+            how_to_load(self.connection, self.search.gpu, only_if_left_out=True),
         )  # fmt: skip
 
     def _free_axes(self) -> dict[str, dict[str, list[Any]]]:

@@ -8,6 +8,7 @@ from warehouse.answers.candidates import Candidates
 from warehouse.answers.find_timings import axis_of
 from warehouse.answers.leaderboard import suggestion
 from warehouse.answers.search import Search
+from warehouse.answers.unloaded import how_to_load
 from warehouse.core.database import Connection, Row, column
 from warehouse.core.vocabulary import meaning_of
 from warehouse.errors import WarehouseError
@@ -18,6 +19,11 @@ MOST_NAMED = 3
 
 
 def why_nothing(found: Candidates, asked: Search) -> WarehouseError:
+    sentences = (str(_cause(found, asked)), how_to_load(found.connection, asked.gpu))
+    return WarehouseError(" ".join(filter(None, sentences)))
+
+
+def _cause(found: Candidates, asked: Search) -> WarehouseError:
     connection, name = found.connection, asked.operation
     if name and not (found.named or found.timings.is_named):
         if meaning_of(name):

@@ -107,4 +107,5 @@ def _print_grouped(found: Sequence[Row], notes: Iterable[str | None]) -> None:
         if note:
             about.setdefault(note, []).append(row["library"])
     for note, names in about.items():
-        print_wrapped(note if len(names) == len(found) else f"{', '.join(dict.fromkeys(names))}: {note}")
+        is_general = len(names) == len(found) or not all(names)
+        print_wrapped(note if is_general else f"{', '.join(dict.fromkeys(names))}: {note}")

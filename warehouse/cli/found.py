@@ -40,6 +40,8 @@ def opening_sentences(found: Found) -> Iterator[str]:
 
 
 def closing_sentences(found: Found) -> Iterator[str]:
+    if found.unloaded:
+        yield found.unloaded
     if found.set_aside:
         yield set_aside_sentence(found.set_aside)
     if count := found.older_left_out:

@@ -10,10 +10,19 @@ Sources = Annotated[
 
 
 WithCode = Annotated[bool, typer.Option("--with-code", help="Land submitted code too. KernelBot's is gigabytes.")]
+Gpus = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--gpu",
+        help="Fetch only this GPU's tables of aiconfigurator, such as h200. May be repeated.",
+        show_default=False,
+    ),
+]
 
 
 AcceptShrink = Annotated[
-    bool, typer.Option("--accept-shrink", help="Apply a load although an input shrank or is gone.")
+    bool,
+    typer.Option("--accept-shrink", help="Apply a load although an input or a part of the source shrank or is gone."),
 ]
 ProjectOption = Annotated[
     str, typer.Option("--project", metavar="NAME", help="What the results are of.", show_default=False)

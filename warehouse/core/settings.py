@@ -23,6 +23,8 @@ class SourceSettings:
     with_code: bool
     is_enabled: bool = True
     """If not, it has no cron either, and is fetched only where it is named."""
+    gpus: tuple[str, ...] | None = None
+    """Those to fetch, or empty for all. None if the source is not split by GPU."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,7 @@ CRON: Rule = (is_cron, 'five cron fields such as "0 3 * * *", or false')
 POSITIVE: Rule = (lambda value: type(value) is int and value > 0, "a whole number above 0")
 SECONDS: Rule = (lambda value: type(value) in (int, float) and 0 <= value < 3600, "seconds, 0 or more")
 TEXTS: Rule = (lambda value: isinstance(value, list) and all(map(TEXT[0], value)), 'a list such as ["one", "two"]')
+GPUS: Rule = (lambda value: TEXTS[0](value) and bool(value), 'a list such as ["h200", "b200"]')
 ALERT_URLS = "KWH_ALERTS_URLS"
 
 GENERAL: dict[str, Rule] = {
@@ -108,11 +111,12 @@ def read_settings(home: Home, defaults: Mapping[str, SourceSettings], plug_ins: 
     by_source = {}
     for name, source in defaults.items():
         own = sources.get(name, {})
-        _check(own, SOURCE, f"{where}sources.{name}.")
+        _check(own, SOURCE if source.gpus is None else SOURCE | {"gpus": GPUS}, f"{where}sources.{name}.")
         address = os.environ.get(f"KWH_{name.upper()}_URL") or _from_home(home, own.get("url")) or source.address
         is_enabled = own.get("enabled", True)
         cron = _cron(own.get("cron", source.cron)) if is_enabled else None
-        by_source[name] = SourceSettings(address, cron, own.get("with_code", with_code), is_enabled)
+        gpus = tuple(own["gpus"]) if "gpus" in own else source.gpus
+        by_source[name] = SourceSettings(address, cron, own.get("with_code", with_code), is_enabled, gpus)
     snapshot["cron"] = _cron(snapshot.get("cron", Settings.snapshot_cron))
     snapshot["destination"] = _from_home(home, snapshot.get("destination"))
     return Settings(

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from warehouse.errors import BadInputError
 from warehouse.ingest.fetch.github import GITHUB
 from warehouse.ingest.fetch.http import Document
-from warehouse.sources.checkout import Checkout, Repositories
+from warehouse.sources.checkout import Checkout, Repositories, repository_files
 from warehouse.sources.job import Fetch
 from warehouse.sources.source import Source, Terms
 from warehouse.sources.table import Table
@@ -67,11 +67,11 @@ def fetch(job: Fetch) -> None:
     """Old sweeps get deleted and their folders renamed, and neither says anything against their results."""
     from warehouse.sources.table_landing import land_document
 
-    checkout, landing = Checkout(job, REPOSITORIES), job.landing
+    checkout, landing = Checkout(job, repository_files(job, REPOSITORIES)), job.landing
     first_names = {entry.etag: name for name, entry in landing.previous.items()}
     files = {}
     for name, file in checkout.files.items():
-        first_name = first_names.setdefault(checkout.blob_id(file), name)
+        first_name = first_names.setdefault(checkout.content_id(file), name)
         if first_name == name or first_name not in checkout.files or name in landing.previous:
             files[name if name in landing.previous else first_name] = file
 

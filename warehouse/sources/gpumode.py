@@ -44,6 +44,8 @@ def fetch(job: Fetch) -> None:
         except WarehouseError as error:
             if isinstance(error, RefusedError) and error.status == 404:
                 job.landing.problems.append(f"Board {board} is listed but answered HTTP 404.")
+                if f"boards/{board}" not in job.landing.previous:
+                    job.landing.keep_absent(f"boards/{board}")
                 continue
             faults.append(error)
             # The site itself is down or wants a pause, and each further board would only wait through its retries.

@@ -28,6 +28,8 @@ class Fetch:
     http: Http
     landing: "Landing"
     progress: Progress
+    gpus: Sequence[str] = ()
+    """For a source that is split by GPU, those to fetch. By default, all."""
 
     def api(self, path: str, query: str = "") -> tuple[Document, dict[str, Any]]:
         """A reply and its `data`."""

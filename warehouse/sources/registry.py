@@ -97,7 +97,10 @@ def sources_to_refresh(home: Home, wanted: Iterable[str] | None) -> list[str]:
 
 def load_settings(home: Home) -> Settings:
     """The home's settings, over each source's own address and cron."""
-    defaults = {name: SourceSettings(source.address, source.cron, False) for name, source in SOURCES.items()}
+    defaults = {
+        name: SourceSettings(source.address, source.cron, False, gpus=() if source.is_split_by_gpu else None)
+        for name, source in SOURCES.items()
+    }
     return read_settings(home, defaults, plug_ins=[*SOURCES.broken, *landed_sources(home)])
 
 

@@ -146,7 +146,7 @@ def _fetch_board(job: Fetch, kernel: str, gpu: str, stack: str) -> None:
 def _skip_if_missing(job: Fetch, name: str, error: RefusedError) -> None:
     if error.status != 404:
         raise error
-    job.landing.skip(name, "HTTP 404")
+    job.landing.keep_absent(name)
     job.landing.problems.append(f"{name} is listed but answered HTTP 404, so it was not read.")
 
 

@@ -62,6 +62,8 @@ class Source:
     """The sources whose macros and reference data its models may use besides their own."""
     has_optional_code: bool = False
     """Its submitted code is landed only with --with-code."""
+    is_split_by_gpu: bool = False
+    """Its `fetch` reads only the files of `job.gpus`."""
     keeps_rows: bool = False
     """Its rows are observations: one that the upstream overwrites or deletes stays, and is not withdrawn."""
 

@@ -15,7 +15,8 @@ judged as (
         ((said ->> 'device') is distinct from folder_device)::integer
             + (lower(said ->> 'framework') is distinct from folder_framework)::integer
             + ((said ->> 'version') is distinct from folder_version)::integer,
-        loaded_at, input
+        -- Not the order in which GPUs were added, nor that in which equal rows were written again.
+        system, min(loaded_at) over (partition by history_id, times), input
     ) as doubt
     from named left join aiconfigurator_systems using (system)
 ),

@@ -15,6 +15,7 @@ from warehouse.answers.estimates.shapes import Shape
 from warehouse.answers.estimates.slices import TRUSTED, Slice, covered_gpus, read_slices
 from warehouse.answers.find_runs import is_gpu
 from warehouse.answers.left_out import readable_values
+from warehouse.answers.unloaded import how_to_load
 from warehouse.core.database import Connection, Row, literal
 
 FURTHEST_BEYOND = 3.0
@@ -64,6 +65,7 @@ class Estimator:
         self.connection, self.for_serving = connection, for_serving
         self.gpus = {row["gpu"]: row for row in covered_gpus(connection)}
         self.dtype_name = cache(lambda text: dtype_name(connection, text))
+        self.how_to_load = cache(partial(how_to_load, connection))
         self._slices, self._tables = cache(partial(read_slices, connection)), cache(self._list_tables)
 
     def gpus_named(self, name: str) -> list[str]:
@@ -92,6 +94,7 @@ class Estimator:
         if not gpus:
             having = [gpu for gpu, row in self.gpus.items() if shape.family in row["families"]]
             hint = f"These GPUs have one: {'; '.join(having)}." if having else "Run `kwh refresh aiconfigurator aiter`."
+            hint = self.how_to_load(shape.gpu) or hint
             return [
                 [Estimate(shape.gpu, reason=f'No table of {shape.family} is for "{shape.gpu}". {hint}')] * len(sizes)
             ]
@@ -105,9 +108,10 @@ class Estimator:
         if not shape.version and has_gap:
             slices = [*slices, *self._slices(shape.family, gpus, f"{stem} and not is_latest")]
             answers = self._answers(shape, dtype, slices, sizes)
-        if not answers:
-            return [[Estimate("; ".join(gpus), reason=self._why_no_table(shape, gpus))] * len(sizes)]
-        return list(answers.values())
+        found = list(answers.values())
+        if unloaded := self.how_to_load(shape.gpu, only_if_left_out=bool(found)):
+            return [*found, [Estimate(gpus[-1], reason=unloaded)] * len(sizes)]
+        return found or [[Estimate("; ".join(gpus), reason=self._why_no_table(shape, gpus))] * len(sizes)]
 
     def _settles(self, answer: Estimate, dtype: str) -> bool:
         """Whether no older version could rank before it."""

@@ -109,7 +109,10 @@ def price_model(
 
 def _gpu(estimator: Estimator, name: str) -> str:
     """Of several with that name, the one that has the most kinds of table."""
-    if not (fitting := estimator.gpus_named(name)):
+    fitting = estimator.gpus_named(name)
+    if unloaded := estimator.how_to_load(name, only_if_left_out=bool(fitting)):
+        raise WarehouseError(unloaded)
+    if not fitting:
         hint = f"These do: {'; '.join(estimator.gpus)}." if estimator.gpus else "Run `kwh refresh aiconfigurator`."
         raise WarehouseError(f'No GPU called "{name}" has library timings. {hint}')
     return max(fitting, key=lambda gpu: len(estimator.gpus[gpu]["families"]))

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from warehouse.cli.app import LOADING, app, examples, home_of
-from warehouse.cli.options import AcceptShrink, WithCode
+from warehouse.cli.options import AcceptShrink, Gpus, WithCode
 from warehouse.cli.outcomes import print_outcomes
 from warehouse.cli.output import TerminalProgress
 
@@ -26,12 +26,20 @@ def ingest(
     mirror: Annotated[
         bool, typer.Option("--mirror", help="What --from names is a copy of the public upstream, so not private.")
     ] = False,
+    gpus: Gpus = None,
 ) -> None:
     """Land one source in raw, without building."""
     from warehouse import pipeline
 
     home, progress = home_of(context), TerminalProgress()
     outcome = pipeline.ingest(
-        home, source, address, with_code=with_code, accept_shrink=accept_shrink, mirror=mirror, progress=progress
+        home,
+        source,
+        address,
+        with_code=with_code,
+        accept_shrink=accept_shrink,
+        mirror=mirror,
+        gpus=gpus or (),
+        progress=progress,
     )
     print_outcomes([outcome])

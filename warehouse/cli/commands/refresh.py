@@ -3,22 +3,28 @@
 import typer
 
 from warehouse.cli.app import LOADING, app, examples, home_of
-from warehouse.cli.options import AcceptShrink, Sources, WithCode
+from warehouse.cli.options import AcceptShrink, Gpus, Sources, WithCode
 from warehouse.cli.outcomes import print_outcomes
 from warehouse.cli.output import TerminalProgress
 
 
 @app.command(
     rich_help_panel=LOADING,
-    epilog=examples("kwh refresh", "kwh refresh kernelbot gpumode", "kwh refresh kernelbot --with-code"),
+    epilog=examples("kwh refresh", "kwh refresh aiconfigurator --gpu h200", "kwh refresh kernelbot --with-code"),
 )
 def refresh(
-    context: typer.Context, sources: Sources = None, with_code: WithCode = False, accept_shrink: AcceptShrink = False
+    context: typer.Context,
+    sources: Sources = None,
+    with_code: WithCode = False,
+    accept_shrink: AcceptShrink = False,
+    gpus: Gpus = None,
 ) -> None:
     """Ingest the sources, then build if anything changed. One that fails does not stop the others."""
     from warehouse import pipeline
     from warehouse.publish.alerts import send_alerts
 
     home, progress = home_of(context), TerminalProgress()
-    steps = pipeline.refreshing(home, sources, with_code=with_code, accept_shrink=accept_shrink, progress=progress)
+    steps = pipeline.refreshing(
+        home, sources, with_code=with_code, accept_shrink=accept_shrink, gpus=gpus or (), progress=progress
+    )
     print_outcomes(steps, then=lambda outcomes: send_alerts(home, outcomes, progress.note))

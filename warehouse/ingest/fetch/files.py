@@ -20,10 +20,24 @@ class UpstreamFile:
     size: int | None = None
     sha256: str | None = None
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    blob_id: str | None = None
 
     @property
     def is_remote(self) -> bool:
         return is_url(self.address)
+
+    def is_as_listed(self, body: bytes) -> bool:
+        return (
+            self.size in (None, len(body))
+            and (self.sha256 is None or self.sha256 == hashlib.sha256(body).hexdigest())
+            and (self.blob_id is None or self.blob_id == blob_id(body))
+        )
+
+    def content(self, http: Http) -> Document:
+        document = self.read(http)
+        if document is None:
+            raise BadInputError(f"{redacted(self.address)} answered HTTP 304, although no version was named.")
+        return document
 
     def read(self, http: Http, known_etag: str | None = None) -> Document | None:
         """The content, or None if it is still what `known_etag` stood for."""
@@ -32,12 +46,15 @@ class UpstreamFile:
         if (self.size or 0) > limits.FILE_BYTES:
             raise BadInputError(f"{self.name} is larger than the limit of {limits.in_mib(limits.FILE_BYTES)}.")
         if not self.is_remote:
-            return Document(self.address, Path(self.address).read_bytes(), etag=self.etag)
+            return Document(self.address, self._local_bytes(), etag=self.etag)
         condition = {"If-None-Match": known_etag} if known_etag and not self.etag else {}
         reply = http.get(self.address, limits.FILE_BYTES, {**self.headers, **condition})
         if reply.status == 304:
             return None
         return Document(reply.address, reply.body, reply.status, self.etag or reply.etag)
+
+    def _local_bytes(self) -> bytes:
+        return Path(self.address).read_bytes()
 
 
 @dataclass(frozen=True)
@@ -54,11 +71,10 @@ class FinishedFiles:
         return Document(redacted(file.address), body, 200, file.etag) if checksum == _checksum(body) else None
 
     def put(self, file: UpstreamFile, document: Document) -> None:
-        checksum = _checksum(document.body)
-        is_as_listed = file.size in (None, len(document.body)) and file.sha256 in (None, checksum.decode())
-        if is_as_listed and (path := self._path(file)):
+        if (path := self._path(file)) and file.is_as_listed(document.body):
             self.folder.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(checksum + b"\n" + document.body)  # A write that is cut short fails its checksum.
+            # A write that is cut short fails its checksum.
+            path.write_bytes(_checksum(document.body) + b"\n" + document.body)
 
     def _path(self, file: UpstreamFile) -> Path | None:
         if not (file.is_remote and file.etag):
@@ -68,6 +84,11 @@ class FinishedFiles:
 
 def _checksum(content: bytes) -> bytes:
     return hashlib.sha256(content).hexdigest().encode()
+
+
+def blob_id(content: bytes) -> str:
+    """What git calls a file with these bytes."""
+    return hashlib.sha1(b"blob %d\0" % len(content) + content, usedforsecurity=False).hexdigest()
 
 
 def local_file(path: Path, name: str | None = None) -> UpstreamFile:

@@ -1,6 +1,5 @@
 """A GitHub repository's files, pinned to one commit and checked against their ids."""
 
-import hashlib
 import os
 import re
 from dataclasses import dataclass
@@ -47,12 +46,20 @@ class Host:
                 f"{redacted(self.api)} gave no whole list of the files of {repository}: it is truncated or missing. "
                 "Clone it, and land the folder with --from and --mirror."
             )
+        folder = f"{self.raw}/{repository}/{commit}"
         return [
-            UpstreamFile(path, f"{self.raw}/{repository}/{commit}/{quote(path)}", entry.get("sha"), entry.get("size"))
+            UpstreamFile(path, f"{folder}/{quote(path)}", entry.get("sha"), entry.get("size"), blob_id=entry.get("sha"))
             for entry in map(members, listing["tree"])
             if entry.get("type") == "blob" and entry.get("mode") != SYMBOLIC_LINK
             if ".." not in (path := str(entry.get("path"))).split("/")
         ]
+
+    def raise_if_limited(self, response: requests.Response) -> None:
+        """The same client may also ask the Hub, where a 403 is no rate limit."""
+        asked = canonical((response.history or [response])[0].url) or ("", None, "")
+        for host, port, path in filter(None, map(canonical, (self.api, self.raw))):
+            if asked[:2] == (host, port) and asked[2].startswith(path):
+                _raise_if_limited(response)
 
     def _get(self, http: Http, path: str) -> dict[str, Any]:
         headers = {"Accept": "application/vnd.github+json"}
@@ -65,7 +72,7 @@ class Host:
             raise BadInputError(f"{reply.address} did not answer as GitHub's API does. Check the address.") from None
 
 
-def raise_if_limited(response: requests.Response) -> None:
+def _raise_if_limited(response: requests.Response) -> None:
     """A secondary limit is a 403 or 429, on the API or on raw files. Only the API says when a 403 is something else."""
     status, headers = response.status_code, response.headers
     is_hourly_limit = headers.get("X-RateLimit-Remaining") == "0" and "Retry-After" not in headers
@@ -77,8 +84,3 @@ def raise_if_limited(response: requests.Response) -> None:
         raise RefusedError(f"{message}: {said[1].decode(errors='replace')}", status)
     pause = asked_pause(message, status, headers)
     raise ThrottledError(f"{message}, which is how GitHub limits the rate of requests", status, pause, LIMIT_SECONDS)
-
-
-def blob_id(content: bytes) -> str:
-    """What git calls a file with these bytes."""
-    return hashlib.sha1(b"blob %d\0" % len(content) + content, usedforsecurity=False).hexdigest()

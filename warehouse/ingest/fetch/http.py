@@ -257,7 +257,7 @@ class Http:
                 self._quota_returns[_host(reply.url)] = time.monotonic() + reset + RATE_LIMIT_MARGIN
 
     def _wait_for_quota(self, url: str) -> None:
-        if self._quota_returns and (pause := self._quota_returns.pop(_host(url), 0) - time.monotonic()) > 0:
+        if self._quota_returns and (pause := self._quota_returns.get(_host(url), 0) - time.monotonic()) > 0:
             self._announce(f"{_host(url)} allows no more requests for now", pause)
             time.sleep(pause)
 

@@ -2,20 +2,43 @@
 
 import json
 import os
+from dataclasses import dataclass
+from typing import Any
 
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # read when the library is imported
 
-from huggingface_hub import hf_hub_url, is_offline_mode
+import yaml
+from huggingface_hub import DatasetCard, hf_hub_url, is_offline_mode
 from huggingface_hub.hf_api import DatasetInfo
 from huggingface_hub.utils import build_hf_headers, validate_repo_id  # type: ignore[attr-defined]
 
 from warehouse.core import limits
-from warehouse.errors import BadInputError, WarehouseError
+from warehouse.errors import BadInputError, WarehouseError, first_line
 from warehouse.ingest.fetch.files import UpstreamFile
 from warehouse.ingest.fetch.http import USER_AGENT, Http, redacted
 
+CARD = "README.md"
 
-def hub_files(http: Http, repository: str) -> list[UpstreamFile]:
+
+@dataclass(frozen=True)
+class Dataset:
+    files: list[UpstreamFile]
+    card_data: Any
+    """The header of its card, if the Hub has sent it."""
+
+    def licences(self, http: Http) -> list[str]:
+        """Those that its card declares."""
+        data = self.card_data
+        if data is None and (card := next((file for file in self.files if file.name == CARD), None)):
+            try:
+                data = DatasetCard(card.content(http).body.decode("utf-8-sig"), ignore_metadata_errors=True).data
+            except (yaml.YAMLError, ValueError, TypeError) as error:
+                raise BadInputError(f"{redacted(card.address)} is no dataset card ({first_line(error)}).") from None
+        declared = getattr(data, "license", None) or []
+        return list(map(str, declared if isinstance(declared, list) else [declared]))
+
+
+def hub_dataset(http: Http, repository: str) -> Dataset:
     endpoint = (os.environ.get("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")
     url = f"{endpoint}/api/datasets/{repository}"
     address, headers = redacted(url), build_hf_headers(user_agent=USER_AGENT)
@@ -33,7 +56,7 @@ def hub_files(http: Http, repository: str) -> list[UpstreamFile]:
         raise BadInputError(f"{address} did not answer with a dataset's description.") from None
     if not info.sha:
         raise BadInputError(f"{address} names no revision.")
-    return [
+    files = [
         UpstreamFile(
             name=file.rfilename,
             address=hf_hub_url(repository, file.rfilename, repo_type="dataset", revision=info.sha, endpoint=endpoint),
@@ -45,3 +68,4 @@ def hub_files(http: Http, repository: str) -> list[UpstreamFile]:
         for file in sorted(info.siblings or [], key=lambda file: file.rfilename)
         if ".." not in file.rfilename.split("/")
     ]
+    return Dataset(files, info.card_data)

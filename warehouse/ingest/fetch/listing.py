@@ -14,9 +14,9 @@ HUB_PREFIX = "hf://datasets/"
 def list_files(http: Http, address: str, wanted: Callable[[PurePosixPath], bool]) -> list[UpstreamFile]:
     """The wanted files of a Hub dataset or a folder, or the one file that the address names."""
     if address.startswith(HUB_PREFIX):
-        from warehouse.ingest.fetch.hub import hub_files
+        from warehouse.ingest.fetch.hub import hub_dataset
 
-        found = hub_files(http, address.removeprefix(HUB_PREFIX))
+        found = hub_dataset(http, address.removeprefix(HUB_PREFIX)).files
         files = [file for file in found if wanted(PurePosixPath(file.name))]
     elif is_url(address):
         return [UpstreamFile(PurePosixPath(unquote(urlsplit(address).path)).name or "index", address)]

@@ -14,13 +14,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from warehouse.core import disk, limits
-from warehouse.errors import HeldError
+from warehouse.errors import EmptiedError, ShrunkError
 from warehouse.home import Home
 from warehouse.ingest.fetch.http import Document
 from warehouse.ingest.raw.code import CodeWriter, hashes_in
 from warehouse.ingest.raw.documents import body_hashes
 from warehouse.ingest.raw.history import Version, standing_loads, upstream_for, versions_of
 from warehouse.ingest.raw.loads import CODE_LINKS, DOCUMENTS, MANIFEST, ROW_KEYS, Input, Load, next_load_id, read_loads
+from warehouse.ingest.raw.missing import ABSENT, PartOf, emptied_parts, kind_of_input, known_absent, top_folder
 from warehouse.ingest.raw.retraction import retracted_ids
 from warehouse.ingest.raw.shrink import shrinkage, total_shrinkage
 from warehouse.ingest.readers.text import well_formed
@@ -86,6 +87,8 @@ class Landing:
         """Finished pieces of long downloads, kept until their load is published."""
         self.guards_only_total = False
         """Hold the load only if the upstream as a whole shrank, whatever became of single inputs."""
+        self.part_of: PartOf = top_folder
+        """Each part that had rows must still have some, and so must each kind of input."""
         self.problems: list[str] = []
         self.new_fields: set[str] = set()
         self._inputs: dict[str, Input] = {}
@@ -93,9 +96,14 @@ class Landing:
         self._documents = _Spool(self.folder / DOCUMENTS, DOCUMENT_SCHEMA)
         self._keys = _Spool(self.folder / ROW_KEYS, KEY_SCHEMA)
         self._files = 0
+        self._accepts_emptied_part = False
         self._windows: dict[str, int] = {}
         self._stored_bodies: set[str] = set()
         self._searched: set[str] = set()
+
+    @property
+    def is_public(self) -> bool:
+        return self.is_configured or self.is_mirror
 
     def etag(self, name: str) -> str | None:
         return self.previous[name].etag if name in self.previous else None
@@ -112,6 +120,10 @@ class Landing:
     def skip(self, name: str, why: str) -> None:
         """The input was not read: it keeps its last content."""
         self._inputs[name] = Input(name, "not_read", note=why)
+
+    def keep_absent(self, name: str) -> None:
+        """The upstream does not have the input, which says nothing against the rows that it gave."""
+        self.skip(name, ABSENT)
 
     def note_fields(self, kind: str, found: Iterable[str], known: Iterable[str]) -> None:
         fields = {well_formed(f"{kind}.{name}") for name in set(found).difference(known)}
@@ -186,6 +198,29 @@ class Landing:
         landed = hashes_in(load.verified(name) for load in self.loads for name in load.code_files)
         return CodeWriter(self.folder / "code-000.parquet", landed)
 
+    def refuse_if_emptied(self, is_accepted: bool) -> None:
+        """Once a loss has been accepted, that part is no longer expected."""
+        standing = standing_loads(self.loads, retracted_ids(self.home, self.source))
+        own = [load for load in standing if load.upstream_id == self.upstream_id]
+        had = {v.input.name: v.input for v in versions_of(own) if v.ended_at is None and v.input.kind != CODE_LINKS}
+        absent = {name: entry for name, entry in self._inputs.items() if entry.note == ABSENT}
+        expected = [entry for entry in (absent | had).values() if entry.rows or entry.name not in had]
+        known = known_absent(own)
+        expected = [entry for entry in expected if entry.name not in known]
+
+        # An input that was not read may still be as it was.
+        unread = {name: had.get(name, e) for name, e in self._inputs.items() if e.state == "not_read"}
+        read = [*(self.previous[name] for name in self._unchanged if name in self.previous), *self._inputs.values()]
+        found = [entry for entry in read if entry.rows] + [e for name, e in unread.items() if name not in absent]
+        emptied = emptied_parts(expected, found, self.part_of) or emptied_parts(expected, found, kind_of_input)
+        if is_accepted:
+            self._accepts_emptied_part = bool(emptied)
+        elif not found:
+            raise EmptiedError(f"{self.address} is empty: it gives no rows at all.")
+        elif emptied:
+            more = f" and {len(emptied) - 3} more parts" if len(emptied) > 3 else ""
+            raise EmptiedError(f"At {self.address}, nothing is left of {'; '.join(emptied[:3])}{more}.")
+
     def commit(
         self, now: datetime, accept_shrink: bool, vet: Callable[[Sequence[Load]], None] | None = None
     ) -> Load | None:
@@ -199,10 +234,10 @@ class Landing:
             holding = [v for v in versions if v.load.upstream_id == self.upstream_id and v.ended_at is None]
             if not accept_shrink and (shrunk := self._shrinkage(standing[-1], holding)):
                 more = f", and {len(shrunk) - 3} more inputs shrank" if len(shrunk) > 3 else ""
-                raise HeldError("; ".join(shrunk[:3]) + more)
+                raise ShrunkError("; ".join(shrunk[:3]) + more)
             if vet:
                 vet([*self.loads, load])
-        elif not _has_changes(load):
+        elif not (_has_changes(load) or self._accepts_emptied_part):
             shutil.rmtree(self.resumable, ignore_errors=True)
             return None
         (self.folder / MANIFEST).write_text(load.manifest(), encoding="utf-8")

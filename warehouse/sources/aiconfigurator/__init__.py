@@ -10,7 +10,7 @@ from warehouse.sources.source import Source, Terms
 def _fetch(job: Fetch) -> None:
     from warehouse.sources.aiconfigurator.fetch import fetch  # Slow to import, and most commands never need it.
 
-    fetch(job)
+    fetch(job, SOURCE.terms.licence)
 
 
 SOURCE = Source(
@@ -29,4 +29,5 @@ SOURCE = Source(
     fetch=_fetch,
     sample=sample,
     tables=TABLES,
+    is_split_by_gpu=True,
 )

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from collections.abc import Mapping
 from datetime import date
 from functools import cache
 from pathlib import PurePosixPath
@@ -13,30 +14,71 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import yaml
 
+from warehouse.core import limits
 from warehouse.errors import BadInputError, first_line
+from warehouse.ingest.fetch.files import UpstreamFile
 from warehouse.ingest.fetch.http import Document
+from warehouse.ingest.raw.loads import Input
 from warehouse.ingest.readers.text import members
+from warehouse.sources.aiconfigurator.gpus import NOT_ASKED, chosen_systems, system_of
+from warehouse.sources.aiconfigurator.listing import META, SUFFIX, Origin, listed_files, origin_of
 from warehouse.sources.aiconfigurator.tables import TABLES, TIMES, kind_for
-from warehouse.sources.checkout import Checkout, Repositories
+from warehouse.sources.checkout import Checkout
 from warehouse.sources.fields import reading
 from warehouse.sources.job import Fetch
 
-SUFFIX, META = "_perf.parquet", "collection_meta.yaml"
-NAMES = rf"(?:\w+{re.escape(SUFFIX)}|{re.escape(META)})"
-# The last root is that of NVIDIA's wheels, which carry the same tables.
-ROOTS = r"(?:aic-core/src/aiconfigurator_core|python/[^/]+/src/[^/]+|\w+_core)"
-REPOSITORIES = Repositories(
-    branches=[("ai-dynamo/aiconfigurator", "main"), ("ai-dynamo/aisimulate", "main")],
-    path=rf"{ROOTS}/systems/data/(.+/{NAMES})",
-    moved=NAMES,
-    unread={r"\w+_perf\.txt": "it is in the old text format, and only Parquet tables are read. Use a newer checkout."},
-)
 FEWEST_TIMES = 5
 """Tables with fewer distinct times may be equal by chance."""
 
 
-def fetch(job: Fetch) -> None:
-    checkout = Checkout(job, REPOSITORIES)
+def fetch(job: Fetch, licence: str) -> None:
+    job.landing.part_of = _part_of
+    with listed_files(job, licence) as files:
+        checkout, tables = Checkout(job, files), _tables_to_read(job, files)
+        changed = [
+            name
+            for name, file in tables.items()
+            if file.is_remote and origin_of(file) == Origin.DATASET and checkout.is_changed(name, file)
+        ]
+        metas = {str(PurePosixPath(name).with_name(META)) for name in changed} & files.keys()
+        checkout.download([files[name] for name in [*changed, *sorted(metas)]])
+        _land(checkout, tables)
+
+
+def _tables_to_read(job: Fetch, files: Mapping[str, UpstreamFile]) -> dict[str, UpstreamFile]:
+    """Every other table, listed or landed, keeps its rows."""
+    landing, listed = job.landing, {name: file for name, file in files.items() if name.endswith(SUFFIX)}
+    if not listed:
+        raise BadInputError(f"{landing.address} holds no table.")
+    names = sorted(listed.keys() | landing.previous.keys())
+    systems, tables = chosen_systems(job.gpus, set(map(system_of, names))), {}
+    for name in names:
+        is_old = name in listed and origin_of(listed[name]) == Origin.AICONFIGURATOR
+        landed_from = _origin(landing.previous.get(name))
+        if system_of(name) not in systems:
+            landing.skip(name, NOT_ASKED)
+        # When the successor prunes a table, the old repository's earlier measurement must not take its place.
+        elif name not in listed or (is_old and landed_from == Origin.DATASET):
+            landing.keep_absent(name)
+        elif is_old and landed_from == Origin.AISIMULATE:
+            landing.skip(name, "AISimulate's table of this name is newer.")
+        else:
+            tables[name] = listed[name]
+    return tables
+
+
+def _origin(entry: Input | None) -> str | None:
+    return members(json.loads(entry.note)).get("origin") if entry and entry.state == "changed" and entry.note else None
+
+
+def _part_of(entry: Input) -> str:
+    """The old repository may have every GPU for ever, which would hide that the dataset has lost one."""
+    place = " in the dataset" if _origin(entry) == Origin.DATASET else ""
+    return f"the tables of {system_of(entry.name)}{place}"
+
+
+def _land(checkout: Checkout, tables: Mapping[str, UpstreamFile]) -> None:
+    job = checkout.job
 
     @cache
     def described(folder: PurePosixPath) -> dict[str, Any]:
@@ -53,14 +95,13 @@ def fetch(job: Fetch) -> None:
         with reading(name):
             table = _checked(document.body, kind)
         note = _summary(table) | _collection(described(path.parent), path.stem)
+        note["origin"] = origin_of(tables[name])
         copy.unlink(missing_ok=True)  # Not overwritten, since the load holds a link to the last one.
         copy.write_bytes(document.body)
         fingerprint = hashlib.sha256(document.body).hexdigest()
         job.landing.add_table(name, kind, fingerprint, document.etag, copy, None, table.num_rows, json.dumps(note))
 
-    tables = {name: file for name, file in checkout.files.items() if name.endswith(SUFFIX)}
     checkout.land_changed(tables, land)
-    checkout.keep_deleted(tables)
 
 
 def _checked(body: bytes, kind: str) -> Any:
@@ -69,7 +110,10 @@ def _checked(body: bytes, kind: str) -> Any:
         texts = [
             field.name for field in schema if pa.types.is_string(field.type) or pa.types.is_large_string(field.type)
         ]
-        table = pq.ParquetFile(pa.BufferReader(body), read_dictionary=texts).read(use_threads=False)
+        file = pq.ParquetFile(pa.BufferReader(body), read_dictionary=texts)
+        if _unpacked_bytes(file.metadata) > limits.DECOMPRESSED_BYTES:
+            raise BadInputError(f"unpacked, it is larger than the limit of {limits.in_mib(limits.DECOMPRESSED_BYTES)}.")
+        table = file.read(use_threads=False)
         table.validate(full=True)
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise BadInputError(f"it is not a whole Parquet file ({first_line(error)}).") from None
@@ -82,6 +126,12 @@ def _checked(body: bytes, kind: str) -> Any:
     if timed := [name for name in names if name not in declared.declared and re.search("_[mun]s$", name)]:
         raise BadInputError(f'its header is unknown: nothing says what "{timed[0]}" is the time of.')
     return table
+
+
+def _unpacked_bytes(metadata: Any) -> int:
+    """Repeated values take almost no room in the file, and eight bytes each in memory."""
+    stored = sum(metadata.row_group(number).total_byte_size for number in range(metadata.num_row_groups))
+    return int(max(stored, 8 * metadata.num_rows * metadata.num_columns))
 
 
 def _summary(table: Any) -> dict[str, Any]:
