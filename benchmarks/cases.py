@@ -194,7 +194,7 @@ class Benchmark:
             rows = subject.value("select sum(rows_read) from load_report")
             self._at_most(f"{source}: peak memory", full.peak_mb, 2500, " MB")
             self._at_most(f"{source}: warehouse bytes a row", full.warehouse_mb * 1e6 / rows, 60, "")
-            judging = subject.step_seconds()["marts/timing_verdicts"]
+            judging = sum(subject.step_seconds()[f"marts/{name}"] for name in ("slice_faults", "timing_verdicts"))
             self._at_most(f"{source}: CPU added by judging", 100 * judging / (full.cpu_seconds - judging), 10, "%")
             start_up = subject.run("sql", "select 1").cpu_seconds
             for query in COMPARISONS:

@@ -1,5 +1,5 @@
 -- Tables that their own upstream says are broken. A fault that nobody has admitted does not belong here: find a rule
--- for it in intermediate/timing_verdicts.sql.
+-- for it in intermediate/slice_faults.sql.
 -- gpu: Part of the GPU's name. Null for all.
 -- from_version: The first version with the fault. Null if all earlier ones have it.
 -- fixed_version: The first version without it.

@@ -7,7 +7,7 @@ import pytest
 from packaging.version import Version
 
 from tests.kwh import Kwh
-from tests.sweeps import AIC, gemm, table
+from tests.sweeps import AIC, gemm, table, write
 from warehouse.answers.typed_axes import parse_axes
 from warehouse.build.models import published_macros
 from warehouse.core.database import column, scratch_connection
@@ -64,8 +64,8 @@ def arrange(upstream):
         **attention("context", "trtllm", "1.3.0rc9", linear),
         **attention("generation", "trtllm", "1.3.0rc9", decodes(lambda length: reading(length) * 0.9)),
         **attention("generation", "trtllm", "1.3.0rc20", decodes(lambda length: reading(length) * 1.2)),
-        **attention("generation", "vllm", "0.22.0", decodes(reading)),
-        **attention("generation", "vllm", "0.24.0", decodes(lambda length: reading(length) + 3)),
+        **attention("generation", "vllm", "0.24.0", decodes(reading)),
+        **attention("generation", "vllm", "0.25.0", decodes(lambda length: reading(length) + 3)),
         **attention("generation", "sglang", "0.5.14", decodes(lambda length: 14 + length / 1e5), device="Acme X1"),
         **table("gemm", *absurd, library="sglang", version="0.5.14"),
         **table("gemm", *gemms(1.05), library="trtllm", version="1.3.0rc9"),
@@ -136,8 +136,8 @@ def test_find_shows_the_newest_version_and_says_when_an_older_was_faster(home):
 
 def test_a_spike_keeps_its_rank_and_is_no_comparisons_worst_shape(home):
     assert home.tuples("select version, m, rank is not null from timings where is_spike") == [("0.24.0", 64, True)]
-    compared = {row["family"]: row for row in home.rows("from compare_versions('vllm', '0.22.0', '0.24.0')")}
-    ratio, offset = compared["gemm"], compared["attention_decode"]
+    (ratio,) = home.rows("from compare_versions('vllm', '0.22.0', '0.24.0')")
+    (offset,) = home.rows("from compare_versions('vllm', '0.24.0', '0.25.0')")
     assert (ratio["shapes"], ratio["offset_ns"]) == (5, None)
     assert ratio["worst_speedup"] == pytest.approx(0.95 / 1.3) == ratio["median_speedup"]
     assert offset["offset_ns"] == pytest.approx(3000) and offset["geomean_speedup"] < 0.9
@@ -157,6 +157,47 @@ def test_a_table_that_is_mended_is_trusted_again(kwh, upstream):
     for tflops, expected in [(9000, (0, 1)), (500, (6, 0)), (9000, (0, 1))]:
         upstream.github[AIC] = table("context_attention", *prefills(tflops))
         assert (kwh.refresh("aiconfigurator").one(ranked), kwh.one("select count(*) from timing_faults")) == expected
+
+
+def test_a_broken_files_other_slices_are_judged_against_the_previous_version(kwh, tmp_path):
+    def version(name, time_of_dtype, library="vllm"):
+        """At a fifth of its time the bf16 slice beats the peak, and the others do not."""
+        sizes = {"bfloat16": (1024, 2048, 4096, 8192), "fp8": (1, 2, 4), "sq": (1, 2, 4), "int4_wo": (1, 2, 4)}
+        rows = [
+            gemm(m, share * (0.05 + m / 2e4), dtype) for dtype, share in time_of_dtype.items() for m in sizes[dtype]
+        ]
+        return table("gemm", *rows, library=library, version=name)
+
+    def faults():
+        return kwh.build().tuples("select library, version, dtype, reason from timing_faults order by all")
+
+    files = {
+        **version("1", {"bfloat16": 1, "fp8": 1, "sq": 1}),
+        **version("2", {"bfloat16": 0.2, "fp8": 0.9, "sq": 0.7, "int4_wo": 0.2}),
+        **version("3", {"bfloat16": 0.2, "fp8": 0.2, "int4_wo": 0.04}),
+        **version("4", {"bfloat16": 0.21, "fp8": 0.21}),
+        **version("1", {"bfloat16": 1, "fp8": 1}, "sglang"),
+        **version("2", {"bfloat16": 0.9, "fp8": 0.19}, "sglang"),  # Nothing else speaks against this file.
+        **version("2", {"bfloat16": 0.22, "fp8": 0.22, "sq": 0.2}, "trtllm"),
+    }
+    kwh.land("aiconfigurator", write(tmp_path / "public", files), mirror=True)
+    earlier = write(tmp_path / "earlier", version("1", {"bfloat16": 1.1, "fp8": 1.1}, "trtllm"))
+    kwh.land("aiconfigurator", earlier)  # Private, so no yardstick for public rows.
+    expected = [
+        ("trtllm", "2", "bf16", "BEATS_PEAK"),
+        ("vllm", "2", "bf16", "BEATS_PEAK"),
+        ("vllm", "3", "bf16", "BEATS_PEAK"),
+        ("vllm", "3", "fp8_e4m3", "BROKEN_FILE"),
+        ("vllm", "3", "int4", "BROKEN_FILE"),
+        ("vllm", "4", "bf16", "BEATS_PEAK"),
+        ("vllm", "4", "fp8_e4m3", "BROKEN_FILE"),
+    ]
+    assert faults() == expected
+    key = kwh.one("select min(timing_key) from timings where version = '4' and dtype = 'fp8_e4m3' and rank is null")
+    assert "takes 0.21 times as long as in version 1" in " ".join(kwh.run("show", key).out.split())
+
+    kwh.land("aiconfigurator", earlier, mirror=True)
+    assert set(faults()) - set(expected) == {("trtllm", "2", dtype, "BROKEN_FILE") for dtype in ("fp8_e4m3", "int8")}
 
 
 def test_ones_own_impossible_timing_is_warned_of_and_ranked(kwh, tmp_path):

@@ -3,7 +3,7 @@
 -- grain: slice_key
 -- slice_key: Identifies the slice.
 -- is_windowed: Whether its attention has a sliding window.
--- reason: The strongest evidence: ADMITTED_FAULT, BEATS_PEAK, FLAT_TIME or AS_FAST_AS_WINDOWED.
+-- reason: The strongest evidence: ADMITTED_FAULT, BEATS_PEAK, FLAT_TIME, AS_FAST_AS_WINDOWED or BROKEN_FILE.
 -- timings: How many timings it has.
 -- impossible: How many of them are over 10% beyond the GPU's peak.
 -- explanation: The evidence, in words and figures.
@@ -26,6 +26,13 @@ select
             when 'AS_FAST_AS_WINDOWED' then format(
                 'Without a window it takes {:.2f} times as long as with a window of at most an eighth of the length '
                 '(the median of {:,} shapes), and its time does not grow with the square of the length.', twin_ratio, twins
+            )
+            when 'BROKEN_FILE' then 'Another slice of its file beats the GPU''s peak, and ' || coalesce(
+                format(
+                    'this one takes {:.2f} times as long as in version {} (the median of {:,} shapes).',
+                    time_ratio, earlier_version, shared_shapes
+                ),
+                'all of its slices that an earlier version has are far faster than they were there.'
             )
         end,
         format(
