@@ -17,6 +17,7 @@ from typer.testing import CliRunner
 import warehouse
 from tests.given import submission
 from warehouse.cli import app
+from warehouse.cli.output import TerminalProgress
 from warehouse.errors import WarehouseError
 from warehouse.sources import SOURCES
 from warehouse.sources.registry import load_settings
@@ -187,3 +188,11 @@ def test_a_mistake_in_the_settings_is_named(kwh, text, cause):
     kwh.home.settings_file.write_text(text)
     with pytest.raises(WarehouseError, match=cause):
         load_settings(kwh.home)
+
+
+def test_without_a_terminal_only_a_long_task_tells_its_progress(capsys, monkeypatch):
+    clock = [0]
+    monkeypatch.setattr("warehouse.cli.output.monotonic", lambda: clock[0])
+    for seconds in TerminalProgress(logs_long_tasks=True).track("Reading files", [1, 5, 1, 1]):
+        clock[0] += seconds
+    assert capsys.readouterr().err == "Reading files: 50%\n"

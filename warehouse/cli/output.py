@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from datetime import date, datetime, time
 from decimal import Decimal
 from itertools import chain, islice
+from time import monotonic
 from typing import Any
 
 from rich.cells import cell_len, set_cell_size
@@ -157,11 +158,15 @@ def _text(value: Any) -> str:
     return str(as_json(value) if isinstance(value, bytes) else value)
 
 
-class TerminalProgress(Progress):
-    """Bars on a terminal; elsewhere only the notes."""
+SECONDS_BETWEEN_LINES = 5
 
-    def __init__(self) -> None:
+
+class TerminalProgress(Progress):
+    """Bars on a terminal. Elsewhere the notes and, with `logs_long_tasks`, a line now and then."""
+
+    def __init__(self, *, logs_long_tasks: bool = False) -> None:
         self._bars: Any = None
+        self._logs_long_tasks = logs_long_tasks
 
     def note(self, message: str) -> None:
         say(message)
@@ -169,7 +174,7 @@ class TerminalProgress(Progress):
     @contextmanager
     def task(self, label: str, total: int) -> Iterator[Callable[[int], None]]:
         if not sys.stderr.isatty() or not total:
-            yield lambda amount: None
+            yield _logged(label, total) if total and self._logs_long_tasks else lambda amount: None
             return
         from rich import progress
         from rich.console import Console
@@ -191,6 +196,19 @@ class TerminalProgress(Progress):
             bars.remove_task(task)
             if not bars.tasks:
                 bars.stop()
+
+
+def _logged(label: str, total: int) -> Callable[[int], None]:
+    done, logged_at = 0, monotonic()
+
+    def advance(amount: int) -> None:
+        nonlocal done, logged_at
+        done += amount
+        if monotonic() - logged_at >= SECONDS_BETWEEN_LINES:
+            say(f"{printable(label)}: {done / total:.0%}")
+            logged_at = monotonic()
+
+    return advance
 
 
 def print_code(text: str) -> None:

@@ -23,5 +23,5 @@ def build(
     """Verify raw and build the warehouse from it. Needs no network."""
     from warehouse import pipeline
 
-    home, progress = home_of(context), TerminalProgress()
+    home, progress = home_of(context), TerminalProgress(logs_long_tasks=True)
     print_outcomes([pipeline.build(home, fresh=fresh, accept_loss=accept_loss, progress=progress, select=select or ())])

@@ -31,7 +31,7 @@ def ingest(
     """Land one source in raw, without building."""
     from warehouse import pipeline
 
-    home, progress = home_of(context), TerminalProgress()
+    home, progress = home_of(context), TerminalProgress(logs_long_tasks=True)
     outcome = pipeline.ingest(
         home,
         source,

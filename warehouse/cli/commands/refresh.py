@@ -23,7 +23,7 @@ def refresh(
     from warehouse import pipeline
     from warehouse.publish.alerts import send_alerts
 
-    home, progress = home_of(context), TerminalProgress()
+    home, progress = home_of(context), TerminalProgress(logs_long_tasks=True)
     steps = pipeline.refreshing(
         home, sources, with_code=with_code, accept_shrink=accept_shrink, gpus=gpus or (), progress=progress
     )
