@@ -6,9 +6,11 @@ from typing import Annotated
 import typer
 
 from warehouse.answers.inventory import Inventory
+from warehouse.answers.unloaded import how_to_load
 from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
 from warehouse.cli.listed import print_kind, print_overview
 from warehouse.cli.opening import opened
+from warehouse.cli.output import say
 
 
 class Kind(StrEnum):
@@ -41,3 +43,5 @@ def list(
             print_kind(kind, getattr(inventory, kind)(), form)
         else:
             print_overview({each.value: getattr(inventory, each)() for each in Kind}, form)
+        if unloaded := how_to_load(connection, gpu, only_if_left_out=True):
+            say(unloaded)
