@@ -1,10 +1,8 @@
 -- Each timing with all that is known of it. What a query does not ask for is not worked out.
--- A key starts as its workload's digest does, so that it can be looked up without making all the others.
 -- materialize: internal view
 select
-    concat(configs.source, ':', substr(workload_digest, 8, 10), left(md5(concat_ws(' ',
-        facts.workload_id, facts.config_id, value, epoch_us(observed_at), occurrence
-    )), 12)) as timing_key,
+    timing_key_of(configs.source, workload_digest, facts.workload_id, facts.config_id, value, observed_at, occurrence)
+        as timing_key,
     configs.* exclude (origin, config_id, group_id, cohort_prefix, family, newest_for),
     workloads.* exclude (workload_id, source, operation_digest, kind_id, sweep_id, sweep_size, least_flops),
     cohort_key_of(cohort_prefix, workload_digest) as comparison_key,

@@ -83,6 +83,12 @@ create temp macro timing_workload_manifest(operation_digest, axes, input_dtype, 
         '},"operationSpecDigest":"', operation_digest, '","tensors":{}}}'
     );
 
+-- It starts as its workload's digest does, so that it can be looked up without making all the others.
+create temp macro timing_key_of(source, workload_digest, workload_id, config_id, value, observed_at, occurrence) as concat(
+    source, ':', substr(workload_digest, 8, 10),
+    left(md5(concat_ws(' ', workload_id, config_id, value, epoch_us(observed_at), occurrence)), 12)
+);
+
 -- An object of axes as `k=64 m=1024`.
 create temp macro readable_axes(axes) as array_to_string(list_transform(
     coalesce(map_entries(try_cast(axes::json as map(varchar, varchar))), []),

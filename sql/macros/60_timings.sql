@@ -14,6 +14,9 @@ create temp macro clustered_id(digest, operation_digest, environment_digest) as
     (1::bigint << 62) | (id_of(operation_digest) >> 53 << 55) | (id_of(environment_digest) >> 52 << 47)
         | (id_of(digest) >> 13);
 
+create temp macro config_id_of(cohort_prefix, implementation_digest, status, caveat, operation_digest, environment_digest) as
+    clustered_id(digest_of(concat(cohort_prefix, implementation_digest, status, caveat)), operation_digest, environment_digest);
+
 create temp macro group_of(operation_digest, environment_digest) as
     clustered_id(digest_of(operation_digest || environment_digest), operation_digest, environment_digest);
 

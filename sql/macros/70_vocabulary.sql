@@ -28,13 +28,21 @@ create temp macro typed_axes(axes) as json_transform(axes, '{
     "tokens": "BIGINT", "hidden": "BIGINT", "intermediate": "BIGINT", "experts": "BIGINT", "top_k": "BIGINT",
     "routing": "VARCHAR", "tp": "BIGINT", "ep": "BIGINT",
     "kind": "VARCHAR", "rows": "BIGINT", "residual": "BOOLEAN", "gpus": "BIGINT", "bytes": "BIGINT",
-    "min_fill": "DOUBLE", "gated": "BOOLEAN", "shared_experts": "BIGINT"
+    "min_fill": "DOUBLE", "gated": "BOOLEAN", "absorbed": "BOOLEAN", "shared_experts": "BIGINT"
 }');
 
+-- The pairs of the first so many tokens, each of which sees its own chunk up to itself.
+create temp macro chunked_pairs(tokens, chunk) as
+    (tokens // chunk) * (chunk * (chunk + 1::double) / 2) + (tokens % chunk) * (tokens % chunk + 1::double) / 2;
+
 -- How many query and key pairs are scored. Under a causal mask the last query sees every key, and each earlier one
--- sees one fewer, up to the window.
+-- sees one fewer, up to the window. Under a chunked mask the window is the size of a chunk.
 create temp macro scored_pairs(q_len, kv_len, mask, "window") as
     case
+        when mask = 'chunked' then case
+            when q_len between 0 and kv_len and "window" > 0
+            then chunked_pairs(kv_len, "window") - chunked_pairs(kv_len - q_len, "window")
+        end
         when mask = 'none' or q_len = 1 then q_len::double * least(kv_len, "window")
         when mask = 'causal' and q_len <= kv_len then list_transform(
             [greatest(least(q_len, "window"::double - (kv_len - q_len + 1)), 0)], lambda _short:
@@ -56,21 +64,22 @@ create temp macro with_work(rows) as table
             coalesce(_a.pass, 'forward') = 'forward' as _is_forward,
             case when _a.min_fill is null and _a.kv_len is not null then coalesce(_a.batch, 1)::double end as _dense_batch,
             _dense_batch * _a.heads * scored_pairs(_a.q_len, _a.kv_len, _a.mask, _a."window") as _pairs,
-            _dense_batch * least(_a.kv_len, _a."window") as _keys
+            _dense_batch * scored_pairs(1, _a.kv_len, _a.mask, _a."window") as _keys
         from _typed
     )
 
     select
         * exclude (_a, _input, _weight, _output, _is_forward, _dense_batch, _pairs, _keys),
-        _a.* exclude (min_fill, gated, shared_experts),
+        _a.* exclude (min_fill, gated, absorbed, shared_experts),
         case
             when family = 'gemm' then 2::double * coalesce(_a.batch, 1) * _a.m * _a.n * _a.k
             when starts_with(family, 'attention_') and _is_forward then 2 * _pairs * (_a.qk_dim::double + _a.v_dim)
             when starts_with(family, 'attention_') and _a.pass = 'backward'
                 then 2 * _pairs * (3::double * _a.qk_dim + 2::double * _a.v_dim)
-            when family = 'mla_decode' then 2 * _pairs * (2::double * _a.latent_dim + _a.rope_dim)
-            when family = 'moe' and _a.gated and coalesce(_a.ep, 1) = 1 and coalesce(_a.shared_experts, 0) = 0
-                and _is_forward then 6::double * _a.tokens * _a.top_k * _a.hidden * _a.intermediate
+            when family = 'mla_decode' or (family = 'mla_prefill' and _a.absorbed and _is_forward)
+                then 2 * _pairs * (2::double * _a.latent_dim + _a.rope_dim)
+            when family = 'moe' and coalesce(_a.ep, 1) = 1 and coalesce(_a.shared_experts, 0) = 0 and _is_forward
+                then 2::double * (2 + _a.gated::integer) * _a.tokens * _a.top_k * _a.hidden * _a.intermediate
         end as flops,
         case
             when family = 'gemm' then coalesce(_a.batch, 1)

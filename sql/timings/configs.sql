@@ -59,8 +59,6 @@ select
         correctness_key_of(timing_workload_manifest('', '{}', null, null, null, null)), environment_digest,
         concat_ws(':', metric, statistic, unit), operation_digest, protocol_digest
     ) as cohort_prefix,
-    clustered_id(
-        digest_of(concat(cohort_prefix, implementation_digest, status, caveat)), operation_digest, environment_digest
-    ) as config_id,
+    config_id_of(cohort_prefix, implementation_digest, status, caveat, operation_digest, environment_digest) as config_id,
     group_of(operation_digest, environment_digest) as group_id
 from manifests

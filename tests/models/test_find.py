@@ -169,7 +169,9 @@ def test_comparisons_go_by_the_shapes_that_were_timed_alike(home):
     assert (versions["shapes"], versions["b_faster"]) == (2, 1) and "m=1024" in versions["worst_shape"]
     libraries = home.tuples("select dtype, geomean_speedup from compare_libraries('trtllm', 'vLLM')")
     assert libraries == [("bf16", pytest.approx((0.514082 / 0.53 * 0.5) ** 0.5))]
-    assert not home.rows("from compare_libraries('sglang', 'vllm')")  # One is eager.
+    assert home.tuples("select shapes, geomean_speedup, not_compared from compare_libraries('sglang', 'vllm')") == [
+        (0, None, "Not compared, because their harnesses differ. The timers are cuda_graph and eager.")
+    ]
     assert home.tuples("select library, geomean_speedup from compare_gpus('a100', 'h200')") == [
         ("vllm", pytest.approx(0.53 / 0.18))
     ]

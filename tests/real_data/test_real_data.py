@@ -106,6 +106,13 @@ def test_the_contests_speak_the_vocabulary(direct):
     assert direct.one("select count(*) from gemm_timings where m is null or dtype is null") == 0
 
 
+def test_the_successors_tables_are_the_same_timings_in_the_dataset(kwh, tmp_path):
+    state = "select timing_key, withdrawn_at, rank from timings order by 1"
+    old_bytes = kwh.land("aiconfigurator", DATA / "aiconfigurator", mirror=True).build().tuples(state)
+    with replay() as server:
+        assert land(Kwh(tmp_path / "moved"), server, "aiconfigurator").tuples(state) == old_bytes
+
+
 def test_the_libraries_give_their_counts_and_values(once):
     home = landed(once, "libraries", "aiconfigurator", "aiter", "cudnn")
     assert home.tuples("select source, sum(rows_read), sum(rows_kept) from load_report group by all order by all") == [

@@ -28,8 +28,13 @@ def test_broken_tables_win_nothing(kwh):
     assert home.mapping(f"select m, is_spike from timings where {spikes}") == {49: False, 64: True, 65: False}
     assert set(home.column("select distinct version from timing_faults")) == {"0.19.0", "0.19.1", "0.5.12", "1.3.0rc10"}
     assert home.one("select count(*) from timings where not is_eligible and family = 'gemm'") == 0
-    compared = "select offset_ns from compare_versions('vllm', '0.22.0', '0.24.0') where (family, dtype) = (?, 'bf16')"
-    assert home.one(compared, "attention_decode") == pytest.approx(3000, rel=0.05)
+    versions = "compare_versions('vllm', '0.22.0', '0.24.0')"
+    (compared,) = home.rows(f"from {versions} where (family, dtype) = ('attention_decode', 'bf16')")
+    assert compared["geomean_speedup"] is None and "without the write to the KV cache" in compared["not_compared"]
+    experts = "moe --gpu h200 --dtype fp8_block tokens=32 hidden=7168 intermediate=256 experts=256 top_k=8"
+    for split in ("", "tp=8"):
+        (row,) = home.run("estimate", *f"{experts} {split} --library vllm --format json".split()).json
+        assert round(row["latency_ns"] / 1e3) == 248
 
 
 def test_each_case_keeps_its_upstreams_meaning(kwh):

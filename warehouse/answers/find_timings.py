@@ -102,7 +102,8 @@ class Timings:
     def leaders(self, axes: Mapping[str, str], count: int) -> list[Row]:
         """The best of each cohort with these axes: each library's best first, so that three rows are not one's.
 
-        `older` counts the cohort's rows that a newer version hides. `faster_version` is one that was clearly faster.
+        `older` counts the rows that a newer version in the cohort hides, those of an earlier harness too.
+        `faster_version` is one in the cohort that was clearly faster.
         """
         if not count:
             return []
@@ -119,7 +120,9 @@ class Timings:
 
             versioned as (
                 select
-                    *, $all_versions or age = max(age) over library as is_shown,
+                    *, $all_versions or age = max(age) over any_harness as is_shown,
+                    case when is_shown then comparison_key else arg_max(comparison_key, age) over any_harness end
+                        as shown_in,
                     case when min(latency_ns) over library * {CLEARLY_FASTER} < min(latency_ns) over own
                         and not $all_versions then arg_min(version, latency_ns) over library
                     end as faster_version,
@@ -130,13 +133,14 @@ class Timings:
                     from (select distinct version from matching)
                 ) on known is not distinct from version
                 window library as (partition by comparison_key, library),
-                    own as (partition by comparison_key, library, age)
+                    own as (partition by comparison_key, library, age),
+                    any_harness as (partition by workload_digest, environment_digest, metric, statistic, timer, library)
             ),
 
             placed as (
                 select
-                    * exclude (known, age, is_shown),
-                    count(*) filter (not is_shown) over (partition by comparison_key) as older,
+                    * exclude (known, age, is_shown, shown_in),
+                    count(*) filter (not is_shown) over (partition by shown_in) as older,
                     row_number() over (partition by comparison_key, library, age order by rank, timing_key) as turn
                 from versioned
                 qualify is_shown

@@ -6,18 +6,19 @@ import re
 from warehouse.answers.candidates import has_vocabulary
 from warehouse.answers.lookup import dimensions
 from warehouse.answers.rights import terms_of
-from warehouse.core.database import Connection, Row, rows
+from warehouse.core.database import Connection, Row, column, rows
 
 KEY = re.compile(r"\w+:([0-9a-f]{10})[0-9a-f]{12}")
 
 
 def timing(connection: Connection, key: str) -> Row | None:
-    """Its row of `timings` with its terms and manifests, or None if that is no timing's key."""
+    """Its row of `timings` with its terms and manifests, or None if that is no timing's key, past or present."""
     if not ((parts := KEY.fullmatch(key.strip())) and has_vocabulary(connection)):
         return None
     query = "from timings where starts_with(workload_digest, ?) and run_key is null and timing_key = ?"
     if not (found := rows(connection, query, [f"sha256:{parts[1]}", parts[0]])):
-        return None
+        renamed = _renamed(connection, parts[0])
+        return timing(connection, renamed) if renamed else None
     row, (source,) = found[0], rows(connection, "from dim_sources where source = ?", [found[0]["source"]])
     return {
         **row,
@@ -27,6 +28,13 @@ def timing(connection: Connection, key: str) -> Row | None:
         **terms_of({**row, "is_unlicensed": False}, source),
         "manifests": {digest: each["manifest"] for digest, each in dimensions(connection, [row]).items()},
     }
+
+
+def _renamed(connection: Connection, key: str) -> str | None:
+    """A snapshot cannot work out former keys."""
+    if not column(connection, "select 1 from duckdb_tables() where table_name = 'former_configs'"):
+        return None
+    return next(iter(column(connection, "select timing_key from build.renamed_keys([?::varchar])", [key])), None)
 
 
 def _fault(connection: Connection, row: Row) -> str | None:

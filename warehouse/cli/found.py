@@ -45,7 +45,10 @@ def closing_sentences(found: Found) -> Iterator[str]:
     if found.set_aside:
         yield set_aside_sentence(found.set_aside)
     if count := found.older_left_out:
-        yield f"Ranks also count {count:,} timing{'s' * (count > 1)} of older versions, which --all-versions shows."
+        yield (
+            "Ranks also count older versions that were timed in the same way. "
+            f"--all-versions shows {count:,} more timing{'s' * (count > 1)}."
+        )
     if any(row["source"] and not row["run_key"] and row["is_latest"] is None for row in found.runs):
         yield "An older release wrote these timings, and did not set broken tables aside. Build or export again."
 

@@ -7,7 +7,7 @@ select
         as config_id,
     0 as kind_id, ('0x' || substr(workload_digest, 8, 15))::bigint as workload_id, latency_ns as value,
     family, operation, gpu, gpu_count, library, version, timer, dtype, input_dtype, scaling, 1::double as ns_per_unit,
-    environment_digest, protocol_digest, axes::varchar as axes
+    environment_digest, protocol_digest, caveat, axes::varchar as axes
 from timings
 where (run_key is not null or not only_runs) and library is not null and latency_ns > 0
     and is_comparable(is_eligible, is_spike, is_latest, beats_peak)

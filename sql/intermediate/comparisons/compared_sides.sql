@@ -1,6 +1,4 @@
--- The sets of both sides of a comparison. `pairing` is equal where two differ only in that dimension, and `summary`
--- where compare_shapes sums them up in one row.
--- These macros have no WITH, which early releases of DuckDB 1.4 cannot read back from a stored one.
+-- The sets that the other side has the like of, with their keys as small integers.
 -- materialize: internal macro
 -- parameters: dimension, a, b, of_library, all_versions
 select
@@ -9,30 +7,14 @@ select
     dense_rank() over (order by summary_key)::integer as summary,
     row_number() over (order by summary_key, pairing_key, is_b, config_id, kind_id)::integer as set_number
 from (
-    select
-        compared_sets.*, is_b, coalesce(a_name, gpu) as a_gpu, coalesce(b_name, gpu) as b_gpu,
-        case when dimension <> 'library' then library end as shared_library,
-        hash(family, operation, dtype, shared_library, a_gpu, b_gpu) as summary_key,
-        hash(input_dtype, scaling, protocol_digest, gpu_count, case when dimension <> 'gpu' then environment_digest end)
-            as pairing_key
-    from
-        build.compared_sets, (values (a, false), (b, true)) as sides(side, is_b),
-        (
-            select null as a_name, null as b_name where dimension <> 'gpu'
-            union all
-            select one.gpu, other.gpu from dim_gpus as one, dim_gpus as other
-            where dimension = 'gpu' and is_gpu(one.gpu, a) and is_gpu(other.gpu, b)
-        )
-    where (of_library is null or compared_sets.library = lower(of_library))
-        and case dimension
-            when 'library' then library = lower(side)
-            when 'version' then version = side
-            when 'gpu' then gpu = case when is_b then b_name else a_name end
-            else error('The first argument must be library, version or gpu.')
-        end
-    -- A newer version that was timed in another way, or only with other dtypes, does not hide an older one.
-    qualify all_versions or rank() over (
-        partition by is_b, summary_key, input_dtype, scaling, protocol_digest, gpu_count order by version_key(version) desc
+    from (
+        select *, max(version_key(version)) over (partition by summary_key, pairing_key) as newest
+        from build.candidate_sides(dimension, a, b, of_library, all_versions)
+        qualify count(distinct is_b) over (partition by summary_key, pairing_key) = 2
+    )
+    -- Where both sides have versions from before and after a change of harness, a shape must not count twice.
+    qualify rank() over (
+        partition by summary_key, input_dtype, scaling, timer, gpu_count, case when dimension <> 'gpu' then environment_digest end
+        order by newest desc
     ) = 1
 )
-qualify count(distinct is_b) over (partition by summary_key, pairing_key) = 2

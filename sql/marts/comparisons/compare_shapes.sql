@@ -1,6 +1,7 @@
 -- shared_shapes summed up for each operation, library, GPU and dtype: the geometric mean and the median of b's speed-up
 -- over a, on how many shapes each was faster, and the shapes where b won and lost most. `offset_ns` is what b adds to
--- every shape, and is given only where that describes the difference better than a ratio does.
+-- every shape, and is given only where that describes the difference better than a ratio does. Where the two were timed
+-- in different ways, the row has no figures and `not_compared` says why.
 -- materialize: macro
 -- parameters: dimension, a, b, of_library := null, all_versions := false
 select
@@ -37,4 +38,6 @@ join (
     group by all
 ) using (summary)
 group by all
+union all by name
+select * from build.unpaired_sides(dimension, a, b, of_library, all_versions)
 order by shapes desc, family, operation, library, a_gpu, b_gpu, dtype

@@ -33,7 +33,7 @@ select
     known.fp4_tflops::double as fp4_tflops,
     known.int8_tflops::double as int8_tflops,
     json_strip_nulls(to_json({
-        'memory_gb_per_s': case when known.memory_gb_per_s > 0 then stated end,
+        'memory_gb_per_s': case when known.memory_gb_per_s > 0 then coalesce(known.memory_basis, stated) end,
         'cache_mib': case when known.cache_mib > 0 then recalled end,
         'fp32_tflops': case when known.fp32_tflops > 0 then recalled end,
         'fp16_tflops': case when known.fp16_tflops > 0 then stated end,

@@ -5,4 +5,10 @@
 -- text: The note itself.
 -- written_at: When it was written.
 -- load_id: The load that holds it. `kwh retract local LOAD_ID` takes it back.
-select origin as source, target, kind, text, written_at, load_id from staged_notes
+-- former_target: The key that it was written on, if a later release has corrected that timing and changed its key.
+select
+    origin as source, coalesce(timing_key, target) as target, kind, text, written_at, load_id, former_key as former_target
+from staged_notes
+left join build.renamed_keys((
+    select list(target) from staged_notes where split_part(target, ':', 1) in (select source from corrected_axes)
+)) on former_key = target

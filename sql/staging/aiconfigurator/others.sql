@@ -14,6 +14,7 @@ typed as (
         *,
         other_family = 'linear_attention' as is_linear,
         starts_with(table_name, 'wideep_deepep') as is_deepep,
+        library = 'vllm' and table_name = 'gdn' and is_before_vllm_0_24(library_version) as is_old_gdn,
         coalesce(mla_dtype, moe_dtype, bmm_dtype, quant_dtype, quant_type) as given_dtype,
         unnest(case when is_deepep then ['dispatch', 'combine'] else [null] end) as exchange
     from with_file('raw_other', 'files') left join least_times('sparse_prefills') using (version_id)
@@ -49,7 +50,14 @@ select
         not used_cuda_graph,
         least_ms > 0.2 and concat(library, ' ', table_name) in ('vllm dsa_context_module', 'sglang msa_context_module')
     )) as timer,
-    file_caveat as caveat, 'mean' as statistic,
+    {'collector': case when is_old_gdn then 'before_vllm_0.24.0' end} as protocol,
+    case
+        when is_old_gdn then concat_ws(' ',
+            'Timed by the collector that was rewritten for vLLM 0.24.0, which could fall back to eager launches unnoticed.',
+            file_caveat)
+        else file_caveat
+    end as caveat,
+    'mean' as statistic,
     case when is_deepep or table_name = 'moe_a2a' then 'us' else 'ms' end as unit,
     case exchange
         when 'dispatch' then coalesce(dispatch_avg_t_us, dispatch_transmit_us + coalesce(dispatch_notify_us, 0))

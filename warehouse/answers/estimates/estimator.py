@@ -22,7 +22,13 @@ FURTHEST_BEYOND = 3.0
 """In doublings outside the measured sizes, summed over the axes."""
 FURTHEST_SWEEP = 4.0
 USUAL_ROUTINGS = ("power_law_1.01", "power_law_1.2", "balanced")
-OPTION_DEFAULTS = {"bias": False, "static_scale": False, "gated": True, "includes_quantisation": False}
+OPTION_DEFAULTS = {
+    "bias": False,
+    "static_scale": False,
+    "gated": True,
+    "absorbed": False,
+    "includes_quantisation": False,
+}
 """What a slice that does not state one of these has."""
 ON_SWEEP, INSIDE, OUTSIDE, TOO_FAR = range(4)
 
@@ -147,7 +153,6 @@ class Estimator:
             nearness == TOO_FAR,
             self.for_serving and piece.scales_unlike(dtype),
             self.for_serving and piece.is_eager,
-            piece.options.get("gated") is False,
             piece.family == "moe" and nearness != ON_SWEEP,  # A newer table often has other models' layers alone.
         )
 

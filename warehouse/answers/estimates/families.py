@@ -28,6 +28,8 @@ class Family:
     needed: tuple[str, ...] = ()
     """Axes that are not interpolated, and have no usual value."""
     same_as: Mapping[str, str] = field(default_factory=dict)
+    ignored: tuple[str, ...] = ()
+    """Axes that tell where a shape came from, and change no work."""
     is_tiled: bool = False
     bends: bool = True
     """Whether it follows a fitted trend. A collective changes its protocol too often, so it goes in straight lines."""
@@ -145,7 +147,7 @@ ESTIMATED: Mapping[str, Family] = {
     ),
     "mla_prefill": Family(
         ("q_len", "batch", "heads"),
-        _LATENT,
+        {"absorbed": False, **_LATENT},
         lambda s: [
             s.q_len, s.batch * s.q_len, *(s.batch * s.heads * n for n in (_padded(s.q_len, 128), s.q_len, s.q_len**2)),
         ],
@@ -164,11 +166,12 @@ ESTIMATED: Mapping[str, Family] = {
         lambda s, _, cached: (2 * 1088 * s.batch * s.heads * s.kv_len, 576 * s.batch * s.kv_len * cached),
     ),
     "moe": Family(
-        ("tokens", "hidden", "intermediate", "experts", "top_k", "ep", "tp"),
-        {"tp": 1, "ep": 1},
+        ("tokens", "hidden", "intermediate", "experts", "top_k", "ep"),
+        {"ep": 1, "gated": True},
         _moe_costs,
-        lambda s: [(s.hidden, 1.0), (s.intermediate, 0.7), (s.experts, 0.7), (s.top_k, 1.0), (s.ep, 0.7), (s.tp, 0.05)],
+        lambda s: [(s.hidden, 1.0), (s.intermediate, 0.7), (s.experts, 0.7), (s.top_k, 1.0), (s.ep, 0.7)],
         _moe_work,
+        ignored=("tp",),
     ),
     "collective": Family(
         ("bytes",), {}, lambda s: [s.bytes],

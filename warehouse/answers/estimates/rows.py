@@ -46,6 +46,7 @@ def _row(number: int, shape: Shape | None, answer: Estimate) -> Row:
         "least_ns": answer.least_ns,
         "input_dtype": piece and piece.input_dtype,
         "timer": piece and piece.timer,
+        "protocol_digest": piece and piece.protocol_digest,
         "assumed": shape and {**shape.assumed, **taken},
         "caveat": piece and (" ".join(filter(None, [EAGER * piece.is_eager, piece.caveat])) or None),
         "source": piece and piece.source,
@@ -65,6 +66,8 @@ def verdicts(found: Sequence[Row]) -> Iterator[str]:
             yield f"The ranges of {names} overlap{place}, so no winner can be named."
         elif any(row[key] != first[key] for row in others[:1] for key in ("timer", "dtype", "input_dtype")):
             yield f"{first['library']} and {others[0]['library']} differ in timer or dtype{place}, so neither wins."
+        elif others and others[0]["protocol_digest"] != first["protocol_digest"]:
+            yield f"{first['library']} and {others[0]['library']} were timed in different ways{place}, so neither wins."
         elif others:
             ahead = 1 - first["latency_ns"] / others[0]["latency_ns"]
             yield f"{first['library']} is fastest{place}, with {ahead:.1%} less time than {others[0]['library']}."

@@ -18,7 +18,8 @@ from warehouse.errors import BadInputError, UsageError
 from warehouse.ingest.readers.spreadsheet import read_sheet
 
 FILTERS = ("gpu", "dtype", "library", "version")
-OPTIONS = {*TEXT_AXES, "distribution", "layout", "bias", "static_scale", "includes_quantisation", "gated", "activation"}
+FLAGS = ("bias", "static_scale", "includes_quantisation", "gated", "absorbed")
+OPTIONS = {*TEXT_AXES, *FLAGS, "distribution", "layout", "activation"}
 LARGEST_SIZE = 2**40
 GROUPED = re.compile(r"([1-9]\d{0,2}(?:[,.'\u2019\s]\d{3})+|\d+)(?:[.,]00?)?")
 
@@ -49,7 +50,8 @@ class Shape:
     def options(self) -> dict[str, Any]:
         """As a slice has them."""
         is_prefill = self.family.endswith("_prefill")
-        sized = (*ESTIMATED[self.family].sizes, *["kv_len"] * is_prefill)
+        spec = ESTIMATED[self.family]
+        sized = (*spec.sizes, *spec.ignored, *["kv_len"] * is_prefill)
         told = {"window": "window" in self.axes, "cached": is_prefill and self.axes["kv_len"] - self.axes["q_len"]}
         return {name: value for name, value in self.axes.items() if name not in sized} | told
 
@@ -69,7 +71,7 @@ def shape_of(
         name = axis_meant(typed.lower(), [family])
         if given.setdefault(name, read := _value(name, value)) != read:
             raise UsageError(f"{name} is given twice, as {given[name]} and as {read}.")
-    known = {*spec.sizes, *spec.usual, *spec.needed, *spec.same_as}
+    known = {*spec.sizes, *spec.usual, *spec.needed, *spec.same_as, *spec.ignored}
     if unknown := sorted(set(given) - known - OPTIONS):
         raise UsageError(f"{family} is not estimated by {', '.join(unknown)}. Its axes are {', '.join(sorted(known))}.")
     usual = {**spec.usual, **{name: given[other] for name, other in spec.same_as.items() if other in given}}
@@ -81,6 +83,8 @@ def shape_of(
         raise UsageError(f"An estimate needs a {' and a '.join(lacking)}, as in --gpu h200 --dtype bf16.")
     if whole.get("heads", 1) % whole.get("kv_heads", 1):
         raise UsageError(f"heads={whole['heads']} is no multiple of kv_heads={whole['kv_heads']}.")
+    if whole.get("mask") == "chunked":
+        raise UsageError("Chunked attention is not estimated. `kwh find` shows the shapes that were measured.")
     if whole.get("top_k", 0) > whole.get("experts", 0) * whole.get("ep", 1):
         raise UsageError(f"top_k={whole['top_k']} is more than the experts of all ranks.")
     ordered = {name: whole[name] for name in (*spec.sizes, *whole) if name in whole}

@@ -13,7 +13,10 @@ from warehouse.answers.estimates.surface import Surface
 from warehouse.core.database import Connection, column, identifier, literal, rows
 from warehouse.sources.source import OWN
 
-KIND = "source, gpu, library, version, timer, input_dtype, dtype, output_dtype, scaling, is_private, is_latest"
+KIND = (
+    "source, gpu, library, version, timer, protocol_digest, input_dtype, dtype, output_dtype, scaling, is_private, "
+    "is_latest"
+)
 TRUSTED = "is_eligible and not coalesce(is_spike, false) and run_key is null and project is null and latency_ns > 0"
 
 
@@ -27,6 +30,7 @@ class Slice:
     library: str
     version: str | None
     timer: str | None
+    protocol_digest: str
     input_dtype: str | None
     dtype: str
     output_dtype: str | None
@@ -61,10 +65,10 @@ class Slice:
 def read_slices(connection: Connection, family: str, gpus: Sequence[str], condition: str) -> list[Slice]:
     """Where a library timed a shape several times or with several kernels, its least time counts."""
     sizes = ESTIMATED[family].sizes
-    usual = {"window": NO_WINDOW, "tp": 1, "ep": 1}
+    usual = {"window": NO_WINDOW, "ep": 1}
     values = [f"coalesce({identifier(name)}, {usual.get(name, 'null')})" for name in sizes]
     is_prefill = family.endswith("_prefill")
-    varying = json.dumps(dict.fromkeys([*sizes, *["kv_len"] * is_prefill]))
+    varying = json.dumps(dict.fromkeys([*sizes, *ESTIMATED[family].ignored, *["kv_len"] * is_prefill]))
     # Naming the operations lets DuckDB skip the others' rows.
     operations = column(connection, f"select distinct operation from timing_coverage where family = {literal(family)}")
     found = connection.execute(
@@ -73,7 +77,6 @@ def read_slices(connection: Connection, family: str, gpus: Sequence[str], condit
             select
                 {KIND}, json_merge_patch(axes, {literal(varying)}) as options,
                 "window" is not null as is_windowed, {"kv_len - q_len" if is_prefill else 0} as cached,
-                coalesce(ends_with(implementation, '_nongated'), false) as is_ungated,
                 {", ".join(f"{value} as size_{number}" for number, value in enumerate(values))},
                 min(latency_ns) as ns, min(caveat) as caveat
             from timings
@@ -85,20 +88,20 @@ def read_slices(connection: Connection, family: str, gpus: Sequence[str], condit
 
         slices as (
             select
-                {KIND}, options, is_windowed, cached, is_ungated,
+                {KIND}, options, is_windowed, cached,
                 case when count(caveat) > count(*) / 2 then mode(caveat) end as caveat,
                 list(ns) as ns, list(columns('^size_'))
             from points group by all
         )
 
         select *, dense_rank() over (order by version_key(version) nulls first) as age
-        from slices order by {KIND}, options, is_windowed, cached, is_ungated
+        from slices order by {KIND}, options, is_windowed, cached
         """
     ).fetchall()
     slices = []
     for row in found:
-        kind, (text, is_windowed, cached, is_ungated, caveat, ns, *columns, age) = row[:11], row[11:]
-        told = {"window": is_windowed, "cached": cached} | ({"gated": False} if is_ungated else {})
+        kind, (text, is_windowed, cached, caveat, ns, *columns, age) = row[:12], row[12:]
+        told = {"window": is_windowed, "cached": cached}
         slices.append(Slice(family, *kind, age, caveat, json.loads(text) | told, np.array(columns).T, np.array(ns)))  # type: ignore[call-arg]
     return slices
 

@@ -66,7 +66,7 @@ def library_panels(connection: Connection, sources: Sequence[str]) -> list[Row]:
     for part in sorted(parts, key=lambda part: list(LAYOUTS).index(part["family"])):
         layout, timings = LAYOUTS[part["family"]], _read(connection, part, sources)
         for (operation, dtype), own in sorted(timings.partition_by("operation", "dtype", as_dict=True).items()):
-            newest = own.filter(pl.col("age") == pl.col("age").max().over("shape", "library"))
+            newest = own.filter(pl.col("age") == pl.col("age").max().over("sizes_and_timer", "library"))
             contests = _contests(newest)
             panels.append({
                 "operation": operation, "gpu": part["gpu"], "dtype": dtype,
@@ -80,7 +80,7 @@ def library_panels(connection: Connection, sources: Sequence[str]) -> list[Row]:
 
 
 def _read(connection: Connection, part: Row, sources: Sequence[str]) -> pl.DataFrame:
-    """Each version's least time for each shape. Equal shapes with another timer or source are other shapes."""
+    """Each version's least time for each shape. Equal sizes that were timed in another way are another shape."""
     layout = LAYOUTS[part["family"]]
     swept = json.dumps(dict.fromkeys([layout.along, *["kv_len"] * (layout.along == "q_len")]))
     frame: pl.DataFrame = connection.sql(
@@ -88,7 +88,8 @@ def _read(connection: Connection, part: Row, sources: Sequence[str]) -> pl.DataF
         with measured as materialized (
             select
                 {OPERATION} as operation, {DTYPE} as dtype, library, version, timer, is_private,
-                hash(axes, timer, source, output_dtype, gpu_count) as shape, axes::varchar as axes,
+                hash(axes, timer, source, output_dtype, gpu_count) as sizes_and_timer,
+                hash(sizes_and_timer, protocol_digest) as shape, axes::varchar as axes,
                 {identifier(layout.along)} as x, {" * ".join(f"{identifier(n)}::double" for n in layout.across)} as y,
                 min(latency_ns) as ns, max({RATES[layout.rate]}) as rate
             from timings
@@ -162,12 +163,17 @@ def _changes(timings: pl.DataFrame) -> Iterator[Row]:
     """Each library's newest version against the newest earlier one that timed some of the same shapes."""
     for (library,), own in sorted(timings.partition_by("library", as_dict=True).items()):
         is_newest = pl.col("age") == pl.col("age").max()
-        pairs = own.filter(is_newest).join(own.filter(~is_newest), on="shape", suffix="_before")
+        pairs = own.filter(is_newest).join(own.filter(~is_newest), on="sizes_and_timer", suffix="_before")
         pairs = pairs.filter(pl.col("age_before") == pl.col("age_before").max())
-        if pairs.height >= FEWEST_SHAPES:
+        if pairs.height < FEWEST_SHAPES:
+            continue
+        versions = {"library": library, "before": pairs["version_before"][0], "after": pairs["version"][0]}
+        pairs = pairs.filter(pl.col("shape") == pl.col("shape_before"))
+        if pairs.is_empty():
+            yield versions | {"not_compared": "Not compared, because the harness changed between them."}
+        else:
             ratios = pairs["ns"] / pairs["ns_before"]
-            yield {
-                "library": library, "before": pairs["version_before"][0], "after": pairs["version"][0],
+            yield versions | {
                 "shapes": pairs.height, "faster": (ratios < 1 / CHANGE).sum(), "slower": (ratios > CHANGE).sum(),
                 "ratio": ratios.to_frame("ratio").select(pl.median("ratio").round(3)).item(),
             }  # fmt: skip

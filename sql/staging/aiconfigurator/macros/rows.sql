@@ -37,6 +37,11 @@ create temp macro least_times(rows) as table
 create temp macro timer_of(gpu, is_eager) as
     case when is_eager or starts_with(gpu, 'Intel') then 'eager' else 'cuda_graph' end;
 
+-- The collectors of vLLM's attention and gdn changed then (ai-dynamo/aiconfigurator d5bad971c). Builds that are named by
+-- a commit came later.
+create temp macro is_before_vllm_0_24(version) as
+    try_cast(regexp_extract(version, '^v?0\.(\d+)', 1) as integer) < 24;
+
 -- One name stands for the dtypes of both inputs and weights, and sometimes for a kernel too.
 create temp macro input_dtype_of(name) as
     case

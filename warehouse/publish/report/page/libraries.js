@@ -41,11 +41,14 @@ function regionsOf({ regions: packed, along, across }) {
 }
 
 function changesOf({ changes }) {
-  const lines = changes.map(({ library, before, after, shapes, faster, slower, ratio }) => [
-    made("td", "", library, made("small", "", `${before} → ${after}`)),
+  const figures = ({ shapes, faster, slower, ratio }) => [
     made("td", "", `${ratio.toFixed(2)}×`),
     ...[faster, slower].map((count) => made("td", "", percent(count / shapes))),
     made("td", "", shapes.toLocaleString("en")),
+  ];
+  const lines = changes.map((change) => [
+    made("td", "", change.library, made("small", "", `${change.before} → ${change.after}`)),
+    ...(change.not_compared ? [Object.assign(made("td", "quiet", change.not_compared), { colSpan: 4 })] : figures(change)),
   ]);
   return tableOf(["Library", "Median time", "5% faster", "5% slower", "Shapes"], lines, "No library has two versions with shapes in common.");
 }
