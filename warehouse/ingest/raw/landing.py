@@ -22,7 +22,7 @@ from warehouse.ingest.raw.documents import body_hashes
 from warehouse.ingest.raw.history import Version, standing_loads, upstream_for, versions_of
 from warehouse.ingest.raw.loads import CODE_LINKS, DOCUMENTS, MANIFEST, ROW_KEYS, Input, Load, next_load_id, read_loads
 from warehouse.ingest.raw.missing import ABSENT, PartOf, emptied_parts, kind_of_input, known_absent, top_folder
-from warehouse.ingest.raw.retraction import retracted_ids
+from warehouse.ingest.raw.retraction import retracted_ids, without_retracted
 from warehouse.ingest.raw.shrink import shrinkage, total_shrinkage
 from warehouse.ingest.readers.text import well_formed
 
@@ -200,13 +200,9 @@ class Landing:
 
     def refuse_if_emptied(self, is_accepted: bool) -> None:
         """Once a loss has been accepted, that part is no longer expected."""
-        standing = standing_loads(self.loads, retracted_ids(self.home, self.source))
-        own = [load for load in standing if load.upstream_id == self.upstream_id]
-        had = {v.input.name: v.input for v in versions_of(own) if v.ended_at is None and v.input.kind != CODE_LINKS}
+        had, known = self._standing_inputs()
         absent = {name: entry for name, entry in self._inputs.items() if entry.note == ABSENT}
-        expected = [entry for entry in (absent | had).values() if entry.rows or entry.name not in had]
-        known = known_absent(own)
-        expected = [entry for entry in expected if entry.name not in known]
+        expected = [e for name, e in (absent | had).items() if name not in known and (e.rows or name not in had)]
 
         # An input that was not read may still be as it was.
         unread = {name: had.get(name, e) for name, e in self._inputs.items() if e.state == "not_read"}
@@ -218,8 +214,7 @@ class Landing:
         elif not found:
             raise EmptiedError(f"{self.address} is empty: it gives no rows at all.")
         elif emptied:
-            more = f" and {len(emptied) - 3} more parts" if len(emptied) > 3 else ""
-            raise EmptiedError(f"At {self.address}, nothing is left of {'; '.join(emptied[:3])}{more}.")
+            raise EmptiedError(f"At {self.address}, nothing is left of {'; '.join(emptied)}.")
 
     def commit(
         self, now: datetime, accept_shrink: bool, vet: Callable[[Sequence[Load]], None] | None = None
@@ -251,6 +246,13 @@ class Landing:
         self._keys.close()
         if "code" in self.__dict__:
             self.code.close()
+
+    def _standing_inputs(self) -> tuple[dict[str, Input], set[str]]:
+        """What this upstream has had, leaving retracted loads aside, and which inputs it is known to lack."""
+        retracted = retracted_ids(self.home, self.source)
+        own = [load for load in without_retracted(self.loads, retracted) if load.upstream_id == self.upstream_id]
+        holding = [v.input for v in versions_of(own) if v.ended_at is None] if retracted else self.previous.values()
+        return {entry.name: entry for entry in holding if entry.kind != CODE_LINKS}, known_absent(own)
 
     def _shrinkage(self, load: Load, holding: Sequence[Version]) -> list[str]:
         return total_shrinkage(load, holding) if self.guards_only_total else shrinkage(load, holding, self._windows)

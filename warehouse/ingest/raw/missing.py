@@ -25,22 +25,25 @@ def known_absent(loads: Iterable[Load]) -> set[str]:
     """The inputs that were absent when these loads last looked for them."""
     absent: set[str] = set()
     for load in loads:
-        absent -= {*load.unchanged, *(entry.name for entry in load.inputs if entry.state != "not_read")}
+        if absent:
+            absent -= {*load.unchanged, *(entry.name for entry in load.inputs if entry.state != "not_read")}
         absent |= {entry.name for entry in load.inputs if entry.note == ABSENT}
     return absent
 
 
 def emptied_parts(expected: Collection[Input], found: Collection[Input], part_of: PartOf) -> list[str]:
-    """Each part in which rows were expected and none was found, with some of its inputs."""
+    """The parts in which rows were expected and none was found, with some of its inputs."""
     parts, names = defaultdict(list), {entry.name for entry in found}
     for entry in expected:
         parts[part_of(entry)].append(entry.name)
     filled = {None, *map(part_of, found)}
-    return [
+    emptied = [
         f"{part} ({_some(sorted(inputs))})"
         for part, inputs in parts.items()
         if part not in filled and names.isdisjoint(inputs)
     ]
+    more = [f"{len(emptied) - MOST_NAMED:,} more"] if emptied[MOST_NAMED:] else []
+    return emptied[:MOST_NAMED] + more
 
 
 def _some(names: list[str]) -> str:
