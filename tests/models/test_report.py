@@ -276,9 +276,9 @@ def test_no_view_pushes_a_phone_sideways(browser, demo_page):
 
 def test_libraries_are_compared_for_the_chosen_operation_and_gpu(browser, demo_page, demo):
     browser.open(demo_page, charts=True).page.click(".leaders a")
-    assert [trace["name"] for trace in browser.chart("#curves")[0]] == ["trtllm 1.0.0", "vllm 0.22.0"]
+    assert [trace["name"] for trace in browser.chart("#curves")[0]] == ["trtllm 1.0.0", "vllm 0.25.0"]
     assert any(cell.startswith("trtllm") for cell in browser.texts("#regions td"))
-    assert browser.texts("#changes td")[::4] == ["vllm0.19.0 → 0.22.0", "72"]
+    assert browser.texts("#changes td")[::4] == ["vllm0.24.0 → 0.25.0", "72"]
     browser.page.select_option("#library-operation", "attention_decode")
     assert browser.chart("#curves")[1]["yaxis"]["title"]["text"] == "GB/s"
     assert {"aiconfigurator", "aiter", "cudnn"} <= set(browser.texts(".coverage td"))

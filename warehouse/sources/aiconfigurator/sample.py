@@ -8,8 +8,8 @@ from typing import Any
 ROOT = "aic-core/src/aiconfigurator_core/systems/data"
 GPUS = {"h100_sxm": ("NVIDIA H100 80GB HBM3", 600, 2500), "b200_sxm": ("NVIDIA B200", 1400, 5500)}
 """The TFLOP/s and GB/s that its made-up kernels reach."""
-LIBRARIES = (("trtllm", "1.0.0", 1.0), ("vllm", "0.19.0", 1.1), ("vllm", "0.24.0", 1.1))
-ONLY_GEMMS = "0.19.0"
+LIBRARIES = (("trtllm", "1.0.0", 1.0), ("vllm", "0.24.0", 1.1), ("vllm", "0.25.0", 1.1))
+ONLY_GEMMS = "0.24.0"
 Cases = Iterator[tuple[dict[str, Any], float, float]]
 """Each with its FLOPs and bytes."""
 
