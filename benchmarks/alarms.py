@@ -3,14 +3,12 @@
 import math
 import random
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import product
 
-from warehouse.own import noise
 from warehouse.own.change_points import find_steps
 from warehouse.own.noise import Sample
 from warehouse.own.regressions import MIN_CHANGE
-from warehouse.own.verdicts import verdict
+from warehouse.own.verdicts import Measured, verdicts
 
 STEP = math.log(1.1)
 LENGTH, STEP_AT, COMPARED_AFTER = 100, 60, 30
@@ -34,15 +32,20 @@ class Runner:
 
 RUNNERS = (Runner(0.005, 0.005), Runner(0.01, 0.005), Runner(0.02, 0.005), Runner(0.03, 0.005), Runner(0.01, 0.03))
 JOB, CASES, REPEATS = Runner(0.01, 0.005), 150, 3
+STEPPED = 20
+
+
+def slowed(cases: list[Measured]) -> list[bool]:
+    return [verdict.name == "slower" for verdict in verdicts(cases, MIN_CHANGE)]
 
 
 def is_slower(history: list[float], value: float) -> bool:
     """The verdict of `kwh regressions` on a project of one case."""
-    return verdict(list(map(Sample, history)), Sample(value), noise.pooled([]), 1, MIN_CHANGE).name == "slower"
+    return slowed([Measured(dict(enumerate(map(Sample, history))), Sample(value))])[0]
 
 
 def job_rates(commits: int, shared: float, jobs: int) -> tuple[float, float]:
-    """The share of unchanged jobs that are red, and of 10% steps in one case that are found.
+    """The share of unchanged jobs that are red, and of 10% steps in a few of the cases that are found.
 
     `shared` is the part of the noise's variance that a commit's repeats have in common, and so cannot average out.
     """
@@ -52,20 +55,18 @@ def job_rates(commits: int, shared: float, jobs: int) -> tuple[float, float]:
         replace(JOB, deviation=JOB.deviation * math.sqrt(1 - shared)),
     )
     for _ in range(jobs):
-        cases = [
+        series = [
             [
                 Sample.of([level + run for run in by_run.series(chance, REPEATS)])
                 for level in by_commit.series(chance, commits + 1)
             ]
             for _ in range(CASES)
         ]
-        prior = noise.pooled([case[-1].cost - case[-2].cost for case in cases])
-        judged = partial(verdict, prior=prior, series_count=CASES, min_change=MIN_CHANGE)
-        red += any(judged(case[:-1], case[-1]).name == "slower" for case in cases)
-        found += sum(
-            judged(case[:-1], replace(case[-1], cost=case[-1].cost + STEP)).name == "slower" for case in cases[:20]
-        )
-    return red / jobs, found / jobs / 20
+        cases = [Measured(dict(enumerate(history)), head) for *history, head in series]
+        red += any(slowed(cases))
+        stepped = [replace(case, head=replace(case.head, cost=case.head.cost + STEP)) for case in cases[:STEPPED]]
+        found += sum(slowed(stepped + cases[STEPPED:])[:STEPPED])
+    return red / jobs, found / jobs / STEPPED
 
 
 def rates(runner: Runner, count: int) -> dict[str, float]:

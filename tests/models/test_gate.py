@@ -1,13 +1,12 @@
 """`kwh regressions` as a CI gate: its verdicts, and the commits that it takes from git."""
 
-import os
 import random
-import subprocess
 
 import pytest
 
 from benchmarks.alarms import job_rates
 from tests.kwh import Kwh
+from tests.repository import Repository
 from tests.unit.test_own_files import CUTLASS, DENSE
 from warehouse.own.adding import add_results
 from warehouse.sources.local.case import Options
@@ -33,11 +32,15 @@ SERIES = {
     "cold": ([[200, 50, 50.5], [2000, 500, 505]], "slower"),
     "cold_of_two": ([[2000, 50], [500, 505]], "slower"),
     "across_failure": ([*steady(9), [None], [150]], "slower"),
-    "third_spike": (spiky([150]), "uncertain"),
-    "confirmed": (spiky([150], [151]), "slower"),
+    "third_spike": (spiky([150]), "slower"),
+    "equals_its_base": (spiky([150], [151]), "same"),
     "new_level": ([*steady(9), [150], [151], [150]], "same"),
-    "lucky_base": ([*steady(12), [25], [50.1]], "same"),
-    "unlucky_base": ([*steady(12), [80], [62]], "slower"),
+    "lucky_base": ([*steady(12), [25], [50.1]], "uncertain"),
+    "slower_either_way": ([*steady(12), [25], [80]], "slower"),
+    "believed_base": ([*steady(12), [25, 25.2], [50]], "slower"),
+    "disputed_base": ([*steady(12), [25, 49], [50]], "uncertain"),
+    "after_a_spike": ([*steady(12), [25], [50], [60]], "slower"),
+    "unlucky_base": ([*steady(12), [80], [62]], "uncertain"),
     "reverted_gain": ([*steady(12), [25], [25.1], [50]], "slower"),
     "drift": ([*steady(15), *([50 * 1.025**n] for n in range(1, 11))], "same"),
     "early": ([[45], [45.3], [51], [51.2], [50.9], [51.1]], "same"),
@@ -46,22 +49,6 @@ SERIES = {
 
 def rows(commit, *values, **columns):
     return [{"operation": "k", "value": v, "unit": "us", "gpu": "H100", "commit": commit, **columns} for v in values]
-
-
-class Repository:
-    def __init__(self, path):
-        self.path, self.commits = path, {}
-        self.git("init", "-q", "-b", "main")
-
-    def git(self, *arguments, day=1):
-        names = ["-c", "user.name=x", "-c", "user.email=x@example.invalid"]
-        environment = os.environ | {"GIT_COMMITTER_DATE": f"2026-01-{day:02}T00:00:00Z"}
-        return subprocess.check_output(["git", *names, *arguments], cwd=self.path, env=environment, text=True).strip()
-
-    def commit(self, name, day, *parents):
-        tree, given = self.git("write-tree"), [word for p in parents for word in ("-p", self.commits[p])]
-        self.commits[name] = self.git("commit-tree", tree, *given, "-m", name, day=day)
-        self.git("branch", "-f", f"at-{name}", self.commits[name])
 
 
 # Each commit's day, time if it was measured, and parents.
@@ -77,6 +64,7 @@ def repository(tmp_path_factory):
     made = Repository(tmp_path_factory.mktemp("repository"))
     for name, (day, _, parents) in HISTORY.items():
         made.commit(name, day, *parents)
+    made.point("main", "merge")
     made.git("tag", "-a", "v1", "-m", "v1", made.commits["root"])
     return made
 
@@ -94,7 +82,7 @@ def home(tmp_path_factory, repository):
         for row in rows(repository.commits[name], time, at=f"2026-01-{day:02}")
     ] + rows("f" * 40, 3, at="2026-01-20")
     projects["noisy"] = rows("a", 50, stddev=12, iterations=900) + rows("b", 56, stddev=14, iterations=800)
-    projects["hosts"] = rows("a", 50, host="one") + rows("b", 150, host="two")
+    projects["hosts"] = [row for c in "ab" for n in (1, 2) for row in rows(c, 50, n=n, host=f"{c}{n}")]
     projects["failed"] = rows("a", "50") + rows("b", "failed")
     kwh = Kwh(folder / "home")
     for name, results in projects.items():
@@ -118,7 +106,7 @@ def test_each_kind_of_series_gets_its_verdict(home, name):
 
 def test_a_drift_and_an_early_step_are_told(home):
     assert "k has drifted by +28.0% over the last 10 commits" in gate(home, "drift").out
-    assert "drift" not in gate(home, "confirmed").out + gate(home, "new_level").out
+    assert "drift" not in gate(home, "equals_its_base").out + gate(home, "new_level").out
     drift, early = (home.run("history", "--project", name, "--format", "json").json for name in ("drift", "early"))
     assert not any(point["is_outlier"] for point in drift + early) and drift[-1]["drift_commits"] == 10
     assert [point["commit"] for point in early if point["is_change"]] == ["c2"]
@@ -134,7 +122,7 @@ def test_a_files_own_noise_counts_and_a_retuned_kernel_keeps_its_series(home):
 @pytest.mark.parametrize(
     ("project", "states", "code"),
     [
-        ("failed", "slower,vanished", 0), ("failed", "failed", 3), ("hosts", "vanished", 3), ("noisy", "uncertain", 3),
+        ("failed", "slower,vanished", 1), ("failed", "failed", 3), ("hosts", "vanished", 3), ("noisy", "uncertain", 3),
         ("once", "failed", 0), ("once", "slow", 2), ("new_level", "slower,failed,vanished,uncertain", 0),
     ],
 )  # fmt: skip
@@ -144,6 +132,7 @@ def test_fail_on_names_what_fails_a_job(home, project, states, code):
 
 def test_comparing_nothing_is_said_first_with_the_column_that_caused_it(home):
     said = gate(home, "hosts").out
+    assert gate(home, "hosts").code == 1
     assert said.startswith("NOTHING WAS COMPARED") and "only in host" in said and "--ignore host" in said
 
 
@@ -174,7 +163,7 @@ def test_other_branches_never_count(home, repository, monkeypatch):
     done = gate(home, "git")
     assert done.code == 1 and "no results of HEAD" in done.err
     repository.git("checkout", "-q", "--detach", repository.commits["rewritten"])
-    assert "name an old commit with --base" in gate(home, "git").out
+    assert "name an old commit with --base" in gate(home, "git").err
     repository.git("checkout", "-q", "--detach", repository.commits["rebased"])
     history = [point["commit"] for point in home.run("history", "--project", "git", "--format", "json").json]
     assert history == [repository.commits[name] for name in ("root", "newer", "rebased")]
@@ -183,11 +172,12 @@ def test_other_branches_never_count(home, repository, monkeypatch):
 
 @pytest.mark.parametrize(
     ("at", "depth", "code", "words"),
-    [("branch", 1, 1, "--unshallow"), ("unmeasured", 1, 1, "no results of HEAD"), ("rebased", 2, 3, "")],
+    [("branch", 1, 1, "--unshallow"), ("unmeasured", 1, 1, "no results of HEAD"), ("rebased", 2, 1, "--unshallow")],
 )
 def test_a_shallow_clone_never_passes_for_want_of_history(
     home, repository, tmp_path, monkeypatch, at, depth, code, words
 ):
+    repository.git("checkout", "-q", "main")
     repository.git("clone", "-q", f"--depth={depth}", "-b", f"at-{at}", repository.path.as_uri(), str(tmp_path / "c"))
     monkeypatch.chdir(tmp_path / "c")
     done = gate(home, "git")

@@ -73,7 +73,7 @@ def test_the_noise_comes_from_the_series_own_history(home):
 
 def test_another_gpu_or_kernel_is_stated(home):
     moved, renamed = (home.run("regressions", "--project", name) for name in ("moved", "renamed"))
-    assert moved.code == 0 and "GPU changed from A100 to T4" in moved.out
+    assert moved.code == 1 and "GPU changed from A100 to T4" in moved.out
     assert renamed.code == 3 and "from kernel_c1 to kernel_c2" in renamed.out
 
 
@@ -114,7 +114,7 @@ def test_adding_takes_gits_head_lands_once_and_all_or_nothing(kwh, tmp_path, mon
         return subprocess.check_output(["git", "rev-parse", "HEAD"], text=True).strip()
 
     monkeypatch.chdir(tmp_path)
-    subprocess.run(["git", "init", "-q"], check=True)
+    subprocess.run(["git", "init", "-q", "-b", "main"], check=True)
     old, new = commit("01"), commit("02")
     for name, value in {"new.csv": "7.9", "old.csv": "7.0", "bad.csv": "fast"}.items():
         (tmp_path / name).write_text(f"operation,value,unit,gpu\nsoftmax,{value},us,A100\n")
@@ -138,7 +138,7 @@ def test_adding_takes_gits_head_lands_once_and_all_or_nothing(kwh, tmp_path, mon
     assert verdicts(kwh, "p") == (0, {"softmax": ("same", "timed")}) and "It is exact now" in kwh.run("show", key).out
     assert kwh.run("retract", "local", kwh.loads("local")[-1].name).code == 0 and verdicts(kwh, "p")[0] == 3
     kwh.run("note", f"p@{new[:7]}", "The runner was busy", "--kind", "outlier")
-    assert verdicts(kwh, "p") == (0, {})
+    assert verdicts(kwh, "p") == (1, {})
     assert [point["commit"] for point in kwh.run("history", "--project", "p", "--format", "json").json] == [old[:8]]
     assert kwh.run("status").code == 0 and kwh.run("refresh", "local").code == 2
 

@@ -39,3 +39,7 @@ AsFormat = Annotated[
 Encoding = Annotated[str | None, typer.Option(help="Of a file that is neither Unicode nor Windows-1252, such as gbk.")]
 DecimalMark = Annotated[str | None, typer.Option(metavar="MARK", help="point or comma, where 7.125 could be either.")]
 MinChange = Annotated[float, typer.Option(min=0, metavar="PERCENT", help="The least change that counts.")]
+MainBranch = Annotated[
+    str | None,
+    typer.Option("--main", metavar="BRANCH", help="By default the remote's default branch, or else main or master."),
+]

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
@@ -11,7 +12,7 @@ from typing import Any
 from warehouse import journal
 from warehouse.core.database import open_warehouse
 from warehouse.core.progress import SILENT, Progress
-from warehouse.errors import UsageError
+from warehouse.errors import UsageError, WarehouseError
 from warehouse.home import Home
 from warehouse.ingest.fetch.http import Document
 from warehouse.ingest.raw.landing import Landing
@@ -19,11 +20,17 @@ from warehouse.ingest.raw.loads import read_loads
 from warehouse.ingest.raw.retraction import retracted_ids
 from warehouse.journal import Outcome
 from warehouse.own import git
+from warehouse.own.ancestry import MOST_RECORDED, Ancestry
 from warehouse.own.files import cases_of, content_of, naming
+from warehouse.own.lineage import HASH
+from warehouse.own.series import recorded_commits
 from warehouse.sources.local.case import Case, Options
-from warehouse.sources.local.documents import NOTE, RESULTS, completed, default_operation, document
+from warehouse.sources.local.documents import COMMITS, NOTE, RESULTS, completed, default_operation, document
 from warehouse.sources.local.units import EXAMPLES, parse_unit
 from warehouse.sources.source import OWN
+
+ANCESTRY = "git/ancestry"
+"""An input's name that no file has."""
 
 
 @dataclass(frozen=True)
@@ -34,10 +41,13 @@ class _File:
     fingerprint: str
     """Of its bytes and what the user said, but not of what was assumed: a stale file is no result of a later commit."""
     notices: Sequence[str]
+    commits: set[str]
 
 
-def add_results(home: Home, results: Sequence[Any], options: Options, progress: Progress = SILENT) -> Outcome:
-    """Land paths or frames. If one cannot be read, it raises and none lands."""
+def add_results(
+    home: Home, results: Sequence[Any], options: Options, progress: Progress = SILENT, main: str | None = None
+) -> Outcome:
+    """Land paths or frames. If one cannot be read, it raises and none lands. `main` names the main branch."""
     if not options.project.strip() or "@" in options.project:
         raise UsageError("--project takes a name without an @.")
     if options.unit and not parse_unit(options.unit):
@@ -61,7 +71,8 @@ def add_results(home: Home, results: Sequence[Any], options: Options, progress: 
                 notices += file.notices
         if not new:
             return Outcome(OWN, "unchanged", started, "nothing new.", problems=notices)
-        load_id = _land(home, lambda landing: _add_files(landing, list(new.values())))
+        learnt = _from_git(home, options.project, {c for file in new.values() for c in file.commits}, main)
+        load_id = _land(home, lambda landing: _add_files(landing, list(new.values()), learnt))
         statuses = Counter(case.status for file in new.values() for case in file.cases)
         timed, rows = statuses.pop("passed", 0), statuses.total()
         others = "".join(f", {count:,} {status.replace('_', ' ')}" for status, count in statuses.items())
@@ -109,7 +120,21 @@ def _land(home: Home, fill: Callable[[Landing], None]) -> str:
     return load.load_id
 
 
-def _add_files(landing: Landing, files: Sequence[_File]) -> None:
+def _from_git(home: Home, project: str, names: set[str], main: str | None) -> Document | None:
+    """What the warehouse lacks of these commits' ancestry. The alerts and the report may run far from git."""
+    if not (commits := git.resolved_all(list(filter(HASH.fullmatch, names)))):
+        return None
+    recorded = []
+    # The build that follows replaces a warehouse that cannot be opened.
+    with suppress(WarehouseError), open_warehouse(home) as connection:
+        recorded = recorded_commits(connection, project)
+    new = Ancestry.from_git(list(commits.values()), main, MOST_RECORDED).rows_unlike(Ancestry.from_rows(recorded))
+    return Document(ANCESTRY, json.dumps({"project": project, "commits": new}).encode()) if new else None
+
+
+def _add_files(landing: Landing, files: Sequence[_File], ancestry: Document | None) -> None:
+    if ancestry:
+        landing.add_documents(ANCESTRY, COMMITS, [ancestry], None, rows=1)
     names = Counter[str]()
     for file in files:
         names[file.name] += 1
@@ -135,9 +160,8 @@ def _read(name: str, body: bytes, given: Options, now: datetime) -> _File:
     commit = options.commit or options.default_commit
     options = replace(options, ordered_at=((commit and git.committed_at(commit)) or now).isoformat())
     with naming(name):
-        for case in cases:
-            completed(case, options)
-    return _File(name, document(body, options), cases, fingerprint, notices + _assumptions(cases, options))
+        commits = {completed(case, options)["commit"] for case in cases} - {None}
+    return _File(name, document(body, options), cases, fingerprint, notices + _assumptions(cases, options), commits)
 
 
 def _assumptions(cases: Sequence[Case], options: Options) -> list[str]:

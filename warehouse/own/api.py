@@ -26,6 +26,7 @@ def add(
     ignore: Sequence[str] = (),
     encoding: str | None = None,
     decimal: str | None = None,
+    main: str | None = None,
 ) -> Outcome:
     """Land your own results, as `kwh add` does, and build. The outcome's `problems` say what was assumed.
 
@@ -39,7 +40,7 @@ def add(
     moment = at and parse_time(at if isinstance(at, str) else at.isoformat(), datetime.now(UTC)).isoformat()
     options = Options(project, format, gpu, commit, moment or None, unit, operation, dtype, tuple(axes))
     options = replace(options, ignored=tuple(ignore), encoding=encoding, decimal=decimal)
-    outcome = add_results(Home.at(home), [results], options)
+    outcome = add_results(Home.at(home), [results], options, main=main)
     built = pipeline.build(Home.at(home), only_if_changed=True)
     if not built.ok and (outcome.source in built.failed_sources or not built.failed_sources):
         raise WarehouseError(f"The results were landed, but the build failed: {built.message}")

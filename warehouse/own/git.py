@@ -20,11 +20,26 @@ def resolved_all(revisions: Sequence[str]) -> dict[str, str]:
     return {revision: line for revision, line in zip(revisions, lines, strict=False) if " " not in line}
 
 
-def parents_from(commit: str) -> dict[str, list[str]]:
-    """The parents of a commit and of each of its ancestors."""
-    if (listed := _git("rev-list", "--parents", commit, "--")) is None:
-        raise WarehouseError(f"git could not list the ancestors of {commit[:10]}. Try `git fsck`.")
-    return {child: parents for child, *parents in map(str.split, listed.splitlines())}
+def parents_from(commits: Sequence[str], most: int | None = None) -> dict[str, list[str]]:
+    """The parents of these commits and of their ancestors, or of the newest `most`."""
+    listed = _ancestors(commits, "--parents", *([f"--max-count={most}"] if most else []))
+    return {child: parents for child, *parents in map(str.split, listed)}
+
+
+def first_parents(commits: Sequence[str]) -> set[str]:
+    """These commits, their first parents, and so on."""
+    return set(_ancestors(commits, "--first-parent")) if commits else set()
+
+
+def remotes() -> list[str]:
+    return (_git("remote") or "").split()
+
+
+def default_branch(remote: str) -> str | None:
+    """As the clone has noted it. The remote is not asked."""
+    prefix = f"refs/remotes/{remote}/"
+    target = _git("symbolic-ref", "--quiet", f"{prefix}HEAD")
+    return target.removeprefix(prefix) if target else None
 
 
 def is_shallow() -> bool:
@@ -47,6 +62,12 @@ def committed_at(revision: str) -> datetime | None:
 
 def has_changes() -> bool:
     return bool(_git("--no-optional-locks", "status", "--porcelain", "--untracked-files=no"))
+
+
+def _ancestors(commits: Sequence[str], *options: str) -> list[str]:
+    if (listed := _git("rev-list", *options, "--stdin", given="\n".join(commits))) is None:
+        raise WarehouseError(f"git could not list the ancestors of {commits[0][:10]}. Try `git fsck`.")
+    return listed.splitlines()
 
 
 def _git(*arguments: str, given: str = "") -> str | None:

@@ -29,17 +29,22 @@ class Sample:
     """The standard error of the cost, by the repeats or by the file."""
     scatter: float = 0
     """How far single samples deviate, as the file reports it."""
+    spread: float = 0
+    """How far a repeat typically is from the cost."""
 
     @classmethod
     def of(cls, costs: Sequence[float], error: float = 0, scatter: float = 0) -> "Sample":
         """One disturbed repeat moves neither the cost nor, by much, its error."""
         if len(costs) == 2:
-            cost, deviation = min(costs), min(abs(costs[0] - costs[1]) / math.sqrt(2), MOST_SCATTER_OF_TWO)
+            cost, spread = min(costs), abs(costs[0] - costs[1])
+            deviation = min(spread / math.sqrt(2), MOST_SCATTER_OF_TWO)
         else:
             cost = statistics.median(costs)
-            deviation = MAD_TO_DEVIATION * statistics.median(abs(each - cost) for each in costs)
+            spread = statistics.median(abs(each - cost) for each in costs)
+            deviation = MAD_TO_DEVIATION * spread
         root = math.sqrt(len(costs))
-        return cls(cost, len(costs), max(1.25 * deviation, math.log1p(error)) / root, math.log1p(scatter) / root)
+        error = max(1.25 * deviation, math.log1p(error))
+        return cls(cost, len(costs), error / root, math.log1p(scatter) / root, spread)
 
 
 @dataclass(frozen=True)
@@ -82,9 +87,3 @@ def expected(history: Sequence[float], repeats: int, prior: Noise) -> Noise:
     weight = prior.freedom + min(2 * (repeats - 1), 14) if len(history) < 8 else 2
     variance = (weight * assumed**2 + own.freedom * own.deviation**2) / (weight + own.freedom)
     return Noise(math.sqrt(variance), weight + own.freedom)
-
-
-def lone_excursions(values: Sequence[float], limit: float) -> list[float]:
-    """How far each point stands out that is beyond both its neighbours by more than `limit`."""
-    offsets = (trio[1] - statistics.median(trio) for trio in zip(values, values[1:], values[2:], strict=False))
-    return [offset for offset in offsets if abs(offset) > limit]

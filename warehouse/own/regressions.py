@@ -2,15 +2,13 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 from warehouse.core.database import Row
-from warehouse.own import noise
 from warehouse.own.drift import drift_columns, drift_of
 from warehouse.own.series import Point, Project, Series
-from warehouse.own.verdicts import Verdict, verdict
+from warehouse.own.verdicts import Measured, Verdict, verdicts
 
 MIN_CHANGE = 0.05
 VERDICTS = ("slower", "uncertain", "faster", "same")
@@ -27,17 +25,20 @@ class _Pair:
     before: Point | None
     after: Point | None
 
+    @property
+    def is_comparable(self) -> bool:
+        return bool(self.history and self.after and self.after.values)
 
-def compare_commits(
-    project: Project, base: str, head: str, min_change: float = MIN_CHANGE, is_base_fixed: bool = False
-) -> list[Row]:
-    """A row for each series that either commit has, the worst first. A fixed base stands without those before it."""
+
+def compare_commits(project: Project, base: str, head: str, min_change: float, is_base_chosen: bool) -> list[Row]:
+    """A row for each series that either commit has, the worst first."""
     pairs = _pairs(project, base, head)
-    timed = [(p.history[-1], p.after) for p in pairs if p.history and p.after and p.after.values]
-    prior = noise.pooled([after.sample.cost - before.sample.cost for before, after in timed])
-    judge = partial(verdict, prior=prior, series_count=len(timed) or 1, min_change=min_change)
-    found = [_judged(pair, judge, min_change, is_base_fixed) | {"base": base, "head": head} for pair in pairs]
-    return sorted(found, key=lambda row: (VERDICTS.index(row["verdict"]), -abs(row["slowdown"] or 0), row["series"]))
+    timed = [pair for pair in pairs if pair.is_comparable]
+    judged = verdicts([_measured(pair, is_base_chosen) for pair in timed], min_change)
+    found = [_judged(pair, verdict, min_change) for pair, verdict in zip(timed, judged, strict=True)]
+    found += [_described(pair) for pair in pairs if not pair.is_comparable]
+    found.sort(key=lambda row: (VERDICTS.index(row["verdict"]), -abs(row["slowdown"] or 0), row["series"]))
+    return [row | {"base": base, "head": head} for row in found]
 
 
 def is_change(row: Row) -> bool:
@@ -48,8 +49,8 @@ def is_change(row: Row) -> bool:
 
 
 def failures(compared: Sequence[Row]) -> Counter[str]:
-    """How many cases are in each of FAILURES. A job that compared nothing is uncertain."""
-    found = Counter[str](uncertain=not any(row["change"] is not None for row in compared))
+    """How many cases are in each of FAILURES."""
+    found = Counter[str]()
     for row in compared:
         found["slower"] += row["verdict"] == "slower"
         found["failed"] += row["status"] not in (None, "passed", "skipped")
@@ -98,43 +99,56 @@ def _pairs(project: Project, base: str, head: str) -> list[_Pair]:
     return pairs
 
 
-def _judged(pair: _Pair, judge: Callable[..., Verdict], min_change: float, is_base_fixed: bool) -> Row:
+def _measured(pair: _Pair, is_base_chosen: bool) -> Measured:
+    assert pair.after
+    history = {point.order: point.sample for point in pair.history}
+    return Measured(history, pair.after.sample, is_base_chosen or pair.history[-1].is_accepted)
+
+
+def _described(pair: _Pair) -> Row:
+    """Without a verdict on its times."""
     before, after, state = pair.before, pair.after, _state(pair.before, pair.after)
     row = pair.series.described | {
         "verdict": "same" if state == "untimed" else "uncertain",
         "state": state,
-        "before": before and before.value,
-        "after": after and after.value,
+        "before": before.value if before else None,
+        "after": after.value if after else None,
         "change": None,
         "slowdown": None,
-        "status": after and after.status,
+        "status": after.status if after else None,
         "is_accepted": bool(after and after.is_accepted),
-        "compared_with": before and before.commit,
+        "compared_with": before.commit if before else None,
         "history": len(pair.history),
         "differences": after.differences(before) if before and after else [],
         "timing_key": (after or before or pair.history[-1]).last["timing_key"],
-        "is_base_passed_over": False,
+        "is_compared": False,
+        "is_base_in_doubt": False,
         **drift_columns(None, False),
     }
-    # Across a commit that failed, the last one that has a time stands in.
-    history = pair.history or ([before] if before and before.values else [])
-    if not (history and after and after.value):
-        return row
+    return row | _change(before, after) if before and after and state == "timed" else row
+
+
+def _change(base: Point, head: Point) -> Row:
+    assert base.value and head.value
+    return {
+        "before": base.value,
+        "change": head.value / base.value - 1,
+        "slowdown": math.expm1(head.sample.cost - base.sample.cost),
+        "compared_with": base.commit,
+    }
+
+
+def _judged(pair: _Pair, verdict: Verdict, min_change: float) -> Row:
+    """Across a commit that failed, the last one that has a time is the base."""
+    history, head = pair.history, pair.after
+    assert head
     accepted = max((number for number, point in enumerate(history) if point.is_accepted), default=0)
-    drift = None if after.is_accepted else drift_of([p.sample.cost for p in [*history[accepted:], after]], min_change)
-    # A series that drifts has no level, and its head is not to blame for all of the drift.
-    is_fixed = is_base_fixed or history[-1].is_accepted or drift is not None
-    found = judge([point.sample for point in history], after.sample, is_fixed=is_fixed)
-    base, higher_is_better = history[-1 - found.skipped], after.last["higher_is_better"]
-    level = (base.value or 0) * math.exp((found.level - base.sample.cost) * (-1 if higher_is_better else 1))
-    row |= {"before": level, "change": after.value / level - 1, "slowdown": math.expm1(after.sample.cost - found.level)}
-    row |= {"compared_with": base.commit, "is_base_passed_over": bool(found.skipped)}
-    if base.last["gpu"] != after.last["gpu"]:
-        return row
-    row |= drift_columns(drift, higher_is_better)
-    if found.name == "same":
+    drift = None if head.is_accepted else drift_of([p.sample.cost for p in [*history[accepted:], head]], min_change)
+    row = _described(pair) | _change(history[-1], head) | drift_columns(drift, head.last["higher_is_better"])
+    row |= {"is_compared": True, "is_base_in_doubt": verdict.is_base_in_doubt}
+    if verdict.name == "same":
         return row | {"verdict": "same", "is_accepted": False}
-    return row | {"verdict": "same" if after.is_accepted else found.name, "state": "timed"}
+    return row | {"verdict": "same" if head.is_accepted else verdict.name, "state": "timed"}
 
 
 def _state(before: Point | None, after: Point | None) -> str:

@@ -6,7 +6,7 @@ import re
 import statistics
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -116,6 +116,8 @@ class Project:
     """Oldest first."""
     timings: Sequence[Row]
     notes: set[tuple[str, str]]
+    git_commits: Sequence[Row] = ()
+    """Its rows of project_commits."""
 
     @cached_property
     def series(self) -> list[Series]:
@@ -125,7 +127,7 @@ class Project:
         """With only these commits, in this order. `spellings` gives them for their other names."""
         named = (t | {"commit": spellings[t["commit"]]} if t["commit"] in spellings else t for t in self.timings)
         wanted = set(commits)
-        return Project(self.name, commits, [timing for timing in named if timing["commit"] in wanted], self.notes)
+        return replace(self, commits=commits, timings=[timing for timing in named if timing["commit"] in wanted])
 
     def commit(self, given: str) -> str:
         """By its name, or the start of it."""
@@ -155,7 +157,13 @@ def read_project(connection: Connection, name: str) -> Project:
     _join_spellings(timings)
     commits = list(dict.fromkeys(timing["commit"] for timing in timings))
     notes = connection.execute("select target, kind from notes").fetchall()
-    return Project(name, commits, timings, set(notes))
+    return Project(name, commits, timings, set(notes), recorded_commits(connection, name))
+
+
+def recorded_commits(connection: Connection, project: str) -> list[Row]:
+    if "project_commits" not in column(connection, "show tables"):
+        return []
+    return rows(connection, "from project_commits where project = ?", [project])
 
 
 def _join_spellings(timings: Sequence[Row]) -> None:

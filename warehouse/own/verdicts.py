@@ -1,65 +1,111 @@
-"""Whether a series' newest point left the level of those before it. Costs are logarithms, and higher is worse."""
+"""Whether each case of a commit is slower than at its base. Costs are logarithms, and higher is worse."""
 
 import math
 import statistics
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from warehouse.own import noise
 from warehouse.own.noise import Noise, Sample
 
-HISTORY, LEVEL, SPIKES_WITHIN = 50, 12, 20
-"""How many points tell the noise, the level, and whether the runner is often disturbed."""
+HISTORY = 50
+"""How many commits tell the noise."""
+FEWEST_TOGETHER = 5
+"""So many cases show what a runner did to all of them."""
+
+
+@dataclass(frozen=True)
+class Measured:
+    """One case."""
+
+    history: Mapping[int, Sample]
+    """By the commit's place in the project, oldest first. The last one is the base."""
+    head: Sample
+    is_base_chosen: bool = False
+    """By a person, so it is not doubted."""
+
+    @property
+    def base(self) -> Sample:
+        return next(reversed(self.history.values()))
 
 
 class Verdict(NamedTuple):
     name: str
-    level: float
-    """The cost that it was compared with."""
-    skipped: int = 0
-    """How many of the last points stood alone, and so are not the level."""
+    is_base_in_doubt: bool = False
 
 
-def verdict(
-    history: Sequence[Sample], head: Sample, prior: Noise, series_count: int, min_change: float, is_fixed: bool = False
-) -> Verdict:
-    """`history` ends in the base. If that `is_fixed`, it is the level by itself."""
-    history = history[-HISTORY:]
-    costs, base, least = [sample.cost for sample in history], history[-1], math.log1p(min_change)
-    limit = noise.expected(costs, min(base.repeats, head.repeats), prior).limit(series_count)
-    level, skipped = ([base.cost], 0) if is_fixed else _level(costs, max(least, limit * math.sqrt(2)))
-    middle = statistics.median(level)
-    if skipped and head.cost < middle - least:
-        # It keeps some or all of what the base won, so that was no luck.
-        level, skipped, middle = [base.cost], 0, base.cost
-    change = head.cost - middle
-    if abs(change) < least - 1e-12 or change == 0:
-        return Verdict("same", middle, skipped)
-    error = math.hypot(head.error, base.error if len(level) < 3 else 0)
-    noisy = max(limit * math.sqrt(1 + (math.pi / 2 if level[2:] else 1) / len(level)), 3 * error)
-    is_confirmed = bool(skipped) and (base.cost - middle) / change > 0.5
-    spikes = [each for each in noise.lone_excursions(costs[-SPIKES_WITHIN:], limit) if each / change > 0.8]
-    if abs(change) <= max(noisy, _reported(history, head)) or (spikes[1:] and not is_confirmed):
-        return Verdict("uncertain", middle, skipped)
-    return Verdict("slower" if change > 0 else "faster", middle, skipped)
+@dataclass(frozen=True)
+class _Runners:
+    """What the machines did to all of a project's cases alike."""
+
+    offsets: Mapping[int, float]
+    """At each commit of the history."""
+    swing: float
+    """How far they have often moved the cases, both up and down. A change to the code moves them once."""
+    shift: float
+    """The part of the head's change that they may have caused."""
 
 
-def _level(costs: Sequence[float], tolerance: float) -> tuple[list[float], int]:
-    """The recent points around the last two that agree, and how many came after those."""
-    for skipped in range(min(LEVEL, len(costs) - 1)):
-        recent = costs[: len(costs) - skipped][-LEVEL:]
-        usual = statistics.median(recent[-5:])
-        if min(abs(recent[-1] - recent[-2]), abs(recent[-1] - usual) if recent[3:] else math.inf) > tolerance:
-            continue
-        centre = usual if abs(recent[-1] - usual) <= tolerance else recent[-1]
-        level = [cost for cost in recent if abs(cost - centre) <= tolerance]
-        if len(level) > 2 or not skipped:
-            return level, skipped
-    return [costs[-1]], 0
+def verdicts(cases: Sequence[Measured], min_change: float) -> list[Verdict]:
+    changes = [case.head.cost - case.base.cost for case in cases]
+    prior, runners = noise.pooled(changes), _runners(cases, changes)
+    return [_verdict(case, runners, prior, len(cases), math.log1p(min_change)) for case in cases]
+
+
+def _runners(cases: Sequence[Measured], changes: Sequence[float]) -> _Runners:
+    if len(cases) < FEWEST_TOGETHER:
+        return _Runners({}, 0, 0)
+    places = sorted({place for case in cases for place in case.history})[-HISTORY:]
+    offsets, steps = {places[0]: 0.0}, []
+    for before, after in pairwise(places):
+        both = [case.history for case in cases if before in case.history and after in case.history]
+        moves = [history[after].cost - history[before].cost for history in both]
+        steps.append(statistics.median(moves) if len(moves) >= FEWEST_TOGETHER else 0)
+        offsets[after] = offsets[before] + steps[-1]
+    # Often is twice, and at one commit in eight.
+    often, steps = max(2, math.ceil(len(steps) / 8)), sorted(steps)
+    swing = 1.5 * max(min(steps[-often], -steps[often - 1]), 0) if len(steps) >= often else 0
+    return _Runners(offsets, swing, min(max(statistics.median(changes), -swing), swing))
+
+
+def _verdict(case: Measured, runners: _Runners, prior: Noise, case_count: int, least: float) -> Verdict:
+    base, head = case.base, case.head
+    if abs(head.cost - base.cost) < max(least - 1e-12, 1e-12):
+        return Verdict("same")
+    recent = list(case.history.items())[-HISTORY:]
+    history = [sample for _, sample in recent]
+    own_costs = [sample.cost - runners.offsets.get(place, 0) for place, sample in recent]
+    limit = math.sqrt(2) * noise.expected(own_costs, min(base.repeats, head.repeats), prior).limit(case_count)
+    beyond = max(least - 1e-12, limit, 3 * math.hypot(head.error, base.error), _reported(history, head))
+
+    def against(baseline: float) -> str:
+        change = head.cost - baseline
+        if math.copysign(1, change) * (change - runners.shift) <= beyond:
+            return "uncertain"
+        return "slower" if change > 0 else "faster"
+
+    usual = None if case.is_base_chosen else _doubted_for(history, max(least, limit) + runners.swing)
+    if usual is not None and against(usual) != against(base.cost):
+        return Verdict("uncertain", is_base_in_doubt=True)
+    return Verdict(against(base.cost))
+
+
+def _doubted_for(history: Sequence[Sample], tolerance: float) -> float | None:
+    """The cost before the base, if the base stands apart from it and has no repeats that agree."""
+    *earlier, base = history
+    if not earlier:
+        return None
+    usual = statistics.median(sample.cost for sample in earlier[-5:])
+    gap = min(abs(base.cost - usual), abs(base.cost - earlier[-1].cost))
+    is_believed = gap <= tolerance or (base.repeats > 1 and base.spread < gap / 4)
+    return None if is_believed else usual
 
 
 def _reported(history: Sequence[Sample], head: Sample) -> float:
     """The files' own noise counts until the history shows what it does to a point, or when the head has far more."""
     if len(history) < 8:
         return max(head.scatter, history[-1].scatter)
-    return head.scatter * (head.scatter > 2 * statistics.median(sample.scatter for sample in history))
+    is_unusual = head.scatter > 2 * statistics.median(sample.scatter for sample in history)
+    return head.scatter if is_unusual else 0

@@ -10,7 +10,7 @@ from datetime import date
 from typing import TYPE_CHECKING, Any
 
 from warehouse.core.database import Row
-from warehouse.errors import UsageError
+from warehouse.errors import UsageError, WarehouseError
 from warehouse.home import Location
 from warehouse.publish.reading import connect
 
@@ -146,25 +146,25 @@ def regressions(
     head: str | None = None,
     all: bool = False,
     min_change: float = 5,
+    main: str | None = None,
     home: Location | None = None,
 ) -> "pl.DataFrame":
     """The cases of a project that changed between two commits, or `all` of them. `min_change` is in percent.
 
-    It warns if nothing could be compared, since an empty frame would read as a pass.
+    It raises if it could not judge, since an empty frame would read as a pass. A project's first commit only warns.
     """
+    from warehouse.own.gate import judge
     from warehouse.own.lineage import Lineage
-    from warehouse.own.regressions import compare_commits, is_change
+    from warehouse.own.regressions import is_change
     from warehouse.own.series import read_project
 
     with connect(home) as connection:
-        chosen = Lineage(read_project(connection, project)).comparison(base, head)
-    compared = []
-    if chosen.base:
-        compared = compare_commits(chosen.project, chosen.base, chosen.head, min_change / 100, base is not None)
-    notices = [*chosen.remarks, *["Nothing was compared."] * (not any(row["change"] is not None for row in compared))]
-    if not compared:
-        return _frame([{"series": "", "verdict": "", "change": 0.0}], notices).clear()
-    return _frame(compared, notices).filter([all or is_change(row) for row in compared])
+        judged = judge(Lineage(read_project(connection, project), main), base, head, min_change / 100)
+    if judged.not_judged:
+        raise WarehouseError(judged.not_judged)
+    if not judged.cases:
+        return _frame([{"series": "", "verdict": "", "change": 0.0}], ["Nothing was compared."]).clear()
+    return _frame(judged.cases, judged.remarks).filter([all or is_change(row) for row in judged.cases])
 
 
 def _frame(rows: Sequence[Row], notices: Iterable[str] = ()) -> "pl.DataFrame":

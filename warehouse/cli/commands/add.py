@@ -9,7 +9,7 @@ import typer
 
 from warehouse.answers.changes import parse_time
 from warehouse.cli.app import OWN, app, examples, home_of
-from warehouse.cli.options import AsFormat, DecimalMark, Encoding, ProjectOption
+from warehouse.cli.options import AsFormat, DecimalMark, Encoding, MainBranch, ProjectOption
 from warehouse.cli.outcomes import print_outcomes
 from warehouse.cli.output import TerminalProgress, say
 
@@ -39,6 +39,7 @@ def add(
     ] = None,
     encoding: Encoding = None,
     decimal: DecimalMark = None,
+    main: MainBranch = None,
 ) -> None:
     """Land your own benchmark results, privately, and build."""
     from warehouse import pipeline
@@ -50,7 +51,7 @@ def add(
     axes, ignored = (tuple(name for names in each or [] for name in names.split(",")) for each in (axis, ignore))
     options = Options(project, given_format, gpu, commit, moment, unit, operation, dtype, axes)
     options = replace(options, ignored=ignored, encoding=encoding, decimal=decimal)
-    print_outcomes([added := add_results(home, paths, options, progress)])
+    print_outcomes([added := add_results(home, paths, options, progress, main)])
     print_outcomes([pipeline.build(home, only_if_changed=True, progress=progress)])
     if added.load_id and (warning := beyond_peak(home, project, added.load_id)):
         say(warning)

@@ -1,8 +1,7 @@
 """`kwh regressions`."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import Annotated
 
@@ -10,22 +9,15 @@ import typer
 
 from warehouse.cli.app import OWN, Format, app, examples, home_of
 from warehouse.cli.opening import opened
-from warehouse.cli.options import MinChange, ProjectOption
+from warehouse.cli.options import MainBranch, MinChange, ProjectOption
 from warehouse.cli.output import print_dicts, print_table, say
 from warehouse.core.database import Row
 from warehouse.core.escaping import printable
 from warehouse.core.units import readable_value
-from warehouse.errors import UsageError
+from warehouse.errors import UsageError, WarehouseError
+from warehouse.own.gate import judge, verdict_in_words
 from warehouse.own.lineage import Lineage
-from warehouse.own.regressions import (
-    FAILURES,
-    IDENTITY,
-    VERDICTS,
-    compare_commits,
-    failures,
-    is_change,
-    renamed_columns,
-)
+from warehouse.own.regressions import FAILURES, failures, is_change
 from warehouse.own.series import read_project, short
 
 SLOWER = 3
@@ -48,7 +40,7 @@ def regressions(
     context: typer.Context,
     project: ProjectOption,
     base: Annotated[
-        str | None, typer.Option(metavar="REVISION", help="By default the head's nearest measured ancestor.")
+        str | None, typer.Option(metavar="REVISION", help="By default the main branch where the head left it.")
     ] = None,
     head: Annotated[
         str | None,
@@ -61,77 +53,43 @@ def regressions(
         list[str] | None,
         typer.Option(metavar="STATES", help=f"Any of {','.join(FAILURES)}. By default slower.", show_default=False),
     ] = None,
+    main: MainBranch = None,
 ) -> None:
-    """Compare two commits of your project. Exits 3 if something is slower."""
+    """Compare two commits of your project. Exits 3 if something is slower, and 1 if it cannot judge."""
     fatal = [state.strip().lower() for states in fail_on or ["slower"] for state in states.split(",")]
     if unknown := [state for state in fatal if state not in FAILURES]:
         raise UsageError(f'--fail-on takes {", ".join(FAILURES)}, and not "{unknown[0]}".')
     with opened(home_of(context)) as connection:
-        chosen = Lineage(read_project(connection, project)).comparison(base, head)
-    compared = []
-    if chosen.base:
-        compared = compare_commits(chosen.project, chosen.base, chosen.head, min_change / 100, base is not None)
-        heading = f"{project}: {short(chosen.head)} against {short(chosen.base)}. {_summary(compared)}"
-    else:
-        heading = f"{project}: nothing comes before {short(chosen.head)}, so there is nothing to compare yet."
-    if all(row["change"] is None for row in compared):
-        heading = f"NOTHING WAS COMPARED. {heading}"
-    shown, remarks = [row for row in compared if everything or is_change(row)], [*chosen.remarks, *_remarks(compared)]
+        judged = judge(Lineage(read_project(connection, project), main), base, head, min_change / 100)
+    compared, heading, remarks = judged.cases, judged.heading, judged.remarks
+    shown = [row for row in compared if everything or is_change(row)]
     if form in (Layout.JSON, Layout.CSV):
         print_dicts(shown, Format(form))
         say("\n".join([heading, *remarks]))
     elif form is Layout.MARKDOWN:
-        _print_markdown(heading, shown, remarks, _columns(shown, compared))
+        _print_markdown(heading, shown, [*remarks, *filter(None, [judged.not_judged])], _columns(shown, compared))
     else:
         print(printable(heading))
         if shown:
             columns = _columns(shown, compared) | {"key": [row["timing_key"] for row in shown]}
             print_table(list(columns), zip(*columns.values(), strict=True))
-        print(*map(printable, remarks), sep="\n", end="\n" * bool(remarks))
+        for remark in remarks:
+            print(printable(remark))
     if any(map(failures(compared).get, fatal)):
         raise typer.Exit(SLOWER)
-
-
-def _remarks(compared: Sequence[Row]) -> Iterator[str]:
-    for text, count in Counter(text for row in compared for text in row["differences"]).most_common(10):
-        yield f"{text[0].upper()}{text[1:]}, for {count:,} of the cases."
-    for name, count in renamed_columns(compared).most_common(3):
-        advice = "" if name in IDENTITY else f" If that is no part of a case, add both commits with --ignore {name}."
-        yield f"{count:,} of the cases that vanished differ from a new one only in {name}.{advice}"
-    if count := sum(row["is_base_passed_over"] for row in compared):
-        yield (
-            f"In {count:,} of the cases the base stands apart from the commits before it, so their level was used. "
-            "If its change was meant, say so with `kwh note PROJECT@COMMIT TEXT --kind accepted`."
-        )
-    for row in [row for row in compared if row["drift_verdict"] == "slower"][:10]:
-        yield f"{row['series']} has drifted by {row['drift']:+.1%} over the last {row['drift_commits']} commits."
-
-
-def _verdict(row: Row) -> str:
-    if row["state"] == "timed":
-        if (row["verdict"], row["drift_verdict"]) == ("same", "slower"):
-            return "drifting"
-        return "accepted" if row["is_accepted"] else str(row["verdict"])
-    return {"failing": f"now {row['status']}".replace("_", " "), "untimed": "not timed"}.get(row["state"]) or str(
-        row["state"]
-    )
-
-
-def _summary(compared: Sequence[Row]) -> str:
-    counts = Counter(map(_verdict, compared))
-    ordered = sorted(counts, key=lambda name: VERDICTS.index(name) if name in VERDICTS else len(VERDICTS))
-    return f"{', '.join(f'{counts[name]:,} {name}' for name in ordered)}." if counts else "No case is left to compare."
+    if judged.not_judged:
+        raise WarehouseError(judged.not_judged)
 
 
 def _columns(shown: Sequence[Row], compared: Sequence[Row]) -> dict[str, list[str]]:
     columns = {
-        "verdict": list(map(_verdict, shown)),
+        "verdict": list(map(verdict_in_words, shown)),
         "case": [row["series"] for row in shown],
         "gpu": [row["gpu"] for row in shown] if len({row["gpu"] for row in compared}) > 1 else [],
         "before": [readable_value(row["before"], row["unit"]) for row in shown],
         "after": [readable_value(row["after"], row["unit"]) for row in shown],
         "change": ["" if row["change"] is None else f"{row['change']:+.1%}" for row in shown],
-        "against": [short(row["compared_with"] or "") * (row["compared_with"] != row["base"]) for row in shown],
+        "against": ["" if row["compared_with"] == row["base"] else short(row["compared_with"] or "") for row in shown],
     }
     return {name: cells for name, cells in columns.items() if any(cells)}
 
@@ -142,7 +100,9 @@ def _print_markdown(heading: str, shown: Sequence[Row], remarks: Sequence[str], 
         lines = [list(columns), ["---"] * len(columns)]
         lines += [list(map(_escaped, cells)) for cells in zip(*columns.values(), strict=True)][:MARKDOWN_ROWS]
         print("", *(f"| {' | '.join(cells)} |" for cells in lines), sep="\n")
-    for remark in [f"And {len(shown) - MARKDOWN_ROWS:,} more."] * (len(shown) > MARKDOWN_ROWS) + list(remarks):
+    if len(shown) > MARKDOWN_ROWS:
+        print(f"\nAnd {len(shown) - MARKDOWN_ROWS:,} more.")
+    for remark in remarks:
         print(f"\n{_escaped(remark)}")
 
 

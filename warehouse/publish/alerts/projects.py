@@ -1,11 +1,11 @@
-"""Commits that slowed a watched project."""
+"""Commits that slowed a watched project, or could not be judged."""
 
 from typing import Any
 
 from warehouse.core.database import Connection, Row
 from warehouse.core.units import readable_value
+from warehouse.own.gate import judge
 from warehouse.own.lineage import Lineage
-from warehouse.own.regressions import compare_commits
 from warehouse.own.series import read_project, short
 from warehouse.publish.alerts.memory import Message
 
@@ -29,15 +29,10 @@ def news(connection: Connection, name: str, seen: dict[str, Any]) -> list[Messag
     heads = [commit for commit in project.commits[0 if name in seen else -1 :] if commit in fresh][-MOST_COMMITS:]
     messages, told, lineage = [], list(before["told"]), Lineage(project)
     for head in heads:
-        if not (chosen := lineage.comparison(None, head) if lineage.has(head) else None) or not (base := chosen.base):
-            continue
-        # A second slow commit keeps a job red, but is no news.
-        slower = [
-            row
-            for row in compare_commits(chosen.project, base, head)
-            if row["verdict"] == "slower" and not (row["is_base_passed_over"] and base in told)
-        ]
-        if slower:
+        judged = judge(lineage, None, head)
+        if judged.not_judged:
+            messages.append(Message("warning", f"{name} could not be judged at {short(head)}", [judged.not_judged]))
+        elif (slower := judged.slower) and (base := judged.base):
             told.append(head)
             lines = [f"{len(slower):,} slower than at {short(base)}:", *map(_described, slower[:MOST_CASES])]
             lines += sorted({f"The {text}." for row in slower for text in row["differences"]})[:3]

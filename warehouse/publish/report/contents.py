@@ -165,6 +165,9 @@ class Project:
     series_count: int
     histories: list[list[Row]]
     """Each series' points, as `kwh history` has them. Those that got slower come first."""
+    verdict: str
+    """What `kwh regressions` says of its newest commit."""
+    passes: bool
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 from warehouse.core.database import Connection, Row, column
+from warehouse.own.gate import judge
 from warehouse.own.history import history_of
-from warehouse.own.regressions import MIN_CHANGE, compare_commits
+from warehouse.own.lineage import Lineage
+from warehouse.own.regressions import MIN_CHANGE
 from warehouse.own.series import read_project
 from warehouse.publish.report.contents import Project
 
@@ -25,19 +27,21 @@ def projects(connection: Connection, sources: Sequence[str]) -> tuple[list[Proje
 
 
 def _project(connection: Connection, name: str) -> Project:
-    project = read_project(connection, name)
-    commits = list(project.commits)
-    # A history needs later commits to confirm a step, so the newest is judged as `kwh regressions` judges it.
-    newest = compare_commits(project, commits[-2], commits[-1], MIN_CHANGE, False) if commits[1:] else []
-    slowed = {row["timing_key"]: row["change"] for row in newest if row["verdict"] == "slower"}
+    whole = read_project(connection, name)
+    lineage = Lineage(whole)
+    # A history needs later commits to confirm a step, so the newest is judged by the gate.
+    judged = judge(lineage, None, lineage.newest())
+    project = judged.project if judged.base else whole
+    slowed = {row["timing_key"]: row["change"] for row in judged.slower}
     histories = []
     for series in project.series:
         if points := [point for point in history_of(series, MIN_CHANGE) if point["value"]][-MOST_POINTS:]:
-            if points[-1]["timing_key"] in slowed and not any(point["is_change"] for point in points[-2:]):
+            if points[-1]["timing_key"] in slowed:
                 points[-1] |= {"is_change": True, "verdict": "slower", "change": slowed[points[-1]["timing_key"]]}
             histories.append(points)
     histories.sort(key=_interest)
-    return Project(name, len(commits), len(project.series), histories[:MOST_SERIES])
+    verdict = judged.not_judged or judged.heading
+    return Project(name, len(project.commits), len(project.series), histories[:MOST_SERIES], verdict, judged.passes)
 
 
 def _interest(points: Sequence[Row]) -> tuple[bool, float]:

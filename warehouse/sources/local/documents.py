@@ -14,7 +14,7 @@ from warehouse.sources.local.case import Case, File, NeedsFlagError, Options
 from warehouse.sources.local.formats import read_cases
 from warehouse.sources.local.units import EXAMPLES, parse_unit
 
-RESULTS, NOTE = "results", "note"
+RESULTS, NOTE, COMMITS = "results", "note", "commits"
 LATER_OPTIONS = ("ignored", "encoding", "decimal")
 
 
@@ -25,7 +25,7 @@ def document(body: bytes, options: Options) -> bytes:
 
 
 def split(kind: str, stored: bytes) -> Iterator[Record]:
-    if kind == NOTE:
+    if kind in (NOTE, COMMITS):
         yield from whole_reply(kind, stored)
         return
     first_line, _, body = stored.partition(b"\n")
