@@ -6,6 +6,7 @@ import subprocess
 import time
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from pathlib import Path
 
 import requests
 
@@ -31,12 +32,12 @@ def living():
 
 
 class Api:
-    def __init__(self, ui):
-        self.ui, self.url = ui, f"{ui}/api"
+    def __init__(self, ui, login=None):
+        self.ui, self.url, self.auth = ui, f"{ui}/api", login and tuple(login.split(":"))
 
     def post(self, path, **body):
         def answer():
-            reply = requests.post(f"{self.url}/{path}", json=body, timeout=DEADLINE_SECONDS)
+            reply = requests.post(f"{self.url}/{path}", json=body, auth=self.auth, timeout=DEADLINE_SECONDS)
             return reply.status_code != 503 and [reply]  # SQLite was busy.
 
         (reply,) = until(answer)
@@ -75,7 +76,8 @@ class Running:
             assert self.process.poll() is None, self.err.read_text()
             return re.fullmatch(r"Prefect UI: (\S+)\n", self.out.read_text())
 
-        return Api(until(address)[1])
+        ui, named = until(address)[1], re.search(r"the content of (.*)\.\n", self.err.read_text())
+        return Api(ui, named and Path(named[1]).read_text())
 
     def children(self):
         return {pid for pid, parent in living().items() if parent == self.process.pid}

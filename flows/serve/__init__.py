@@ -29,6 +29,8 @@ def serve(home: Home, sources: list[str] | None, every: int | None, port: int, s
     with Stop(), home.lock("serve", refuse_to_wait), prefect_server(state, port) as server:
         if server.process:
             say(f"Starting a Prefect server, with its state in {state}.")
+        if server.credential:
+            say(f"Its UI asks for a password, which is the content of {server.credential}.")
         # Imported only now, since Prefect reads the server's address on import.
         from flows.serve.runner import run_schedules
 

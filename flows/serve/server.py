@@ -3,6 +3,7 @@
 import errno
 import os
 import re
+import secrets
 import socket
 import sys
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ from warehouse.errors import WarehouseError
 from warehouse.ingest.fetch.http import redacted
 
 LOOPBACK = "127.0.0.1"
+SERVER_LOGIN, CLIENT_LOGIN = "PREFECT_SERVER_API_AUTH_STRING", "PREFECT_API_AUTH_STRING"
 
 DEFAULTS = {
     # Prefect keeps finished runs for ever unless told otherwise. This removes them after 90 days.
@@ -36,6 +38,8 @@ class Server:
     process: Child | None = None
     """None if the server is someone else's."""
     log: Path | None = None
+    credential: Path | None = None
+    """The file, if the login is not the user's own."""
 
     def check_alive(self) -> None:
         if self.process and self.process.poll() is not None:
@@ -54,6 +58,7 @@ class Server:
 def prefect_server(state: Path, port: int) -> Iterator[Server]:
     """Points this process and its children at the server, so enter it before importing Prefect."""
     state.mkdir(exist_ok=True)
+    state.chmod(0o700)  # Whoever can write the server's database can have it run anything.
     if url := os.environ.get("PREFECT_API_URL"):
         yield Server(url)
         return
@@ -61,10 +66,11 @@ def prefect_server(state: Path, port: int) -> Iterator[Server]:
     with _listen(port) as listener, log_path.open("wb") as log:
         origin = f"http://{LOOPBACK}:{listener.getsockname()[1]}"
         _configure(state, origin)
+        credential = _require_login(state)
         # Handing over the open socket leaves no moment in which another program could take the port.
         with child("flows.serve.server", str(listener.fileno()), log=log, files=[listener.fileno()]) as process:
             listener.close()
-            yield Server(f"{origin}/api", process, log_path)
+            yield Server(f"{origin}/api", process, log_path, credential)
 
 
 def _listen(port: int) -> socket.socket:
@@ -107,6 +113,18 @@ def _configure(state: Path, origin: str) -> None:
         NO_PROXY=unproxied,
         no_proxy=unproxied,
     )
+
+
+def _require_login(state: Path) -> Path | None:
+    """Every user of the machine can reach a port on loopback."""
+    file, login = None, os.environ.get(SERVER_LOGIN)
+    if not login:
+        file = state / "credential"
+        file.touch(0o600)
+        if not (login := file.read_text().strip()):
+            file.write_text(login := f"kwh:{secrets.token_hex(16)}")
+    os.environ.update({SERVER_LOGIN: login, CLIENT_LOGIN: login})
+    return file
 
 
 def _run(listener: socket.socket) -> None:

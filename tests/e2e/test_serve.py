@@ -180,6 +180,8 @@ def test_schedules_fire_without_piling_up_and_resume_after_a_kill(upstream, gate
         assert "<html" in requests.get(api.ui, timeout=60).text
         assert api.deployments().keys() == {"sol", "liger", "snapshot"}
         assert (kwh.path / "prefect" / "prefect.db").exists()
+        for login in (None, ("kwh", "guess")):
+            assert requests.post(f"{api.url}/deployments/filter", auth=login, timeout=60).status_code == 401
         second = kwh.spawn("serve", "--port", 0)
         assert (second.code, "already running" in second.err) == (1, True)
         until(lambda: api.runs("sol", "COMPLETED"))
@@ -194,6 +196,9 @@ def test_schedules_fire_without_piling_up_and_resume_after_a_kill(upstream, gate
         assert len(children) == 2 and "Traceback" not in serve.err.read_text()
         serve.signal(signal.SIGKILL)
         until(lambda: not children & living().keys())
+        written = [path for path in tmp_path.rglob("*") if path.is_file()]
+        (credential,) = [path for path in written if api.auth[1].encode() in path.read_bytes()]
+        assert (credential, credential.stat().st_mode & 0o777) == (kwh.path / "prefect" / "credential", 0o600)
 
     # On the same port, without Liger. SOL is due, and the killed run's slot is free again.
     journal.record(kwh.home, Outcome("sol", "unchanged", datetime.now(UTC) - 2 * DAY, ""))
