@@ -20,7 +20,8 @@ def present(home: Home) -> Iterator[None]:
     marker = _folder(home) / f"{flow_run.id}.run"
     with ExitStack() as held:
         with suppress(OSError):  # On a full disk the run must go on, to report it.
-            marker.parent.mkdir(parents=True, exist_ok=True)
+            home.create()
+            marker.parent.mkdir(exist_ok=True)
             held.enter_context(FileLock(marker.with_suffix(".lock")))
             held.callback(_remove, marker)
             marker.touch()

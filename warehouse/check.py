@@ -104,7 +104,8 @@ def _landed(
     if address and source.is_limited_at(str(address)):
         raise UsageError(f"The terms of {source.name} allow one fetch a day, which a check does not take.")
     shutil.rmtree(home.path, ignore_errors=True)
-    home.scratch.mkdir(parents=True)
+    home.create()
+    home.scratch.mkdir()
     (home.path / MARKER).write_text("This folder holds a check of one source. It is safe to delete.\n")
     if address is None:
         address, http = served_sample(source, home.path / "sample")

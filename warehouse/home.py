@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -55,6 +56,17 @@ class Home:
     def demo_marker(self) -> Path:
         return self.path / "DEMO"
 
+    def create(self) -> None:
+        """For its owner alone, also if someone made the folder just to put settings in it."""
+        self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        found = self.path.stat()
+        is_open_to_all = found.st_mode & stat.S_IRWXO and not found.st_mode & (stat.S_ISGID | stat.S_ISVTX)
+        if os.name == "posix" and is_open_to_all and found.st_uid == os.getuid() and self._is_unused():
+            self.path.chmod(0o700)
+
+    def _is_unused(self) -> bool:
+        return all(path in (self.settings_file, self.models) for path in self.path.iterdir())
+
     def refuse_if_demo(self) -> None:
         if self.demo_marker.exists():
             raise WarehouseError(f"{self.path} holds the demo's made-up rows. Give real data its own --home.")
@@ -64,7 +76,7 @@ class Home:
         """Wait for an operating-system lock, which dies with its holder."""
         from filelock import FileLock, Timeout
 
-        self.path.mkdir(parents=True, exist_ok=True)
+        self.create()
         lock = FileLock(self.path / f".{name}.lock")
         try:
             lock.acquire(blocking=False)

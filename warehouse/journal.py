@@ -40,6 +40,7 @@ class Outcome:
 
 def record(home: Home, outcome: Outcome) -> Outcome:
     with contextlib.suppress(OSError):  # On a full disk the outcome must still reach the caller.
+        home.create()
         entries = [*outcomes(home, outcome.source), outcome][-KEPT_ENTRIES:]
         lines = (json.dumps(asdict(entry), default=datetime.isoformat) + "\n" for entry in entries)
         disk.replace_text(_path(home, outcome.source), "".join(lines))
