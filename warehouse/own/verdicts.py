@@ -20,7 +20,7 @@ FEWEST_TOGETHER = 5
 class Measured:
     """One case."""
 
-    history: Mapping[int, Sample]
+    history: dict[int, Sample]
     """By the commit's place in the project, oldest first. The last one is the base."""
     head: Sample
     is_base_chosen: bool = False
