@@ -8,6 +8,7 @@ from cronsim import CronSim
 
 from warehouse import journal
 from warehouse.build.loss import refuse_lost_raw
+from warehouse.build.own_models import broken_models
 from warehouse.core import disk
 from warehouse.core.database import column, open_warehouse
 from warehouse.core.units import readable_age
@@ -59,7 +60,7 @@ class _Built:
 
 
 def statuses(home: Home, now: datetime) -> list[Status]:
-    """One for each source, and one for the build or the scheduled snapshot if its last run failed."""
+    """One for each source and each broken model, and for the build or the scheduled snapshot if its last run failed."""
     built, settings = _built(home), load_settings(home)
     build, snapshot = (next(reversed(journal.outcomes(home, step)), None) for step in (journal.BUILD, journal.SNAPSHOT))
     failures = build.failed_sources if build else {}
@@ -80,7 +81,15 @@ def statuses(home: Home, now: datetime) -> list[Status]:
     for last in (build, snapshot if settings.snapshot_cron else None):
         if last and not last.ok:
             found.append(Status(last.source, "failed", False, last.started_at, problems=(last.message,)))
-    return found
+    return found + _broken_models(home)
+
+
+def _broken_models(home: Home) -> list[Status]:
+    if not home.database.exists():
+        return []
+    with open_warehouse(home) as connection:
+        broken = broken_models(connection)
+    return [Status(f"models/{name}", "failed", False, problems=(problem,)) for name, problem in broken.items()]
 
 
 def disk_use(home: Home) -> dict[str, int]:

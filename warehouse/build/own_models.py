@@ -1,7 +1,7 @@
 """The user's own SQL models, from <home>/models. They run last, with no access to files, and each fails alone."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 import duckdb
@@ -9,6 +9,7 @@ import duckdb
 from warehouse.build.fingerprints import fingerprint
 from warehouse.build.headers import OWN_MODELS, check_headers
 from warehouse.build.marts import OWN, STATE, drop, hash_of_rows
+from warehouse.build.model_limits import within_limits
 from warehouse.build.models import INTERNAL, Model, names_read, parse_model, read_models, syntax_of
 from warehouse.build.schemas import columns_of
 from warehouse.build.session import DRAFT, STORAGE, BuildContext, limit_resources, repeated_key
@@ -21,6 +22,7 @@ from warehouse.errors import WarehouseError, first_line
 
 BUILT_MODELS = f"{INTERNAL}.own_models"
 """The name and SQL of each one that was built, in an order that can be run."""
+BROKEN_MODELS = f"{INTERNAL}.broken_models"
 TABLE_FUNCTIONS = {"range", "generate_series", "unnest", "json_each", "json_tree", "repeat"}
 TAKEN = re.compile(r"source_code|improvement_pairs_\w+")
 """Files of a snapshot that are no table of the warehouse."""
@@ -32,7 +34,7 @@ def build_own_models(context: BuildContext, draft: Path, folder: Path) -> list[s
         limit_resources(connection, context.settings, context.scratch / "spill")
         attach(connection, draft, "warehouse", f"{STORAGE}, {DRAFT}")
         connection.execute("use warehouse; set max_vacuum_tasks = 0; set enable_external_access = false")
-        models = _OwnModels(connection, {path.stem.lower(): path for path in own_files(folder)}, context.selected)
+        models = _OwnModels(connection, {path.stem.lower(): path for path in own_files(folder)}, context)
         models.build()
         connection.execute("checkpoint warehouse")
     return list(models.problems.values())
@@ -48,17 +50,27 @@ def description_of(model: Model, name: str) -> str:
 
 
 def built_models(connection: Connection) -> list[Model]:
-    if not column(
-        connection, "select 1 from duckdb_tables() where schema_name = ? and table_name = 'own_models'", [INTERNAL]
-    ):
+    if not _exists(connection, BUILT_MODELS):
         return []
     listed = connection.execute(f"select name, sql from {BUILT_MODELS} order by position").fetchall()
     return [parse_model(Path(f"{name}.sql"), sql, is_strict=False) for name, sql in listed]
 
 
+def broken_models(connection: Connection) -> dict[str, str]:
+    """Why the last build left each one out."""
+    if not _exists(connection, BROKEN_MODELS):
+        return {}
+    return dict(connection.execute(f"select name, problem from {BROKEN_MODELS} order by name").fetchall())
+
+
+def _exists(connection: Connection, table: str) -> bool:
+    return bool(column(connection, "select 1 from duckdb_tables() where schema_name || '.' || table_name = ?", [table]))
+
+
 class _OwnModels:
-    def __init__(self, connection: Connection, paths: Mapping[str, Path], selected: Collection[str]) -> None:
-        self.connection, self.paths, self.selected = connection, paths, set(selected)
+    def __init__(self, connection: Connection, paths: Mapping[str, Path], context: BuildContext) -> None:
+        self.connection, self.paths = connection, paths
+        self.selected, self.settings = set(context.selected), context.settings
         self.state, self.published = State(connection, STATE), read_models("marts")
         self.state.now = {name: parts for name, parts in self.state.before.items() if not name.startswith(OWN)}
         self.built: dict[str, Model] = {}
@@ -75,6 +87,9 @@ class _OwnModels:
         listed = [(position, name, model.sql) for position, (name, model) in enumerate(self.built.items())]
         for row in listed:
             self.connection.execute(f"insert into {BUILT_MODELS} values (?, ?, ?)", row)
+        self.connection.execute(f"create or replace table {BROKEN_MODELS} (name text, problem text)")
+        for problem in self.problems.items():
+            self.connection.execute(f"insert into {BROKEN_MODELS} values (?, ?)", problem)
 
     def _provide(self, name: str, waiting: list[str]) -> None:
         if name in self.built or name in self.problems:
@@ -140,12 +155,13 @@ class _OwnModels:
             return
         if key in self.state.before:
             drop(connection, name)
-        connection.execute(f"create {model.materialize} {relation} as\n{model.sql}")
         try:
-            # A view is read once too, so that its errors show now.
-            self.state.set_output(key, hash_of_rows(connection, relation))
-            if model.grain and (example := repeated_key(connection, relation, model.grain)):
-                raise model.error(f"it has several rows for ({', '.join(model.grain)}) = {example}.")
+            with within_limits(connection, self.settings):
+                self._create(relation, model)
+                # A view is read once too, so that its errors show now.
+                self.state.set_output(key, hash_of_rows(connection, relation))
+                if model.grain and (example := repeated_key(connection, relation, model.grain)):
+                    raise model.error(f"it has several rows for ({', '.join(model.grain)}) = {example}.")
             comments = {f"{model.materialize} {relation}": model.description or "A model of your own."}
             for each in columns_of(connection, relation):
                 comments[f"column {relation}.{identifier(each)}"] = description_of(model, each)
@@ -153,3 +169,14 @@ class _OwnModels:
         except (WarehouseError, duckdb.Error):
             drop(connection, name)
             raise
+
+    def _create(self, relation: str, model: Model) -> None:
+        if model.materialize == "view":
+            self.connection.execute(f"create view {relation} as\n{model.sql}")
+            return
+        # The database's file has no limit, and would not shrink again after a model that ran away.
+        try:
+            self.connection.execute(f'create temp table "unfinished model" as\n{model.sql}')
+            self.connection.execute(f'create table {relation} as from "unfinished model"')
+        finally:
+            self.connection.execute('drop table if exists "unfinished model"')

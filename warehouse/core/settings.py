@@ -41,8 +41,11 @@ class Settings:
     snapshot_cron: str | None = "0 6 * * *"
     snapshot_keep: int = 14
     snapshot_destination: str | None = None
+    snapshot_include_private: bool = False
     snapshot_redistributable_only: bool = False
     memory_limit: str = "1200MB"
+    model_timeout: float = 120.0
+    model_space: str = "4GB"
     threads: int = min(os.cpu_count() or 1, 4)
     request_interval: float = 0.15
     request_timeout: float = 60.0
@@ -72,21 +75,31 @@ POSITIVE: Rule = (lambda value: type(value) is int and value > 0, "a whole numbe
 SECONDS: Rule = (lambda value: type(value) in (int, float) and 0 <= value < 3600, "seconds, 0 or more")
 TEXTS: Rule = (lambda value: isinstance(value, list) and all(map(TEXT[0], value)), 'a list such as ["one", "two"]')
 GPUS: Rule = (lambda value: TEXTS[0](value) and bool(value), 'a list such as ["h200", "b200"]')
+SIZE: Rule = (lambda value: bool(re.fullmatch(r"\d+(\.\d+)? ?[MGT]i?B", str(value))), 'a size such as "2GB"')
+TIMEOUT: Rule = (lambda value: type(value) in (int, float) and 0 < value < 1e7, "seconds, above 0")
 ALERT_URLS = "KWH_ALERTS_URLS"
 
 GENERAL: dict[str, Rule] = {
-    "memory_limit": (lambda value: bool(re.fullmatch(r"\d+(\.\d+)? ?[MGT]i?B", str(value))), 'a size such as "2GB"'),
+    "memory_limit": SIZE,
+    "model_timeout": TIMEOUT,
+    "model_space": SIZE,
     "threads": POSITIVE,
     "request_interval": SECONDS,
     "request_timeout": (lambda value: type(value) in (int, float) and 0 < value < 3600, "seconds, above 0"),
     "retries": (lambda value: type(value) is int and value >= 0, "a whole number, 0 or more"),
     "task_retries": (lambda value: type(value) is int and 0 <= value <= 10, "a whole number from 0 to 10"),
     "task_retry_seconds": SECONDS,
-    "task_timeout": (lambda value: type(value) in (int, float) and 0 < value < 1e7, "seconds, above 0"),
+    "task_timeout": TIMEOUT,
 }
 ALERTS: dict[str, Rule] = {"urls": TEXTS, "boards": TEXTS, "projects": TEXTS}
 SOURCE: dict[str, Rule] = {"url": TEXT, "cron": CRON, "with_code": FLAG, "enabled": FLAG}
-SNAPSHOT: dict[str, Rule] = {"cron": CRON, "keep": POSITIVE, "destination": TEXT, "redistributable_only": FLAG}
+SNAPSHOT: dict[str, Rule] = {
+    "cron": CRON,
+    "keep": POSITIVE,
+    "destination": TEXT,
+    "include_private": FLAG,
+    "redistributable_only": FLAG,
+}
 
 
 def read_settings(home: Home, defaults: Mapping[str, SourceSettings], plug_ins: Collection[str] = ()) -> Settings:
@@ -97,6 +110,8 @@ def read_settings(home: Home, defaults: Mapping[str, SourceSettings], plug_ins: 
     alerts = _alerts(file.pop("alerts", {}), f"{where}alerts.")
     _check(file, {**GENERAL, "with_code": FLAG}, where, ("sources", "snapshot", "alerts"), defaults)
     _check(snapshot, SNAPSHOT, f"{where}snapshot.")
+    if snapshot.get("include_private") and snapshot.get("redistributable_only"):
+        raise WarehouseError(f"{where}snapshot.include_private and snapshot.redistributable_only exclude each other.")
     unknown = tuple(
         name
         for name in (sources if isinstance(sources, dict) else ())
