@@ -1,8 +1,11 @@
 """Arguments and options that several commands take."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
+
+from warehouse.cli.app import home_of
 
 Sources = Annotated[
     list[str] | None, typer.Argument(metavar="SOURCE", help="Default: all of them.", show_default=False)
@@ -43,3 +46,17 @@ MainBranch = Annotated[
     str | None,
     typer.Option("--main", metavar="BRANCH", help="By default the remote's default branch, or else main or master."),
 ]
+IncludePrivate = Annotated[
+    bool, typer.Option("--include-private", help="Keep your own results, notes and --from loads, and local paths.")
+]
+
+
+def plot_option(what: str) -> Any:
+    def checked(context: typer.Context, path: Path | None) -> Path | None:
+        from warehouse.publish.outputs import check_output_file
+
+        if path:
+            check_output_file(path, home_of(context))
+        return path
+
+    return typer.Option(metavar="FILE", help=f"Draw {what}, as PNG, SVG or PDF.", callback=checked)

@@ -47,10 +47,16 @@ def publish(finished: Path, target: Path) -> None:
 
 
 def replace_text(target: Path, text: str) -> None:
+    replace_bytes(target, text.encode())
+
+
+def replace_bytes(target: Path, content: bytes) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".{target.name}.draft")
+    draft.unlink(missing_ok=True)
     try:
-        draft.write_text(text, encoding="utf-8")
+        with draft.open("xb") as file:
+            file.write(content)
         publish(draft, target)
     finally:
         draft.unlink(missing_ok=True)

@@ -1,10 +1,12 @@
 """Drawing answers into image files."""
 
 from collections.abc import Mapping, Sequence
+from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from warehouse.answers.curves import Curves
+from warehouse.core import disk
 from warehouse.core.escaping import printable
 from warehouse.core.units import readable_value
 from warehouse.errors import UsageError, WarehouseError
@@ -107,7 +109,8 @@ def _plain(text: str) -> str:
 
 def _save(figure: Any, path: Path) -> None:
     try:
-        figure.savefig(path)
+        figure.savefig(image := BytesIO(), format=path.suffix[1:].lower())
+        disk.replace_bytes(path.resolve(), image.getvalue())
     except OSError as error:
         raise WarehouseError(f"{path} cannot be written: {error.strerror}.") from None
 

@@ -7,6 +7,7 @@ import typer
 
 from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
 from warehouse.cli.opening import opened
+from warehouse.cli.options import plot_option
 from warehouse.cli.output import print_dicts, say
 from warehouse.errors import UsageError
 
@@ -34,7 +35,7 @@ def estimate(
     shapes: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A CSV with operation, gpu, dtype and a column for each axis.")
     ] = None,
-    plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the curve, as PNG, SVG or PDF.")] = None,
+    plot: Annotated[Path | None, plot_option("the curve")] = None,
     along: Annotated[
         str | None, typer.Option(metavar="AXIS", help="The plot's axis. Default: m, the length, tokens or bytes.")
     ] = None,

@@ -14,6 +14,7 @@ from warehouse.answers.typed_axes import nanoseconds, parse_axes
 from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
 from warehouse.cli.found import closing_sentences, opening_sentences, print_found
 from warehouse.cli.opening import opened
+from warehouse.cli.options import plot_option
 from warehouse.cli.output import print_dicts, print_wrapped, say
 from warehouse.core.database import Connection, Row
 from warehouse.errors import UsageError
@@ -55,9 +56,7 @@ def find(
     limit: Annotated[int, typer.Option(min=1, help="Cohorts, the most contested first.")] = 10,
     form: FormatOption = Format.TABLE,
     library: Annotated[str | None, typer.Option(help="Such as trtllm, vllm, aiter or cudnn.")] = None,
-    plot: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Draw throughput against the one free axis, as PNG, SVG or PDF.")
-    ] = None,
+    plot: Annotated[Path | None, plot_option("throughput against the one free axis")] = None,
     mine: Annotated[
         str | None, typer.Option(metavar="TIME", help="Place your own time among them, such as 50us.")
     ] = None,

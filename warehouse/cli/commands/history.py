@@ -8,7 +8,7 @@ import typer
 
 from warehouse.cli.app import OWN, Format, FormatOption, app, examples, home_of
 from warehouse.cli.opening import opened
-from warehouse.cli.options import MinChange, ProjectOption
+from warehouse.cli.options import MinChange, ProjectOption, plot_option
 from warehouse.cli.output import print_dicts, print_table, say
 from warehouse.core.database import Row
 from warehouse.core.escaping import printable
@@ -34,7 +34,7 @@ def history(
     ] = None,
     everything: Annotated[bool, typer.Option("--all", help="List every commit of a long series.")] = False,
     min_change: MinChange = 5,
-    plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the series, as PNG, SVG or PDF.")] = None,
+    plot: Annotated[Path | None, plot_option("the series")] = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Each series of your project by commit, with the commits at which it changed."""

@@ -9,6 +9,7 @@ import typer
 from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
 from warehouse.cli.found import readable_axes
 from warehouse.cli.opening import opened
+from warehouse.cli.options import plot_option
 from warehouse.cli.output import print_columns, print_dicts, print_wrapped, say
 from warehouse.core.database import Row
 from warehouse.core.units import readable_ns, readable_share
@@ -38,7 +39,7 @@ def model(
     input_tokens: Annotated[int, typer.Option(help="Of each request.")] = 1024,
     output_tokens: Annotated[int, typer.Option(help="Of each request.")] = 1024,
     library: Annotated[str | None, typer.Option(help="Such as trtllm, vllm or sglang.")] = None,
-    plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw where the time goes.")] = None,
+    plot: Annotated[Path | None, plot_option("where the time goes")] = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """What serving a model would cost, kernel by kernel, and which kernel is worth writing."""
