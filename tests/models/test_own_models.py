@@ -66,12 +66,49 @@ def test_each_broken_model_is_named_and_stops_nothing_else(files, kwh, tmp_path)
     assert not (tmp_path / "out.csv").exists()
 
 
-def test_a_snapshot_has_the_models_and_a_redistributable_one_runs_them_without_private_rows(files, kwh, tmp_path):
+def test_a_snapshot_has_the_models_and_by_default_runs_them_without_private_rows(files, kwh, tmp_path):
     (mine := tmp_path / "mine.csv").write_text("operation,gpu,dtype,m,n,k,value,unit\ngemm,B200,bf16,1,8,8,5,us\n")
     write(kwh, best=BEST)
     assert kwh.run("add", mine, "--project", "secret").code == 0
-    for folder, flags, best in (("all", [], 5e3), ("public", ["--redistributable-only"], 2e6)):
+    for folder, flags, best in (("all", ["--include-private"], 5e3), ("usual", [], 2e6)):
         assert kwh.run("export", tmp_path / folder, *flags).code == 0
         assert warehouse.query("select min(best_ns) from best", home=tmp_path / folder).item() == best
         (package,) = (tmp_path / folder).glob("2*/datapackage.json")
         assert "best" in [resource["name"] for resource in json.loads(package.read_text())["resources"]]
+
+
+def test_a_broken_model_shows_in_the_status_until_it_is_mended(files, kwh):
+    write(kwh, typo="select latenzy from timings")
+    pipeline.build(kwh.home)
+    pipeline.build(kwh.home, only_if_changed=True)
+    done = kwh.run("status")
+    assert done.code == 1 and "models/typo" in done.out and "latenzy" in done.out
+    write(kwh, typo=BEST)
+    assert kwh.refresh().run("status").code == 0
+
+
+def test_a_model_that_runs_away_fails_alone_and_leaves_the_file_small(files, kwh):
+    size = kwh.build().home.database.stat().st_size
+    endless = "select max(a.range * b.range) from range(10000000000) a, range(10000000000) b"
+    kwh.home.settings_file.write_text("model_timeout = 0.5")
+    write(kwh, best=BEST, slow=endless, slow_view=f"-- materialize: view\n{endless}")
+    problems = pipeline.build(kwh.home).problems
+    assert len(problems) == 2 and all("longer than model_timeout, which is 0.5 s" in each for each in problems)
+
+    kwh.home.settings_file.write_text('model_space = "20MB"\nmemory_limit = "200MB"')
+    write(kwh, slow="select hash(range), hash(-range) from range(10000000000)", slow_view="from best")
+    (problem,) = pipeline.build(kwh.home).problems
+    assert "slow.sql was left out: it needs more disk than model_space, which is 20MB" in problem
+    assert kwh.one("select best_ns from slow_view") == 2e6 and kwh.home.database.stat().st_size < size + 10e6
+
+
+@pytest.mark.parametrize("flags", [[], ["--source", "toy"]])
+def test_a_model_that_cannot_be_exported_is_named_and_left_out(files, kwh, tmp_path, flags):
+    huge = "-- materialize: view\nselect hash(range) as a, hash(-range) as b from range(20000000)"
+    write(kwh, best=BEST, behind="select interval '-1 day' as lag", huge=huge)
+    kwh.build().home.settings_file.write_text('model_space = "20MB"\nmemory_limit = "200MB"')
+    done = kwh.run("export", tmp_path / "out", *flags)
+    assert done.code == 0 and "Your model behind is left out" in done.err and "negative interval" in done.err
+    assert "huge is left out of this snapshot: it needs more disk" in done.err
+    written = {path.stem for path in (tmp_path / "out").glob("2*/*.parquet")}
+    assert written & {"best", "behind", "huge"} == {"best"} and kwh.run("verify", tmp_path / "out").code == 0

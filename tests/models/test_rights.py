@@ -19,20 +19,18 @@ from warehouse.answers.rights import PRIVATE, UNLICENSED, UNRECORDED
 from warehouse.build import public_build
 from warehouse.build.models import published_macros
 from warehouse.core.older import ADDED_COLUMNS, ADDED_TABLES
-from warehouse.core.progress import SILENT
 from warehouse.errors import WarehouseError
 from warehouse.publish.report import write_report
 from warehouse.publish.report.read import read_report
 from warehouse.publish.snapshots.export import export, scheduled_snapshot
 from warehouse.publish.snapshots.tables import without_local_paths
-from warehouse.sources.registry import load_settings
 from warehouse.status import statuses
 
 NOW = datetime.now(UTC)
 FIRST_FORMAT = ROOT / "tests" / "formats" / "1" / "snapshots"
 OWN_CODE = "import triton  # HUSH_CODE\n"
-# Whatever must not be passed on has one of these in it.
 ADDED_LATER = ("board_caveats", "dim_metrics", "timings", "canonical_cases", "notes", "failures")
+# Whatever must not be passed on has one of these in it.
 MARKERS = ("HUSH", "OFFSITE", "LOCALPATH", "SOL_AUTHOR", hashlib.sha256(OWN_CODE.encode()).hexdigest())
 
 
@@ -97,7 +95,7 @@ def shared(mixed, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def whole(mixed, tmp_path_factory):
-    done = ask(mixed, "export", tmp_path_factory.mktemp("whole"), "--with-code")
+    done = ask(mixed, "export", tmp_path_factory.mktemp("whole"), "--with-code", "--include-private")
     assert "holds 5 private results and 1 board whose terms are not known" in done.err
     return Kwh(done.out.strip())
 
@@ -172,9 +170,9 @@ def test_a_whole_snapshot_labels_what_the_licences_do_not_cover(whole):
 
 
 def test_a_build_that_brings_private_rows_during_an_export_stops_it(mixed, tmp_path, monkeypatch):
-    monkeypatch.setattr(public_build, "public_home", lambda home, *_: home)
+    monkeypatch.setattr(public_build, "home_without", lambda _, home, *__: home)
     with pytest.raises(WarehouseError, match="changed while"):
-        public_build.connect_public(mixed.home, load_settings(mixed.home), tmp_path, SILENT)
+        export(mixed.home, tmp_path)
 
 
 def test_a_scheduled_snapshot_fails_rather_than_leak_and_a_persons_export_there_clears_that(mixed, kwh, tmp_path):
@@ -183,7 +181,7 @@ def test_a_scheduled_snapshot_fails_rather_than_leak_and_a_persons_export_there_
     )
     assert "Run `kwh build`" in scheduled_snapshot(kwh.home).message
     for destination, is_failed in ((tmp_path / "elsewhere", True), (kwh.path / "log" / ".." / "a", False)):
-        export(kwh.home, destination, sources=["liger"])
+        export(kwh.home, destination, sources=["liger"], include_private=True)
         assert ("snapshot" in [status.source for status in statuses(kwh.home, NOW)]) == is_failed
 
 
@@ -208,7 +206,7 @@ def test_a_redistributable_report_has_nothing_private_restricted_or_unlicensed(m
 
 
 def test_a_whole_report_labels_private_rows_and_warns(mixed, tmp_path):
-    done = ask(mixed, "report", "--out", tmp_path / "report.html")
+    done = ask(mixed, "report", "--include-private", "--out", tmp_path / "report.html")
     text = (tmp_path / "report.html").read_text()
     for said in (text, done.err):
         assert "holds 5 private results and 1 board whose terms are not known" in said
@@ -305,7 +303,7 @@ def test_the_first_snapshot_format_still_answers_and_says_that_it_cannot_tell(tm
     assert UNRECORDED in ask(first, "show", a).out
     assert "comparable" in ask(first, "compare", a, b, "--format", "json").json
     assert ask(first, "find", "gemm", "--licence", "apache", "--format", "json").json[0]["is_private"] is None
-    assert UNRECORDED in ask(first, "report", "--out", tmp_path / "report.html").err
+    assert UNRECORDED in ask(first, "report", "--include-private", "--out", tmp_path / "report.html").err
     assert first.one("select count(*) from author_attempts") > first.one("select count(*) from history_gaps") == 0
 
 
@@ -323,6 +321,6 @@ def test_caveats_stand_beside_the_standings_that_they_are_about(mixed, kwh, tmp_
     assert ask(kwh, "leaderboard", "matmul_v2").out.endswith(warnings)
     as_json = ask(kwh, "leaderboard", "matmul_v2", "--format", "json")
     assert (len(as_json.json), as_json.err) == (4, warnings)
-    write_report(kwh.home, tmp_path / "report.html", NOW)
+    write_report(kwh.home, tmp_path / "report.html", NOW, include_private=True)
     text = (tmp_path / "report.html").read_text()
     assert [text.count(f"Of {what}.") for what in ("the board", "H100", "T4", "another")] == [1, 1, 0, 0]

@@ -1,7 +1,7 @@
 """Work that builds reuse. A file's name holds its checksum, so a damaged one is never read: it is made again."""
 
-import shutil
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -26,13 +26,9 @@ class Cache:
                 self._verified |= set() if self.is_fresh else {path}
                 return path
         for path in (self.borrows_from / kind).glob(f"{key}.*.duckdb") if self.borrows_from else []:
-            (self.folder / kind).mkdir(parents=True, exist_ok=True)
-            try:
-                shutil.copyfile(path, self.folder / kind / path.name)
-            except FileNotFoundError:  # A build has just replaced it.
-                continue
-            if _is_whole(self.folder / kind / path.name):
-                return self.folder / kind / path.name
+            with suppress(FileNotFoundError):  # A build has just replaced it.
+                if _is_whole(held := _held(path, self.folder / kind)):
+                    return held
         return None
 
     def keep(self, kind: str, key: str, finished: Path) -> Path:
@@ -52,6 +48,15 @@ class Cache:
 
 def key_of(path: Path) -> str:
     return path.name.partition(".")[0]
+
+
+def _held(path: Path, folder: Path) -> Path:
+    """A hard link, which outlasts a build that removes the file. From another disk, the file itself: it is large."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with suppress(OSError):
+        (folder / path.name).hardlink_to(path)
+        return folder / path.name
+    return path
 
 
 def _is_whole(path: Path) -> bool:

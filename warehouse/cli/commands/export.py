@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from warehouse.cli.app import SHARING, app, examples, home_of
+from warehouse.cli.options import IncludePrivate
 from warehouse.cli.output import TerminalProgress
 
 
@@ -24,17 +25,22 @@ def export(
     source: Annotated[list[str] | None, typer.Option(help="Only what this source measured. May be repeated.")] = None,
     redistributable_only: Annotated[
         bool,
-        typer.Option(
-            "--redistributable-only", help="Leave out private rows, local paths and whatever may not be passed on."
-        ),
+        typer.Option("--redistributable-only", help="Also leave out whatever the sources' terms forbid."),
     ] = False,
     with_code: Annotated[bool, typer.Option("--with-code", help="Include landed code.")] = False,
+    include_private: IncludePrivate = False,
 ) -> None:
     """Write a dated, immutable folder of Parquet, and print its location."""
     from warehouse.publish.snapshots.export import export as write
 
     sources = [name for names in source or [] for name in names.split(",")]
-    print(write(
-        home_of(context), destination, sources=sources, redistributable_only=redistributable_only, with_code=with_code,
+    location = write(
+        home_of(context),
+        destination,
+        sources=sources,
+        include_private=include_private,
+        redistributable_only=redistributable_only,
+        with_code=with_code,
         progress=TerminalProgress(),
-    ))  # fmt: skip
+    )
+    print(location)

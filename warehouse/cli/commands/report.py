@@ -8,6 +8,7 @@ import typer
 
 from warehouse.cli.app import SHARING, app, examples, home_of
 from warehouse.cli.opening import explaining_older
+from warehouse.cli.options import IncludePrivate
 from warehouse.cli.output import TerminalProgress
 
 
@@ -21,8 +22,9 @@ def report(
     context: typer.Context,
     out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write it.")] = Path("kwh-report.html"),
     redistributable_only: Annotated[
-        bool, typer.Option("--redistributable-only", help="Leave out private rows and whatever may not be passed on.")
+        bool, typer.Option("--redistributable-only", help="Also leave out whatever the sources' terms forbid.")
     ] = False,
+    include_private: IncludePrivate = False,
 ) -> None:
     """Write one offline HTML page of every source and board, and print its path."""
     from warehouse.publish.report import write_report
@@ -33,6 +35,7 @@ def report(
             home_of(context),
             target,
             datetime.now(UTC),
+            include_private=include_private,
             redistributable_only=redistributable_only,
             progress=TerminalProgress(),
         )

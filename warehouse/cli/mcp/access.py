@@ -11,7 +11,7 @@ from typing import Any
 import duckdb
 
 from warehouse.answers.rights import records_rights, uncovered
-from warehouse.build.public_build import public_home
+from warehouse.build.public_build import Unwanted, home_without
 from warehouse.cli.output import as_json
 from warehouse.core.database import Connection, Row, column, literal, rows
 from warehouse.core.progress import SILENT
@@ -19,7 +19,6 @@ from warehouse.errors import WarehouseError
 from warehouse.home import Home
 from warehouse.publish.reading import connect
 from warehouse.publish.snapshots.store import StorePath
-from warehouse.sources.registry import load_settings
 
 MOST_ROWS = 200
 MOST_CHARACTERS = 60_000
@@ -44,7 +43,7 @@ class Access:
             if not self.with_private and (not records_rights(connection) or uncovered(connection).has_private):
                 raise WarehouseError(
                     "This warehouse or snapshot may hold private rows that cannot be left out. Ask again after "
-                    "`kwh build`, use a snapshot from `kwh export --redistributable-only`, or pass --include-private."
+                    "`kwh build`, use a snapshot from `kwh export`, or pass --include-private."
                 )
             folders = [] if self.home.database.exists() else [StorePath.at(self.home.path).snapshot().path]
             connection.execute(
@@ -63,7 +62,7 @@ class Access:
                 watch.join()
 
     def _readable(self) -> Home:
-        """Filtering would not do, since ranks and records tell of private rows. So it is built again without them."""
+        """An agent's SQL could read past a filter, so it gets a copy from which the private rows were taken out."""
         if self.with_private or not self.home.database.exists():
             return self.home
         found = self.home.database.stat()
@@ -72,7 +71,7 @@ class Access:
                 has_private = records_rights(connection) and uncovered(connection).has_private
             shutil.rmtree(self.work / "public", ignore_errors=True)
             self._public = (
-                public_home(self.home, load_settings(self.home), self.work, SILENT) if has_private else self.home
+                home_without(Unwanted(own_results=True), self.home, self.work, SILENT) if has_private else self.home
             )
             self._built = found.st_ino, found.st_mtime_ns
         return self._public

@@ -7,8 +7,9 @@ from pathlib import Path
 from warehouse.answers.rights import UNRECORDED
 from warehouse.core import disk
 from warehouse.core.progress import SILENT, Progress
-from warehouse.errors import UsageError
 from warehouse.home import Home
+from warehouse.publish.audience import Audience
+from warehouse.publish.outputs import check_output_file
 from warehouse.publish.report.contents import Report
 from warehouse.publish.report.read import reports
 from warehouse.publish.report.render import render
@@ -18,15 +19,18 @@ MOST_BYTES = 8_000_000
 
 
 def write_report(
-    home: Home, out: Path, now: datetime, *, redistributable_only: bool = False, progress: Progress = SILENT
+    home: Home,
+    out: Path,
+    now: datetime,
+    *,
+    include_private: bool = False,
+    redistributable_only: bool = False,
+    progress: Progress = SILENT,
 ) -> None:
     """Report on a warehouse or a snapshot. An earlier report at `out` is replaced whole or not at all."""
-    # The report is renamed into place, which would also replace a device, or the warehouse itself.
-    if out.exists() and not out.is_file():
-        raise UsageError(f"--out takes a file's name, such as report.html, and {out} is not a regular file.")
-    if out.resolve() == home.database.resolve():
-        raise UsageError(f"{out} is the warehouse itself. Give --out another name, such as report.html.")
-    with closing(reports(home, now, redistributable_only, progress)) as in_less_and_less_detail:
+    check_output_file(out, home)
+    audience = Audience.of(include_private, redistributable_only)
+    with closing(reports(home, now, audience, progress)) as in_less_and_less_detail:
         for report in in_less_and_less_detail:
             if len((page := render(report)).encode()) < MOST_BYTES:
                 break

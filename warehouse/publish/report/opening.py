@@ -1,54 +1,61 @@
-"""The rows that a report is made from: all of them, or only those that may be passed on."""
+"""The rows that a report is made from."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from warehouse.answers.rights import UNRECORDED, records_rights, uncovered
-from warehouse.build.public_build import connect_public
 from warehouse.core.database import Connection, column
 from warehouse.core.progress import Progress
 from warehouse.errors import WarehouseError
 from warehouse.home import Home
+from warehouse.publish.audience import Audience, private_loads
 from warehouse.publish.reading import connect
 from warehouse.publish.snapshots.work import work_folder
-from warehouse.sources.registry import load_settings
+from warehouse.sources.source import OWN
 
 
 @contextmanager
-def opened(home: Home, redistributable_only: bool, progress: Progress) -> Iterator[Connection]:
-    """With `redistributable_only`, the reader must still leave out the sources whose terms forbid passing them on."""
+def opened(home: Home, audience: Audience, progress: Progress) -> Iterator[Connection]:
+    """The reader must still keep to the audience's sources."""
     is_snapshot = not home.database.exists()
     with connect(home.path) as connection:
         if not (is_snapshot or records_rights(connection)):
             raise WarehouseError(
                 "An older version built the warehouse, and did not record which rows are private. Run `kwh build`."
             )
-        if is_snapshot and redistributable_only:
-            _refuse_unless_redistributable(connection)
-        if is_snapshot or not redistributable_only:
+        if is_snapshot and audience is not Audience.OWNER:
+            _refuse_what_cannot_be_left_out(connection, audience)
+        if left_out := audience.left_out(connection):
+            progress.note(left_out)
+        if is_snapshot or audience is Audience.OWNER:
             yield connection
             return
-    with (
-        work_folder(home, "report", progress) as work,
-        connect_public(home, load_settings(home), work, progress) as connection,
-    ):
+    with work_folder(home, "report", progress) as work, audience.connect(home, work, progress) as connection:
         yield connection
 
 
-def _refuse_unless_redistributable(snapshot: Connection) -> None:
+def _refuse_what_cannot_be_left_out(snapshot: Connection, audience: Audience) -> None:
     """A snapshot has no raw from which to work out its ranks and records again."""
-    advice = "Report on its warehouse, or on a snapshot from `kwh export --redistributable-only`."
+    if audience is Audience.ANYONE:
+        advice = "Report on its warehouse, or on a snapshot from `kwh export --redistributable-only`."
+    else:
+        advice = "Report on its warehouse or on a new snapshot, or give --include-private."
     if not records_rights(snapshot):
-        raise WarehouseError(f"--redistributable-only cannot vouch for this snapshot. {UNRECORDED} {advice}")
-    forbidden = column(
-        snapshot,
-        """
-        select 'rows of ' || source from dim_sources
+        raise WarehouseError(f"The report cannot vouch for this snapshot. {UNRECORDED} {advice}")
+    if audience is Audience.ANYONE:
+        held = [*(f"rows of {source}" for source in _not_redistributable(snapshot)), uncovered(snapshot).phrase]
+    else:
+        held = [f"private loads of {source}" for source in private_loads(snapshot) if source != OWN]
+    if listed := ", ".join(filter(None, held)):
+        raise WarehouseError(f"This snapshot holds {listed}, which cannot be left out of a report on it. {advice}")
+
+
+def _not_redistributable(snapshot: Connection) -> list[str]:
+    query = """
+        select source from dim_sources
         where not is_redistributable
             and source in (select source from fact_attempts union select source from fact_serving_runs
                 union select source from timing_coverage)
         order by source
-        """,
-    )
-    if held := ", ".join(filter(None, [*forbidden, uncovered(snapshot).phrase])):
-        raise WarehouseError(f"This snapshot holds {held}, which cannot be left out of a report on it. {advice}")
+    """
+    return column(snapshot, query)

@@ -17,12 +17,13 @@ from warehouse.core.database import Connection, Row, rows
 from warehouse.core.progress import SILENT, Progress
 from warehouse.core.vocabulary import FAMILIES
 from warehouse.home import Home
+from warehouse.publish.audience import Audience
 from warehouse.publish.report.contents import Board, Cohort, Division, Example, Flag, Record, Report, Source, Standing
+from warehouse.publish.report.health import health
 from warehouse.publish.report.libraries import library_panels
 from warehouse.publish.report.opening import opened
 from warehouse.publish.report.projects import MOST_SERIES, projects
 from warehouse.sources.samples import holds_sample
-from warehouse.status import statuses
 
 MOST_PLACES = 10
 MOST_COHORTS = 6
@@ -59,41 +60,41 @@ DETAILS = (
 """The first that makes a small enough page is used."""
 
 
-def read_report(
-    home: Home, now: datetime, *, redistributable_only: bool = False, progress: Progress = SILENT
-) -> Report:
-    with closing(reports(home, now, redistributable_only, progress)) as each:
+def read_report(home: Home, now: datetime, audience: Audience = Audience.OTHERS) -> Report:
+    with closing(reports(home, now, audience, SILENT)) as each:
         return next(each)
 
 
-def reports(home: Home, now: datetime, redistributable_only: bool, progress: Progress) -> Generator[Report, None, None]:
+def reports(home: Home, now: datetime, audience: Audience, progress: Progress) -> Generator[Report, None, None]:
     """The same report in less and less detail."""
-    with opened(home, redistributable_only, progress) as connection:
-        is_snapshot = not home.database.exists()
-        known = {} if is_snapshot else {s.source: s for s in statuses(home, now) if s.state != "never"}
-        outside, rejects = uncovered(connection), _grouped(_ask(connection, "rejects"), "source")
-        ask = partial(_ask, connection, redistributable_only=redistributable_only)
+    with opened(home, audience, progress) as connection:
+        is_snapshot, names = not home.database.exists(), audience.sources(connection)
+        known = {} if is_snapshot else health(home, now, audience)
+        outside, rejects = uncovered(connection, names), _grouped(_ask(connection, "rejects"), "source")
+        ask = partial(_ask, connection, sources=names)
         sources = []
         for row in ask("sources"):
-            # The status of a source with only private loads would tell of them, and any message may name a local path.
-            status = None if redistributable_only and not row["loaded_at"] else known.get(row["name"])
-            problems = status.problems if status and not redistributable_only else ()
+            status = known.get(row["name"])
+            problems = status.problems if status else ()
             sources.append(Source(**row, status=status, boards=[], rejects=rejects[row["name"],], problems=problems))
-        failure = known.get(journal.BUILD)
-        has_timings, names = has_vocabulary(connection), [source.name for source in sources]
+        has_timings = has_vocabulary(connection)
         own, own_count = projects(connection, names) if has_timings else ([], 0)
-        doubts = partial(_ask, connection, sources=names, most=MOST_DOUBTS)
         report = Report(
-            now, home.demo_marker.exists() or holds_sample(connection), is_snapshot, sources,
-            outside if records_rights(connection) else None,
-            build_failure=None if not failure else "See `kwh status`." if redistributable_only else failure.problems[0],
+            made_at=now,
+            is_demo=home.demo_marker.exists() or holds_sample(connection),
+            is_snapshot=is_snapshot,
+            sources=sources,
+            uncovered=outside if records_rights(connection) else None,
+            build_failure=known[journal.BUILD].problems[0] if journal.BUILD in known else None,
             libraries=ask("libraries", families=list(FAMILIES)),
             panels=library_panels(connection, names) if has_timings else [],
-            faults=doubts("faults") if has_timings else [], beyond_peak=doubts("beyond_peak") if has_timings else [],
-            projects=own, project_count=own_count,
-        )  # fmt: skip
+            faults=ask("faults", most=MOST_DOUBTS) if has_timings else [],
+            beyond_peak=ask("beyond_peak", most=MOST_DOUBTS) if has_timings else [],
+            projects=own,
+            project_count=own_count,
+        )
         for detail in DETAILS:
-            boards = _boards(connection, outside, redistributable_only, detail)
+            boards = _boards(connection, outside, names, detail)
             yield replace(
                 report,
                 sources=[replace(source, boards=boards[source.name]) for source in sources],
@@ -104,13 +105,11 @@ def reports(home: Home, now: datetime, redistributable_only: bool, progress: Pro
             )
 
 
-def _boards(
-    connection: Connection, outside: Uncovered, redistributable_only: bool, detail: Detail
-) -> dict[str, list[Board]]:
+def _boards(connection: Connection, outside: Uncovered, sources: list[str], detail: Detail) -> dict[str, list[Board]]:
     """By source."""
     divisions = _divisions(connection, detail)
     boards: dict[str, list[Board]] = defaultdict(list)
-    for row in _ask(connection, "boards", redistributable_only=redistributable_only, authors=detail.authors):
+    for row in _ask(connection, "boards", sources=sources, authors=detail.authors):
         source = row.pop("source")
         is_unlicensed = f"{source}:{row['name']}" in outside.unlicensed_boards
         boards[source].append(Board(**row, divisions=divisions[source, row["name"]], is_unlicensed=is_unlicensed))

@@ -11,7 +11,6 @@ from warehouse import journal
 from warehouse.answers.rights import Uncovered, records_rights, uncovered
 from warehouse.build.models import read_models
 from warehouse.build.own_models import built_models
-from warehouse.build.public_build import connect_public
 from warehouse.build.session import limit_resources
 from warehouse.core import disk
 from warehouse.core.database import Connection, Row, column, open_warehouse, rows
@@ -21,6 +20,8 @@ from warehouse.core.stopping import reraise_stop
 from warehouse.errors import OutageError, UsageError, WarehouseError, explained
 from warehouse.home import Home
 from warehouse.journal import Outcome
+from warehouse.publish.audience import Audience
+from warehouse.publish.outputs import check_output_folder
 from warehouse.publish.snapshots import LATEST, PACKAGE
 from warehouse.publish.snapshots.families import write_by_family
 from warehouse.publish.snapshots.own_models import write_from_files, write_own_models
@@ -47,6 +48,7 @@ def export(
     destination: str | Path | None = None,
     *,
     sources: Sequence[str] = (),
+    include_private: bool = False,
     redistributable_only: bool = False,
     with_code: bool = False,
     scheduled: bool = False,
@@ -57,37 +59,51 @@ def export(
     A scheduled one that would repeat the newest is not written, and that one's location is returned.
     """
     settings, store = load_settings(home), StorePath.at(destination or home.snapshots)
+    audience = Audience.of(include_private, redistributable_only)
     if not home.database.exists():
         raise WarehouseError(f"There is no warehouse in {home.path} to export. Run `kwh refresh` or `kwh build`.")
     if destination is None and not is_writable(home):
         raise UsageError(f"{home.path} is read-only. Say where the snapshot is to go: kwh export DEST")
+    if store.is_local:
+        check_output_folder(Path(store.path), home)
     with open_warehouse(home) as connection:
         _refuse_older(connection)
-        picked, own = _picked(connection, sources, redistributable_only), built_models(connection)
+        _check_sources(connection, sources, audience)
+        own, left_out = built_models(connection), audience.left_out(connection)
     with work_folder(home, "export", progress) as work:
         with store.reaching():
             store.names()  # A wrong destination should fail before a long build.
             previous = Previous.in_store(store)
-        connection = connect_public(home, settings, work, progress) if redistributable_only else open_warehouse(home)
-        with connection:
+        with audience.connect(home, work, progress) as connection:
+            picked, hides_paths = _picked(connection, sources, audience), audience is not Audience.OWNER
             limit_resources(connection, settings, work / "spill")
             with store.reaching():
                 name, created = _free_name(store, scheduled)
             folder = work / name
             folder.mkdir()
-            tables = _write_tables(connection, folder, picked, redistributable_only, with_code, previous, progress)
+            tables = _write_tables(connection, folder, picked, hides_paths, with_code, previous, progress)
             if with_code:
                 files = selection(read_models("intermediate", "marts"), "source_files", picked)
                 tables.append(write_code(home, set(column(connection, f"select code_sha256 {files}")), folder))
-            if picked is None:
-                tables += write_own_models(connection, built_models(connection), folder)
-            elif own:
-                tables += write_from_files(own, tables, previous, folder, progress)
+            # As they were built, the user's models may hold whatever the snapshot leaves out.
+            could_hold_paths = hides_paths and any("load_report" in model.sql.lower() for model in own)
+            if own and (picked is not None or left_out or could_hold_paths):
+                tables += write_from_files(own, tables, previous, folder, settings, progress)
+            else:
+                tables += write_own_models(connection, built_models(connection), folder, settings, progress)
             terms, loads = _credits(connection, picked)
             outside = uncovered(connection, picked)
         _warn(terms, outside, progress)
-        details = {"filter": picked, "with_code": with_code, "redistributable_only": redistributable_only}
-        describe(folder, name, created, tables, terms, {**details, "loads": loads}, outside)
+        if left_out:
+            progress.note(left_out)
+        details = {
+            "filter": picked if sources or redistributable_only else None,
+            "with_code": with_code,
+            "include_private": include_private,
+            "redistributable_only": redistributable_only,
+            "loads": loads,
+        }
+        describe(folder, name, created, tables, terms, details, outside)
         with store.reaching():
             unchanged = previous.unchanged(tables)
             is_repeat = len(unchanged) == len(tables) and previous.is_described_like(StorePath.at(folder))
@@ -110,9 +126,13 @@ def scheduled_snapshot(home: Home, progress: Progress = SILENT) -> Outcome:
     try:
         with (store := StorePath.at(settings.snapshot_destination or home.snapshots)).reaching():
             earlier = store.names()
-        only_free = settings.snapshot_redistributable_only
         location = export(
-            home, settings.snapshot_destination, redistributable_only=only_free, scheduled=True, progress=progress
+            home,
+            settings.snapshot_destination,
+            include_private=settings.snapshot_include_private,
+            redistributable_only=settings.snapshot_redistributable_only,
+            scheduled=True,
+            progress=progress,
         )
         if location.rpartition("/")[2] in earlier:
             outcome = Outcome(journal.SNAPSHOT, "unchanged", started, f"{location} is up to date.", location)
@@ -196,19 +216,23 @@ def _warn(terms: Sequence[Row], outside: Uncovered, progress: Progress) -> None:
         progress.note(f"This snapshot holds {what}. See --redistributable-only.")
 
 
-def _picked(connection: Connection, sources: Sequence[str], redistributable_only: bool) -> list[str] | None:
-    """None means every source."""
-    known = {row["source"]: row for row in rows(connection, "from dim_sources order by source")}
-    measurers = [name for name, row in known.items() if row["is_measurer"]]
+def _check_sources(connection: Connection, sources: Sequence[str], audience: Audience) -> None:
+    measurers = column(connection, "select source from dim_sources where is_measurer order by source")
     for name in sources:
         if name not in measurers:
             raise UsageError(f'--source takes who measured a result ({", ".join(measurers)}), and "{name}" is not one.')
-    if not (sources or redistributable_only):
-        return None
-    picked = [name for name in sources or known if known[name]["is_redistributable"] or not redistributable_only]
-    if not picked:
-        raise UsageError(f"--redistributable-only leaves nothing of {', '.join(sources)}.")
-    return picked
+    if sources and set(sources).isdisjoint(audience.sources(connection)):
+        if audience is Audience.ANYONE:
+            raise UsageError(f"--redistributable-only leaves nothing of {', '.join(sources)}.")
+        raise UsageError(f"All rows of {', '.join(sources)} are private. Give --include-private to export them.")
+
+
+def _picked(connection: Connection, sources: Sequence[str], audience: Audience) -> list[str] | None:
+    """None means every source."""
+    allowed = audience.sources(connection)
+    if sources:
+        return [name for name in sources if name in allowed]
+    return None if len(allowed) == column(connection, "select count(*) from dim_sources")[0] else allowed
 
 
 def _free_name(store: StorePath, scheduled: bool) -> tuple[str, datetime]:

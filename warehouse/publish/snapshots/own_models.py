@@ -1,28 +1,43 @@
 """The user's own models in a snapshot."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import duckdb
 
+from warehouse.build.model_limits import within_limits
 from warehouse.build.models import Model
 from warehouse.build.own_models import description_of
 from warehouse.build.schemas import columns_of
+from warehouse.build.session import DISK_REFUSALS, limit_resources
 from warehouse.core.database import Connection, identifier, literal
 from warehouse.core.progress import Progress
+from warehouse.core.settings import Settings
 from warehouse.core.stopping import reraise_stop
-from warehouse.errors import first_line
+from warehouse.errors import WarehouseError, first_line
 from warehouse.publish.snapshots.previous import Previous
 from warehouse.publish.snapshots.read import open_files
 from warehouse.publish.snapshots.tables import Column, Table, write_rows
 
 
-def write_own_models(connection: Connection, models: Sequence[Model], folder: Path) -> list[Table]:
-    return [_write(connection, model, folder) for model in models if "snapshot" not in model.directives]
+def write_own_models(
+    connection: Connection, models: Sequence[Model], folder: Path, settings: Settings, progress: Progress
+) -> list[Table]:
+    written = []
+    for model in (model for model in models if "snapshot" not in model.directives):
+        with _failing_alone(model, folder, progress), within_limits(connection, settings):
+            written.append(_write(connection, model, folder))
+    return written
 
 
 def write_from_files(
-    models: Sequence[Model], tables: Sequence[Table], previous: Previous, folder: Path, progress: Progress
+    models: Sequence[Model],
+    tables: Sequence[Table],
+    previous: Previous,
+    folder: Path,
+    settings: Settings,
+    progress: Progress,
 ) -> list[Table]:
     """A filtered snapshot's models are run again on its own files, so they cannot hold what it leaves out."""
     files: dict[str, list[Path]] = {}
@@ -30,17 +45,26 @@ def write_from_files(
         files.setdefault(table.part_of or table.name, []).append(previous.local_copy(table.path))
     written = []
     with open_files(files) as connection:
+        limit_resources(connection, settings, folder.with_name("model-spill"))
         folders = ", ".join({literal(path.parent) for paths in files.values() for path in paths})
         connection.execute(f"set allowed_directories = [{folders}]; set enable_external_access = false")
         for model in models:
-            try:
+            with _failing_alone(model, folder, progress):
                 connection.execute(f"create view {identifier(model.name)} as\n{model.sql}")
-                written += write_own_models(connection, [model], folder)
-            except duckdb.Error as error:
-                reraise_stop(error)
-                (folder / f"{model.name}.parquet").unlink(missing_ok=True)
-                progress.note(f"Your model {model.name} is left out of this snapshot: {first_line(error)}")
+                written += write_own_models(connection, [model], folder, settings, progress)
     return written
+
+
+@contextmanager
+def _failing_alone(model: Model, folder: Path, progress: Progress) -> Iterator[None]:
+    try:
+        yield
+    except (duckdb.Error, WarehouseError) as error:
+        reraise_stop(error)
+        if any(words in str(error) for words in DISK_REFUSALS):
+            raise
+        (folder / f"{model.name}.parquet").unlink(missing_ok=True)
+        progress.note(f"Your model {model.name} is left out of this snapshot: {first_line(error)}")
 
 
 def _write(connection: Connection, model: Model, folder: Path) -> Table:

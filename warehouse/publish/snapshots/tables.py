@@ -17,6 +17,7 @@ from warehouse.core.database import Connection, column, identifier, literal, par
 from warehouse.errors import WarehouseError
 from warehouse.home import Home
 from warehouse.ingest.raw.code import landed_code
+from warehouse.publish.audience import LOCAL_PATH
 
 # Local addresses stay apart, since each address has a history of its own.
 LOADS_WITHOUT_PATHS = r"""
@@ -28,7 +29,7 @@ LOADS_WITHOUT_PATHS = r"""
             end as address,
             regexp_replace(
                 case when is_local then replace(note, address, 'a local path') else note end,
-                '(^|[\s"''(=])(file:|~?/|[A-Za-z]:\\|\\\\)\S+', '\1a local path', 'g'
+                {local_path}, '\1a local path', 'g'
             ) as note
         )
         from (select *, not contains(address, '://') or address ilike 'file:%' as is_local {selected})
@@ -85,7 +86,9 @@ def selection(models: Mapping[str, Model], name: str, sources: Sequence[str] | N
 
 def without_local_paths(name: str, selected: str) -> str:
     """A `selection` that does not tell where on this machine its rows came from."""
-    return LOADS_WITHOUT_PATHS.format(selected=selected) if name == "load_report" else selected
+    if name != "load_report":
+        return selected
+    return LOADS_WITHOUT_PATHS.format(selected=selected, local_path=literal(LOCAL_PATH))
 
 
 def write_table(connection: Connection, model: Model, selected: str, folder: Path) -> Table:
@@ -132,7 +135,9 @@ def write_rows(connection: Connection, columns: Sequence[Column], selected: str,
     statement = f"copy (select {', '.join(values)} {selected}) to {literal(path)} ({options})"
     try:
         return int(column(connection, statement)[0])
-    except duckdb.OutOfMemoryException:
+    except duckdb.OutOfMemoryException as error:
+        if "max_temp_directory_size" in str(error):
+            raise
         raise WarehouseError(f"Writing {path.name} ran out of memory. {MEMORY_ADVICE}") from None
 
 

@@ -33,5 +33,5 @@ left join (select source, board, count(*) as private_attempts from fact_attempts
 left join measured using (source, board)
 left join families using (source, board)
 left join named using (source, board)
-where is_redistributable or not $redistributable_only
+where list_contains($sources::varchar[], source)
 order by source, lower(board), board

@@ -2,7 +2,7 @@
 with shown as (
     select flags.*, is_private, leads.run_key is not null as is_leading, standings.rank
     from flags
-    semi join (from dim_boards where is_redistributable or not $redistributable_only) using (source, board)
+    semi join (from dim_boards where list_contains($sources::varchar[], source)) using (source, board)
     join (select run_key, attempt_key as own_attempt from fact_runs) using (run_key)
     join (select attempt_key as own_attempt, is_private from fact_attempts) using (own_attempt)
     left join (select attempt_key as own_attempt, rank from standings) as standings using (own_attempt)

@@ -4,6 +4,6 @@ select
     sum(timings)::bigint as timings, list(distinct library order by library) as libraries,
     list(distinct gpu order by gpu) as gpus
 from timing_coverage
-semi join (from dim_sources where is_redistributable or not $redistributable_only) using (source)
+where list_contains($sources::varchar[], source)
 group by all
 order by source, timings desc, family

@@ -3,7 +3,7 @@ select
     source, model, scenario, round, submitter, accelerator, total_accelerators, value, rank, cohort_size, entry_id,
     is_private, count(*) over listing as result_count
 from fact_serving_runs
-semi join (from dim_sources where is_redistributable or not $redistributable_only) using (source)
+semi join (from dim_sources where list_contains($sources::varchar[], source)) using (source)
 where is_eligible
 window listing as (partition by source, model, scenario, round)
 qualify row_number() over (listing order by value desc, run_key) <= $serving

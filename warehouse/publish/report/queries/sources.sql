@@ -1,5 +1,5 @@
 -- Each source's terms, what it measured, what was landed through it, and when.
-with shown as (from dim_sources where is_redistributable or not $redistributable_only),
+with shown as (from dim_sources where list_contains($sources::varchar[], source)),
 
 runs as (
     select
