@@ -51,6 +51,13 @@ def rows(commit, *values, **columns):
     return [{"operation": "k", "value": v, "unit": "us", "gpu": "H100", "commit": commit, **columns} for v in values]
 
 
+# A file for each run: its commit, its time, and the column `box`.
+RUNS = {
+    "moved": [("a", 50, "p"), ("b", 65, "q")],
+    "run_again": [("a", 50, "p"), ("a", 50.1, "q"), ("b", 50, "p"), ("c", 65, "q")],
+    "named": [("a", 50, "p"), ("b", 65, "q")],
+    "side_by_side": [("a", 50, "p"), ("a", 90, "q"), ("b", 50.1, "p"), ("b", 90.1, "q")],
+}
 # Each commit's day, time if it was measured, and parents.
 HISTORY = {
     "root": (1, 10, []), "unmeasured": (2, None, ["root"]), "newer": (9, 10, ["unmeasured"]),
@@ -82,11 +89,15 @@ def home(tmp_path_factory, repository):
         for row in rows(repository.commits[name], time, at=f"2026-01-{day:02}")
     ] + rows("f" * 40, 3, at="2026-01-20")
     projects["noisy"] = rows("a", 50, stddev=12, iterations=900) + rows("b", 56, stddev=14, iterations=800)
-    projects["hosts"] = [row for c in "ab" for n in (1, 2) for row in rows(c, 50, n=n, host=f"{c}{n}")]
+    projects["hosts"] = [row for c in "ab" for n in (1, 2) for row in rows(c, 50, n=n, slot=f"{c}{n}")]
     projects["failed"] = rows("a", "50") + rows("b", "failed")
     kwh = Kwh(folder / "home")
     for name, results in projects.items():
         add_results(kwh.home, [results], Options(name))
+    for project, runs in RUNS.items():
+        for commit, time, box in runs:
+            results = [row for n in (1, 2) for row in rows(commit, time * n, n=n, box=box)]
+            add_results(kwh.home, [results], Options(project, axes=["box"] if project == "named" else []))
     for commit, (cluster, time) in {"a": (1, "0.5"), "b": (2, "0.8")}.items():
         kernels = (DENSE.format(8).replace("dense", name).replace("0.5\n", f"{time},{cluster}\n") for name in "xy")
         (folder / "c.csv").write_text(CUTLASS.replace("Runtime", "Runtime,cluster_n") + "".join(kernels))
@@ -133,7 +144,16 @@ def test_fail_on_names_what_fails_a_job(home, project, states, code):
 def test_comparing_nothing_is_said_first_with_the_column_that_caused_it(home):
     said = gate(home, "hosts").out
     assert gate(home, "hosts").code == 1
-    assert said.startswith("NOTHING WAS COMPARED") and "only in host" in said and "--ignore host" in said
+    assert said.startswith("NOTHING WAS COMPARED") and "only in slot" in said and "--ignore slot" in said
+
+
+def test_a_column_that_follows_the_commit_from_file_to_file_is_no_axis(home):
+    for project in ("moved", "run_again"):
+        found = gate(home, project, "-f", "json").json
+        assert [(row["axes"], row["verdict"]) for row in found] == [({"n": n}, "slower") for n in (1, 2)]
+    assert "changed from p to q" in gate(home, "moved").out
+    assert gate(home, "named").code == 1
+    assert [row["verdict"] for row in gate(home, "side_by_side", "--all", "-f", "json").json] == ["same"] * 4
 
 
 def test_few_jobs_are_falsely_red_and_steps_are_found():

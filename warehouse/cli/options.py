@@ -35,8 +35,8 @@ AsFormat = Annotated[
     typer.Option(
         "--as",
         metavar="FORMAT",
-        help="sol, kernelbot, popcorn, nvbench, google-benchmark, pytest-benchmark, cutlass, triton or csv. "
-        "By default, told by content.",
+        help="sol, kernelbot, popcorn, nvbench, google-benchmark, pytest-benchmark, cutlass, hipblaslt-bench, "
+        "tritonbench, triton or csv. By default, told by content.",
     ),
 ]
 Encoding = Annotated[str | None, typer.Option(help="Of a file that is neither Unicode nor Windows-1252, such as gbk.")]

@@ -146,7 +146,7 @@ def _add_files(landing: Landing, files: Sequence[_File], ancestry: Document | No
 def _read(name: str, body: bytes, given: Options, now: datetime) -> _File:
     notices: list[str] = []
     cases, options = cases_of(name, body, given, notices)
-    fingerprint = hashlib.sha256(document(body, replace(options, file_name=""))).hexdigest()
+    fingerprint = hashlib.sha256(document(body, replace(options, file_name="", set_aside=()))).hexdigest()
     notices[:0] = [f"{name} was read as {options.format}."] * (not given.format)
     if not options.commit and not all(case.commit for case in cases):
         options = replace(options, default_commit=git.resolved("HEAD"))

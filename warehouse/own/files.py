@@ -12,7 +12,7 @@ from warehouse.core import limits
 from warehouse.core.decoding import EncodingError, decoded
 from warehouse.errors import BadInputError, UsageError, first_line
 from warehouse.sources.local.case import Case, File, Options
-from warehouse.sources.local.formats import format_of, read_cases
+from warehouse.sources.local.formats import format_of, read_cases, refuse_profilers
 
 
 def content_of(results: Any) -> tuple[str, bytes]:
@@ -40,7 +40,8 @@ def cases_of(name: str, body: bytes, options: Options, notices: list[str] | None
             text, encoding = decoded(body, options.encoding)
         except EncodingError as error:
             raise BadInputError(f"{error} Or name its encoding with --encoding.") from None
-        file = File(text, replace(options, format=options.format or format_of(text, options), file_name=name))
+        refuse_profilers(text)
+        file = File(text, replace(options, format=options.format or format_of(text), file_name=name))
         if not (options.encoding or encoding.startswith(("utf", "ascii"))):
             file.notices.append("It is not UTF-8, and was read as Windows-1252. --encoding names another.")
         cases = read_cases(file)

@@ -15,13 +15,14 @@ from warehouse.answers.leaderboard import suggestion
 from warehouse.core.database import Connection, Row, column, rows
 from warehouse.errors import WarehouseError
 from warehouse.own.noise import Sample
+from warehouse.own.run_axes import move_run_axes
 
 CASE = ("operation", "axes", "input_dtype", "weight_dtype", "output_dtype", "metric", "protocol_digest")
 TIMINGS = """
     select
         timing_key, "commit", operation, axes::varchar as axes, dtype, input_dtype, weight_dtype, output_dtype, metric,
         unit, higher_is_better, protocol_digest, implementation, library, gpu, status, value, margin, sample_count,
-        position, load_id,
+        position, load_id, input, (labels -> 'assumed_axes')::varchar as assumed_axes,
         coalesce(try_cast(labels ->> 'ordered_at' as timestamptz), observed_at, first_seen_at) as ordered_at,
         observed_at,
         (dim_environments.manifest -> '$.spec.software')::varchar as software,
@@ -75,7 +76,7 @@ class Point:
     def differences(self, earlier: "Point") -> list[str]:
         """What else changed since then."""
         before, after = (
-            {"GPU": t["gpu"], "implementation": t["implementation"], **json.loads(t["software"] or "{}")}
+            {"GPU": t["gpu"], "implementation": t["implementation"], **json.loads(t["software"] or "{}")} | t["run"]
             for t in (earlier.last, self.last)
         )
         return [
@@ -150,6 +151,7 @@ def read_project(connection: Connection, name: str) -> Project:
         )
         hint = suggestion(name, known, f"There are: {', '.join(sorted(known))}." if known else "Use `kwh add`.")
         raise WarehouseError(f'No project is called "{name}". {hint}')
+    move_run_axes(timings)
     for timing in timings:
         # Without a commit, each time or else each addition is a point.
         moment = timing["observed_at"] and f"{timing['observed_at']:%Y-%m-%dT%H:%M:%S}"

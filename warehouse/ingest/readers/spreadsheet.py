@@ -25,6 +25,8 @@ class Sheet:
     problems: dict[int, str]
     """Why a row cannot be trusted."""
     header: list[str] = field(default_factory=list)
+    spelt: dict[str, str] = field(default_factory=dict)
+    """Each column's name as the file has it."""
 
 
 def read_sheet(body: bytes, required: Collection[str], optional: Collection[str] = ()) -> Sheet:
@@ -39,7 +41,7 @@ def read_sheet(body: bytes, required: Collection[str], optional: Collection[str]
         raise BadInputError(f"it has the column {_quoted(repeated[0])} twice. Remove one.")
 
     csv.field_size_limit(limits.LINE_BYTES)
-    sheet = Sheet(delimiter, {}, {}, header)
+    sheet = Sheet(delimiter, {}, {}, header, dict(zip(header, _cells(lines[start], delimiter), strict=True)))
     for number, cells in _rows(lines, start + 1, delimiter, len(header)):
         if not any(cells) or [known.get(_folded(cell), cell) for cell in cells] == header:
             continue

@@ -26,7 +26,7 @@ def _land_sample(job: Fetch) -> None:
     from warehouse.sources.local.formats import format_of
 
     for name, file in job.changed_files(lambda path: True):
-        stored = document(file.body, Options(DEMO_PROJECT, format_of(decode(file.body), Options()), file_name=name))
+        stored = document(file.body, Options(DEMO_PROJECT, format_of(decode(file.body)), file_name=name))
         job.landing.add_documents(name, RESULTS, [Document(name, stored)], None, rows=len(list(split(RESULTS, stored))))
 
 

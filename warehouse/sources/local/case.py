@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
@@ -74,6 +74,8 @@ class Options:
     encoding: str | None = None
     decimal: str | None = None
     """A point or a comma."""
+    set_aside: Sequence[str] = ()
+    """Columns that the reader found to be neither a value nor a part of the case."""
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
@@ -108,6 +110,12 @@ class File:
         """Refuses a new file. One that an earlier release accepted is read on as it was then."""
         if not self.is_stored:
             raise NeedsFlagError(question)
+
+    def set_aside(self, columns: Sequence[str]) -> Sequence[str]:
+        """A stored file keeps those that it was added with, so that its timings' keys never change."""
+        if not self.is_stored:
+            self.options = replace(self.options, set_aside=tuple(columns))
+        return self.options.set_aside
 
     def is_named_axis(self, column: str) -> bool:
         return axis_name(column) in map(axis_name, self.options.axes)

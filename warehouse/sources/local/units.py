@@ -44,6 +44,10 @@ def parse_unit(given: str) -> Unit | None:
     return Unit("rate", "1/s", None if rate[1] == "1" else rate[1]) if rate else None
 
 
+def is_time(spelt: str | None) -> bool:
+    return (unit := parse_unit(spelt or "")) is not None and unit.metric == "latency"
+
+
 def split_unit(header: str) -> tuple[str, str | None]:
     """A column's name and its unit, as in `Triton (GB/s)` or `Triton (Time (ms))`."""
     if labelled := re.fullmatch(r"(.+?) ?[(\[](.*)[)\]]", unicodedata.normalize("NFKC", header[:200])):

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from warehouse.core.vocabulary import SIZE_AXES
 from warehouse.sources.local.case import axis_name
-from warehouse.sources.local.units import parse_unit, split_unit
+from warehouse.sources.local.units import Unit, parse_unit, split_unit
 
 TIME = r"((gpu|kernel|real|wall|exec|execution|total)_)?(time|latency|runtime|duration|elapsed)"
 CENTRE = "mean|median|avg|average"
@@ -16,6 +16,11 @@ STATISTIC = (
     r"|p\d\d\d?|q[13]|iqr|mad|cv|noise"
 )
 RATE = r"[gt]?flops?(_s|_per_s)?|[gt]b_?(ps|s|per_s)|bandwidth|throughput|speedup"
+DERIVED = (
+    r"[kmgtp]?flops?|[gt]ops|[kmgt]i?b_?(ps|s)|per_(s|sec|second)|(tok|tokens|samples|items|images|req|it)_s|[qtf]ps|"
+    r"bw|busbw|algbw|bandwidth|throughput|speed_?ups?|slowdown|efficiency|utili[sz]ation|occupancy|[hm]fu"
+)
+UNITLESS = rf"pct|percent(age)?|ratio|rate|relative|vs|accuracy|counts?|calls|instances|requests|{COUNT}"
 REMARK = "remarks?|notes?|comments?"
 
 
@@ -66,3 +71,22 @@ def is_size(header: str) -> bool:
 def is_shape(header: str) -> bool:
     """Its cells are several sizes each."""
     return bool(re.search(r"shapes?$|dims$|sizes$|strides$|^(tile|grid|block|cluster|config)$", axis_name(header)))
+
+
+def is_derived(name: str) -> bool:
+    """A rate, a speed-up or a share of the peak. It is worked out from a time, so it is neither a time nor an axis."""
+    return _has_word(name, DERIVED)
+
+
+def is_no_time(name: str) -> bool:
+    """That, or a percentage, a ratio or a count. These can be axes, as `batch_count` is."""
+    return "%" in name or is_derived(name) or _has_word(name, UNITLESS)
+
+
+def _has_word(name: str, words: str) -> bool:
+    return bool(re.search(rf"(^|_)({words})(_|$)", axis_name(name[:200].replace("/", " per "))))
+
+
+def stated_unit(name: str) -> Unit | None:
+    """As in `Triton (ms)` or `triton_ms`."""
+    return None if is_no_time(name) and not split_unit(name)[1] else parse_unit(_bare(name)[1] or "")

@@ -1,7 +1,8 @@
-"""A plain CSV: a row for each measurement. A column that has no other meaning is an axis."""
+"""A plain CSV: a row for each measurement. A column is an axis unless it describes the run or the result."""
 
 import contextlib
 import math
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 
@@ -10,11 +11,21 @@ from warehouse.errors import BadInputError
 from warehouse.ingest.readers.spellings import iso_times
 from warehouse.ingest.readers.spreadsheet import HEADER_WITHIN_LINES, words_of
 from warehouse.sources.local.case import Case, File, NeedsFlagError, axis_name, axis_value
-from warehouse.sources.local.formats.columns import deviation_unit, is_count, is_measurement, value_unit
+from warehouse.sources.local.formats.columns import (
+    deviation_unit,
+    is_count,
+    is_derived,
+    is_measurement,
+    is_no_time,
+    stated_unit,
+    value_unit,
+)
+from warehouse.sources.local.formats.run_columns import ASSUMED_AXES, may_be_size, run_columns
 from warehouse.sources.local.formats.sheets import check_named_columns, measure, plain_rows, whole_sheet
-from warehouse.sources.local.units import parse_unit
+from warehouse.sources.local.units import is_time, parse_unit
 
 NAMED = ("operation", "unit", "gpu", "dtype", "implementation", "commit", "at")
+METRIC_COLUMN = r"(metric|measure|measurement|quantity|counter|stat|statistic)(_name)?"
 
 
 def read(file: File) -> list[Case]:
@@ -27,12 +38,16 @@ def read(file: File) -> list[Case]:
     if len(set(map(axis_name, others))) < len(others):
         raise BadInputError(f"two of its columns have one name, apart from case and spacing: {', '.join(others)}.")
     measured = [name for name in others if is_measurement(name) and not file.is_named_axis(name)]
-    axes = [name for name in others if name not in measured]
     ignored = [name for name in NAMED if file.is_ignored(name)]
     rows = {
         place: {name: text for name, text in row.items() if name not in ignored}
         for place, row in plain_rows(file, sheet, [value], others)
     }
+    unnamed = [name for name in others if name not in measured and not file.is_named_axis(name)]
+    derived = [name for name in unnamed if is_derived(name)]
+    of_the_run = run_columns(file, [name for name in unnamed if name not in derived], list(rows.values()))
+    set_aside = file.set_aside([*derived, *of_the_run])
+    axes = [name for name in others if name not in (*measured, *set_aside)]
     times = iso_times([(line, row["at"]) for line, row in sheet.rows.items() if row.get("at") and "at" not in ignored])
     cases = [_case(place, row, file, value, axes, times) for place, row in rows.items()]
     for name in list(measured):
@@ -41,11 +56,27 @@ def read(file: File) -> list[Case]:
             measured.remove(name)
             for case in cases:
                 case.axes |= {axis_name(name): axis_value(rows[case.place][name])} if rows[case.place][name] else {}
-    if measured:
-        file.notices.append(f"Kept {', '.join(measured)} outside the case, as labels. --axis makes one a part of it.")
+    if labels := [*measured, *set_aside]:
+        file.notices.append(f"Kept {', '.join(labels)} outside the case, as labels. --axis makes one a part of it.")
         for case in cases:
-            _add_measurements(case, {name: rows[case.place][name] for name in measured}, file)
+            _add_labels(case, {name: rows[case.place][name] for name in labels}, file)
+    assumed = [axis_name(name) for name in axes if not (file.is_named_axis(name) or may_be_size(name))]
+    for case in cases if assumed else []:
+        case.labels[ASSUMED_AXES] = assumed
+    _check_units(file, sheet.spelt[value], cases, rows)
     return cases
+
+
+def _check_units(file: File, header: str, cases: list[Case], rows: Mapping[str, Mapping[str, str]]) -> None:
+    """What the values are may also stand in their header, or in a column such as `metric`."""
+    naming = [name for name in next(iter(rows.values()), {}) if re.fullmatch(METRIC_COLUMN, axis_name(name))]
+    named = {(text, case.unit): case.place for case in cases for text in (header, *map(rows[case.place].get, naming))}
+    for (name, unit), place in named.items():
+        if name and (spelt := unit or file.options.unit):
+            if is_time(spelt) and is_no_time(name):
+                file.ask(f'{place}: "{name}" is no time, and would land in {spelt}. Give its own unit, or remove it.')
+            if stated_unit(name) not in (None, parse_unit(spelt)):
+                file.ask(f'{place}: "{name}" would land in {spelt}. Give each row its unit, in a column `unit`.')
 
 
 def _value_column(file: File) -> str:
@@ -54,7 +85,7 @@ def _value_column(file: File) -> str:
         return "value"
     for words in lines:
         found = [w for w in words if value_unit(w) and not file.is_ignored(w) and not file.is_named_axis(w)]
-        times = [word for word in found if (unit := parse_unit(value_unit(word) or "")) and unit.metric == "latency"]
+        times = [word for word in found if is_time(value_unit(word)) and not is_derived(word)]
         if len(found := times or found) > 1:
             raise NeedsFlagError(f"any of {', '.join(found)} could be the value. Leave the others out with --ignore.")
         if found and len(words) > 1:
@@ -96,7 +127,7 @@ def _sets_the_value(name: str, cases: list[Case], rows: dict[str, dict[str, str]
     return any(max(each)[0] > 1.5 * min(each)[0] and max(each)[1] > 1.5 * min(each)[1] for each in alike.values())
 
 
-def _add_measurements(case: Case, cells: dict[str, str], file: File) -> None:
+def _add_labels(case: Case, cells: dict[str, str], file: File) -> None:
     case.labels |= {axis_name(name): text for name, text in cells.items() if text}
     case.sample_count = next((int(t) for n, t in cells.items() if is_count(n) and t.isdecimal() and len(t) < 16), None)
     own = parse_unit(case.unit or file.options.unit or "")

@@ -4,11 +4,15 @@ import re
 
 from warehouse.errors import BadInputError
 from warehouse.ingest.readers.spreadsheet import HEADER_WITHIN_LINES, words_of
-from warehouse.sources.local.case import Options, axis_name
+from warehouse.sources.local.case import axis_name
 from warehouse.sources.local.formats.columns import value_unit
 from warehouse.sources.local.formats.triton import is_triton
+from warehouse.sources.local.formats.tritonbench import is_tritonbench_header
 
-FORMATS = ("sol", "nvbench", "google-benchmark", "pytest-benchmark", "popcorn", "kernelbot", "cutlass", "csv", "triton")
+FORMATS = (
+    *("sol", "nvbench", "google-benchmark", "pytest-benchmark", "popcorn", "kernelbot"),
+    *("cutlass", "hipblaslt-bench", "tritonbench", "triton", "csv"),
+)
 HEAD = 64 * 1024
 # The first format whose keys are all there is the one.
 JSON_KEYS = [
@@ -24,6 +28,7 @@ JSON_KEYS = [
 LOG_MARKS = {
     "popcorn": r"⏱| failed testing|\*\*\w[^\n*]{0,60} on (GitHub|Modal)\b|# Running failed",
     "kernelbot": r"benchmark(-count|\.\d{1,9}\.spec):|test-count:|Benchmark \d{1,9}: [\d.]{1,20} ms",
+    "hipblaslt-bench": r"hipblaslt-Gflops",
     "cutlass": r"CSV Results:|Operation ?_?Kind\b",
 }
 NVBENCH = "NVBench's {}. Run it with `--json FILE`, and add that."
@@ -34,11 +39,28 @@ OTHER_OUTPUTS = [
     ({"name", "iterations", "real_time", "time_unit"}, GOOGLE.format("CSV")),
     ({"benchmark", "time", "cpu", "iterations"}, GOOGLE.format("console output")),
     ({"min", "max", "mean", "stddev", "iqr", "outliers"}, "pytest-benchmark's table. Add its `--benchmark-json FILE`."),
-    ({"kernel_name", "metric_name", "metric_value"}, "Nsight Compute's CSV. Keep one metric, in a column `value`."),
 ]
+# In lower case, with a space for each run of other characters than letters, digits and line ends.
+PROFILERS = {
+    "Nsight Systems (nsys)": r"time total time (\w+ )?(instances|num calls|count|calls|operations)|duration \w+ corrid",
+    "Nsight Compute (ncu)": r"prof connected to process|id process id|metric name metric unit",
+    "rocprof": r"totaldurationns|kernelname gpu id|dispatch id .{0,200}kernel name|kernel name correlation id",
+    "AIPerf or GenAI-Perf": r"metric avg min max|nvidia (aiperf|genai perf)|request throughput\s+unit requests sec",
+}
 
 
-def format_of(text: str, options: Options) -> str:
+def refuse_profilers(text: str) -> None:
+    """Their shares, counts and totals would pass for axes and times, whatever --as says."""
+    words = re.sub(r"[^a-z0-9\n]+", " ", text[:HEAD].lower()).replace(" \n ", "\n")
+    for tool, mark in PROFILERS.items():
+        if re.search(mark, words):
+            raise BadInputError(
+                f"it is the output of {tool}, which is not read yet. "
+                "Copy its times to a CSV with the columns operation, value and unit."
+            )
+
+
+def format_of(text: str) -> str:
     if not (head := text.lstrip()[:HEAD].replace("\r\n", "\n").replace("\r", "\n")):
         raise BadInputError("it is empty.")
     keys = set(re.findall(r'"(\w{1,20})" ?:', head)) if re.search(r"(?m)^[ \t]{0,20}(\[\s{0,99})?\{", head) else set()
@@ -50,6 +72,8 @@ def format_of(text: str, options: Options) -> str:
     headers = [set(map(axis_name, words_of(line))) for line in lines]
     if any({"operationkind", "operation_kind"} & names and "disposition" in names for names in headers):
         return "cutlass"
+    if any(map(is_tritonbench_header, lines)):
+        return "tritonbench"
     if any("value" in names and len(names) > 1 for names in headers):
         return "csv"
     if found := next((name for name, mark in LOG_MARKS.items() if re.search(mark, text)), None):
@@ -64,8 +88,6 @@ def format_of(text: str, options: Options) -> str:
         return "triton"
     if any(len(words := words_of(line)) > 1 and any(map(value_unit, words)) for line in lines):
         return "csv"
-    if options.axes:
-        return "triton"
     raise BadInputError(
         f"its format is not known. Name it with --as: {', '.join(FORMATS)}. A plain CSV needs a column such as `value` "
         "or `time_us`, and `triton` is for a column of values for each implementation."
