@@ -115,7 +115,6 @@ HEADER, BODY = CLEAN.split("\r\n", 1)
 SAVED = {
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "UTF-16": CLEAN.encode("utf-16"),
-    "UTF-16 without a mark": CLEAN.encode("utf-16-be"),
     "decimal commas": respelt(";", **dict.fromkeys(QUANTILES, lambda value: str(value).replace(".", ","))),
     "thousands separators": respelt(x_value="{:,}".format, y_value_50="{:,}".format),
     "whole numbers with decimals": respelt(x_value="{:.1f}".format),
@@ -156,6 +155,7 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(content):
         (CLEAN.replace("y_value_50", "median"), 'no column "y_value_50"'),
         (CLEAN.replace("x_label", "Y Value 50"), '"y_value_50" twice'),
         (b"PK\x03\x04", "workbook"),
+        (CLEAN.encode("utf-16-be"), "UTF-16 with a byte-order mark"),
         (b"", "empty"),
     ],
 )

@@ -197,7 +197,7 @@ Problem,Provider,OperationKind,Operation,Disposition,m,n,k,A,B,C,beta,split_k_sl
         ("operation,value,unit,iters\na,1,us,10\na,9,us,90", {}, "--axis iters"),
         ("operation\tvalue\tunit\na\t3.375\tus", {}, "--decimal point"),
         (HEAD + "a,1,us,1", {"ignored": ["m"]}, '--ignore names "m"'),
-        (HEAD.encode() + "µ,1,us,1".encode() + b"\xe9", {}, "--encoding"),
+        (HEAD.encode() + "µ,1,us,1".encode() + b"\x81", {}, "--encoding"),
         ("operation,value,unit,at\na,1,us,2026-03-14 10:30 IST", {}, "is no time"),
         ("operation,value,unit,at\na,1,us,March 2026", {}, "is no time"),
         ("operation,value,unit,at\na,1,us,14 March 10 am", {}, "is no time"),
@@ -252,7 +252,7 @@ READABLE = {
         "ends before",
     ),
     "max": (
-        "N,a,a-min,a-max,jit-max-tuned\n8.000,1.5,1.25,1.75,2.5",
+        "N,a,a-min,a-max,jit-max-tuned\n8.000000,1.5,1.25,1.75,2.5",
         {"unit": "ms"},
         ("implementation",),
         [("a",), ("jit-max-tuned",)],
@@ -364,3 +364,21 @@ def test_pytest_benchmarks_own_json_is_read(tmp_path):
         ("total", {"n": n}, each["stats"]["median"], "s", 5)
         for n, each in zip((10, 1000), json.loads(written)["benchmarks"], strict=True)
     ]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+def test_a_file_reads_the_same_in_each_usual_encoding(encoding):
+    assert of(read(("Größen\n" + HEAD + "é,1,µs,1").encode(encoding)), "operation", "unit") == [("é", "us")]
+
+
+@pytest.mark.parametrize(
+    ("body", "operation"),
+    [
+        ((HEAD + "核,1,us,1").encode("utf-16-le"), "核"),
+        ((HEAD + "核,1,us,1").encode("utf-16-be"), "核"),
+        (HEAD.encode() + b"a\x81,1,us,1", "a\ufffd"),
+    ],
+)
+def test_a_stored_file_is_read_in_whatever_encoding_an_earlier_release_accepted(body, operation):
+    (record,) = split("results", document(body, Options("p", "csv", "G")))
+    assert json.loads(record.text)["operation"] == operation

@@ -1,5 +1,6 @@
 """Reading landed documents back. A body is stored once, so it may lie in an earlier load than the one that met it."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -13,6 +14,13 @@ from warehouse.ingest.raw.loads import DOCUMENTS, Load, damaged
 def body_hashes(load: Load) -> set[str]:
     """The bodies that the load holds or refers to."""
     return set(pq.ParquetFile(load.verified(DOCUMENTS)).read(["sha256"])[0].to_pylist())
+
+
+def with_byte_order_mark(stored: bytes) -> bytes:
+    """Releases up to 0.3.0 landed UTF-16 and UTF-32 that had none."""
+    encoding = json.detect_encoding(stored)
+    is_unmarked_text = encoding.endswith(("-le", "-be")) and "\0" not in stored.decode(encoding, "replace")
+    return "\ufeff".encode(encoding) + stored if is_unmarked_text else stored
 
 
 class DocumentReader:
@@ -39,7 +47,7 @@ class DocumentReader:
             if sha256 not in self._places:
                 raise damaged(holder.folder / DOCUMENTS, "refers to a document that no load holds")
             path, group, row = self._places[sha256]
-            yield self._row_group(path, group)[row] or b""
+            yield with_byte_order_mark(self._row_group(path, group)[row] or b"")
 
     def _before(self, holder: Load) -> Iterable[Load]:
         loads = reversed(self._loads)

@@ -9,13 +9,14 @@ from typing import Any
 from warehouse.core.decoding import EncodingError, decoded
 from warehouse.core.vocabulary import family_of
 from warehouse.errors import BadInputError
+from warehouse.ingest.raw.documents import with_byte_order_mark
 from warehouse.ingest.readers.text import Record, as_text, whole_reply
 from warehouse.sources.local.case import Case, File, NeedsFlagError, Options
 from warehouse.sources.local.formats import read_cases
 from warehouse.sources.local.units import EXAMPLES, parse_unit
 
 RESULTS, NOTE, COMMITS = "results", "note", "commits"
-LATER_OPTIONS = ("ignored", "encoding", "decimal")
+LATER_OPTIONS = ("ignored", "encoding", "decimal", "set_aside")
 
 
 def document(body: bytes, options: Options) -> bytes:
@@ -31,7 +32,7 @@ def split(kind: str, stored: bytes) -> Iterator[Record]:
     first_line, _, body = stored.partition(b"\n")
     options = Options(**json.loads(first_line))
     try:
-        text, _ = decoded(body, options.encoding)
+        text, _ = decoded(body if options.encoding else with_byte_order_mark(body), options.encoding)
     except EncodingError:
         text = body.decode("cp1252", "replace")  # As release 0.2.0 accepted it.
     for case in read_cases(File(text, options, is_stored=True)):
