@@ -7,11 +7,26 @@ REPLY_BYTES = 32 * MIB
 FILE_BYTES = 256 * MIB
 ADDED_BYTES = 32 * MIB
 """A file of one's own results, of which this is about a million."""
+ADDED_CASES = 1_000_000
+USERS_LINES = 2_000_000
+USERS_VALUES = 8_000_000
+"""In a file of results or of shapes. Each takes far more memory than its few bytes."""
 SHAPES_BYTES = 8 * MIB
 """A file of shapes to estimate, of which this is about 200,000."""
 CONFIG_BYTES = 4 * MIB
 TRACE_BYTES = 8 * GIB
 """Once it is decompressed."""
+TRACE_EVENT_BYTES = 8 * MIB
+TRACE_NAMES_BYTES = 64 * MIB
+"""All distinct names, shapes and threads, which are kept in memory. Real traces have under 100 kB."""
+TRACE_RATIO = 200
+TRACE_ANY_RATIO_BYTES = 128 * MIB
+"""Past this, a trace may unpack to `TRACE_RATIO` times its size. Real ones unpack to about 20 times."""
+SETTINGS_BYTES = 64 * 1024
+VALUE_CHARACTERS = 65_536
+"""A name, or any other one value in a user's file. The name of a C++ kernel may have thousands."""
+COLUMNS = 16_384
+"""As many as a spreadsheet has."""
 MODEL_BYTES = 1 * MIB
 LINE_BYTES = 16 * MIB
 DECOMPRESSED_BYTES = 1 * GIB

@@ -11,6 +11,7 @@ from typing import Any
 
 from cronsim import CronSim, CronSimError
 
+from warehouse.core import limits
 from warehouse.core.decoding import decode
 from warehouse.errors import BadInputError, WarehouseError
 from warehouse.home import Home
@@ -78,6 +79,8 @@ GPUS: Rule = (lambda value: TEXTS[0](value) and bool(value), 'a list such as ["h
 SIZE: Rule = (lambda value: bool(re.fullmatch(r"\d+(\.\d+)? ?[MGT]i?B", str(value))), 'a size such as "2GB"')
 TIMEOUT: Rule = (lambda value: type(value) in (int, float) and 0 < value < 1e7, "seconds, above 0")
 ALERT_URLS = "KWH_ALERTS_URLS"
+TOO_DEEP = re.compile(rf"""(\.[ \t]*([\w-]+|"[^"\n]*"|'[^'\n]*')[ \t]*){{{limits.NESTING}}}""")
+"""A dotted key, whose cost in tomllib grows with the square of its length."""
 
 GENERAL: dict[str, Rule] = {
     "memory_limit": SIZE,
@@ -152,9 +155,18 @@ def _alerts(table: Any, where: str) -> AlertSettings:
 def _read(home: Home) -> dict[str, Any]:
     if not home.settings_file.exists():
         return {}
+    with home.settings_file.open("rb") as file:
+        body = file.read(limits.SETTINGS_BYTES + 1)
+    if len(body) > limits.SETTINGS_BYTES:
+        raise WarehouseError(f"{home.settings_file} is larger than the limit of {limits.SETTINGS_BYTES // 1024} KiB.")
     try:
-        return tomllib.loads(decode(home.settings_file.read_bytes()))
-    except (tomllib.TOMLDecodeError, BadInputError) as error:
+        text = decode(body)
+        if TOO_DEEP.search(text):
+            raise RecursionError
+        return tomllib.loads(text)
+    except RecursionError:
+        raise WarehouseError(f"{home.settings_file} is nested deeper than any setting is.") from None
+    except (ValueError, BadInputError) as error:
         raise WarehouseError(f"{home.settings_file} is not valid TOML: {error}") from None
 
 

@@ -13,8 +13,10 @@ from warehouse.answers.estimates.families import ESTIMATED, NO_WINDOW
 from warehouse.answers.leaderboard import suggestion
 from warehouse.answers.typed_axes import parse_axes
 from warehouse.core import limits
+from warehouse.core.decoding import decode
 from warehouse.core.vocabulary import MEANINGS, SIZE_AXES, TEXT_AXES, Meaning, axis_meant, meaning_of
 from warehouse.errors import BadInputError, UsageError
+from warehouse.ingest.readers.extent import check_extent, check_lengths
 from warehouse.ingest.readers.spreadsheet import read_sheet
 
 FILTERS = ("gpu", "dtype", "library", "version")
@@ -146,7 +148,9 @@ def read_shapes(
     try:
         if len(body) > limits.SHAPES_BYTES:
             raise BadInputError(f"it is larger than the limit of {limits.in_mib(limits.SHAPES_BYTES)}. Split it.")
+        check_extent(decode(body))
         sheet = read_sheet(body, required, [name for name in ("operation", *FILTERS, *axes) if name not in required])
+        check_lengths(sheet.rows.values())
         if not sheet.rows:
             raise BadInputError("it has no shape under its header.")
     except BadInputError as error:

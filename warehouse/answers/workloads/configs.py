@@ -1,14 +1,14 @@
 """Getting a model's config.json from a file, a folder or the Hugging Face Hub."""
 
-import json
 import os
 import re
 from pathlib import Path
 from typing import Any
 
 from warehouse.core import limits
-from warehouse.core.decoding import decode
 from warehouse.errors import BadInputError, OutageError, first_line
+from warehouse.ingest.readers.extent import check_lengths
+from warehouse.ingest.readers.text import parse_json
 
 HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
@@ -24,10 +24,9 @@ def read_config(place: str | os.PathLike[str]) -> Any:
         body = file.read(limits.CONFIG_BYTES + 1)
     if len(body) > limits.CONFIG_BYTES:
         raise BadInputError(f"it is larger than a config's limit of {limits.in_mib(limits.CONFIG_BYTES)}.")
-    try:
-        return json.loads(decode(body))  # Python's own, since real configs hold Infinity.
-    except (ValueError, RecursionError) as error:
-        raise BadInputError(f"it is not JSON ({first_line(error)}).") from None
+    config = parse_json(body)
+    check_lengths([config])
+    return config
 
 
 def _from_hub(model: str) -> Path:

@@ -5,22 +5,22 @@ import os
 import re
 import zlib
 from array import array
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import ijson
 import orjson
 
+from warehouse.answers.workloads.trace_stream import TraceStream, check_size, check_unpacked_size
 from warehouse.core import limits
 from warehouse.errors import BadInputError, first_line
 
 DEVICE = re.compile(rb'"deviceProperties"\s*:\s*\[\s*\{[^{}]*?"name"\s*:\s*"([^"]*)"')
-EDGE_BYTES = 4 * limits.MIB
-"""The GPU's name and the start of the events are within this much of either end."""
-LONGEST_EVENT = 64 * limits.MIB
+ENTRY_BYTES = 300
+"""What Python needs to keep a call or a thread, besides its text."""
 COLLECTIVE = ("Collective name", "In msg nelems", "Out msg nelems", "dtype", "Group size")
 CUT_OFF = "it is cut off or damaged. Export it again, and wait for the profiler to finish"
 
@@ -53,11 +53,16 @@ class Trace:
     """For each thread: start, correlation and whether it replays a graph."""
     work: Columns = field(default_factory=lambda: Columns(4))
     """On the GPU: correlation, µs, call and whether it is a kernel, as against a copy or a memset."""
+    threads: set[Any] = field(default_factory=set)
+    kept_bytes: int = 0
 
     def add(self, event: dict[str, Any]) -> None:
         if event.get("ph") != "X" or (kind := str(event.get("cat")).lower()) == "python_function":
             return
         said, name, thread = event.get("args") or {}, str(event.get("name")), (event.get("pid"), str(event.get("tid")))
+        if thread not in self.threads:
+            self._keep(str(thread))
+            self.threads.add(thread)
         if kind in ("cpu_op", "operator"):
             scalars = said.get("Concrete Inputs") if "attention" in name else None
             inputs = (
@@ -75,27 +80,18 @@ class Trace:
             self.work.values.extend(row)
 
     def _number(self, name: str, inputs: bytes | None) -> int:
-        return self.calls.setdefault((name, inputs), len(self.calls))
+        if (number := self.calls.get((name, inputs))) is None:
+            self._keep(name, inputs or b"")
+            number = self.calls[name, inputs] = len(self.calls)
+        return number
 
-
-class _Watched:
-    """A stream that keeps its two ends, and refuses to go past the limits."""
-
-    def __init__(self, stream: IO[bytes] | gzip.GzipFile) -> None:
-        self.stream, self.head, self.tail = stream, stream.read(EDGE_BYTES), deque[bytes](maxlen=64)
-        self.unread, self.size, self.last_event_at = self.head.removeprefix(b"\xef\xbb\xbf"), 0, 0
-
-    def read(self, size: int) -> bytes:
-        if not size:
-            return b""
-        block, self.unread = self.unread or self.stream.read(size), b""
-        self.size += len(block)
-        self.tail.append(block)
-        if self.size > limits.TRACE_BYTES:
-            raise _too_large()
-        if self.size - self.last_event_at > LONGEST_EVENT:
-            raise BadInputError(f"it has {limits.in_mib(LONGEST_EVENT)} without a whole event, so it is no trace.")
-        return block
+    def _keep(self, name: str, inputs: bytes = b"") -> None:
+        if len(name) > limits.VALUE_CHARACTERS:
+            raise BadInputError(f"it has a name longer than the limit of {limits.VALUE_CHARACTERS:,} characters.")
+        self.kept_bytes += len(name) + len(inputs) + ENTRY_BYTES
+        if self.kept_bytes > limits.TRACE_NAMES_BYTES:
+            limit = limits.in_mib(limits.TRACE_NAMES_BYTES)
+            raise BadInputError(f"its distinct names and shapes pass the limit of {limit}. Trace fewer steps.")
 
 
 def read_trace(path: str | os.PathLike[str]) -> Trace:
@@ -103,9 +99,10 @@ def read_trace(path: str | os.PathLike[str]) -> Trace:
     with place.open("rb") as file:
         is_gzip, size = file.peek(2).startswith(b"\x1f\x8b"), place.stat().st_size
         try:
-            if size > limits.TRACE_BYTES:
-                raise _too_large()
-            stream = _Watched(gzip.GzipFile(fileobj=file) if is_gzip else file)
+            check_size(size)
+            if is_gzip and file.seekable():
+                check_unpacked_size(place)
+            stream = TraceStream(gzip.GzipFile(fileobj=file) if is_gzip else file)
             is_list = re.match(rb"\s*\[\s*\{", stream.unread)
             if not (is_list or b'"traceEvents"' in stream.head):
                 raise BadInputError("it has no traceEvents, so it is no PyTorch profiler trace in UTF-8 JSON.")
@@ -130,7 +127,3 @@ def read_trace(path: str | os.PathLike[str]) -> Trace:
     named = DEVICE.search(stream.head) or DEVICE.search(b"".join(stream.tail))
     trace.gpu = (named and named[1].decode(errors="replace")) or None
     return trace
-
-
-def _too_large() -> BadInputError:
-    return BadInputError(f"it is larger than the limit of {limits.TRACE_BYTES // limits.GIB} GiB. Trace fewer steps.")

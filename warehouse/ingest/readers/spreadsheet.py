@@ -35,6 +35,8 @@ def read_sheet(body: bytes, required: Collection[str], optional: Collection[str]
     lines = list(io.StringIO(decode(body).rstrip("\x1a"), newline=""))
     known = {_folded(name): name for name in [*required, *optional]}
     start, delimiter, header = find_header(lines, known.values())
+    if len(header) > limits.COLUMNS:
+        raise BadInputError(f"it has more columns than the limit of {limits.COLUMNS:,}.")
     if missing := [name for name in required if name not in header]:
         raise BadInputError(f"it has no column {', '.join(map(_quoted, missing))}.")
     if repeated := [name for name in known.values() if header.count(name) > 1]:
@@ -42,11 +44,12 @@ def read_sheet(body: bytes, required: Collection[str], optional: Collection[str]
 
     csv.field_size_limit(limits.LINE_BYTES)
     sheet = Sheet(delimiter, {}, {}, header, dict(zip(header, _cells(lines[start], delimiter), strict=True)))
+    named_width = max((place for place, name in enumerate(header, 1) if name), default=0)
     for number, cells in _rows(lines, start + 1, delimiter, len(header)):
         if not any(cells) or [known.get(_folded(cell), cell) for cell in cells] == header:
             continue
         sheet.rows[number] = {name: cell for name, cell in zip(header, cells, strict=False) if name}
-        if any(cells[len(header) :]) or any(header[len(cells) :]):
+        if any(cells[len(header) :]) or len(cells) < named_width:
             sheet.problems[number] = f"the row has {len(cells)} cells and the header {len(header)}"
     return sheet
 

@@ -32,12 +32,16 @@ class Record(NamedTuple):
     """Set for a row of a paged listing. New rows push old ones onto the next page, where their last copy counts."""
 
 
+def too_deep() -> BadInputError:
+    return BadInputError(f"its JSON is nested deeper than the limit of {limits.NESTING} levels.")
+
+
 def check_nesting(text: str) -> None:
     if text.count("[") + text.count("{") <= limits.NESTING:
         return
     steps = (1 if bracket[0] in "[{" else -1 for bracket in BRACKET.finditer(STRING.sub("", text)))
     if any(depth > limits.NESTING for depth in accumulate(steps)):
-        raise BadInputError(f"its JSON is nested deeper than the limit of {limits.NESTING} levels.")
+        raise too_deep()
 
 
 def parse_json(body: bytes) -> Any:
@@ -96,7 +100,7 @@ def json_values(kind: str, body: bytes) -> Iterator[Record]:
         try:
             value, end = decoder.raw_decode(text, start)
         except RecursionError:
-            raise BadInputError(f"its JSON is nested deeper than the limit of {limits.NESTING} levels.") from None
+            raise too_deep() from None
         except ValueError:
             end = _end_of_broken(text, start)
             yield Record(f"line {line}", text[start:end])

@@ -2,9 +2,11 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
+from warehouse.core import limits
 from warehouse.errors import BadInputError, UsageError
 from warehouse.ingest.readers.spellings import DecimalMarkError, decimal_mark, plain_number
 from warehouse.ingest.readers.spreadsheet import Sheet, read_sheet
@@ -22,8 +24,8 @@ def whole_sheet(text: str, required: Collection[str], optional: Collection[str] 
     sheet = read_sheet(text.encode(), required, optional)
     for line, problem in sheet.problems.items():
         raise BadInputError(f"line {line + lines_before}: {problem}.")
-    if len(named := list(filter(None, sheet.header))) > len(set(named)):
-        raise BadInputError(f'it has the column "{max(named, key=named.count)}" twice. Remove one.')
+    if repeated := [name for name, count in Counter(sheet.header).items() if name and count > 1]:
+        raise BadInputError(f'it has the column "{repeated[0]}" twice. Remove one.')
     rows = {line + lines_before: {name: plain_text(row[name]) for name in row} for line, row in sheet.rows.items()}
     return replace(sheet, rows=rows)
 
@@ -43,6 +45,8 @@ def plain_rows(
     def cells(names: Sequence[str]) -> list[tuple[int, str]]:
         return [(line, row[name]) for line, row in sheet.rows.items() for name in names]
 
+    if len(sheet.rows) * len(measures) > limits.ADDED_CASES:
+        file.ask(f"it has more results than the limit of {limits.ADDED_CASES:,}. Add it in parts.")
     sizes = [name for name in sizes if _holds_numbers(name, [text for _, text in cells([name]) if text])]
     marked = any("." in text or "," in text for _, text in cells(measures))
     try:
