@@ -64,6 +64,7 @@ def test_a_new_build_is_seen_without_a_restart_and_its_private_rows_are_not(kwh,
         kwh.land("aiconfigurator", write(tmp_path / "files", table("gemm", gemm(64, 0.02))), mirror=True)
         warehouse.add(mine, project="mine", commit="c1", home=kwh.path)
         assert (await ask("sql", query="select operation from timings"))["rows"] == [{"operation": "gemm"}]
+        assert "does not run stats()" in await ask("sql", query="select stats(library) from dim_slices")
 
     talk(kwh, conversation)
     assert kwh.rows(OWN["query"]) == [{"own": 1}]

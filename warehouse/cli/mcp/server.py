@@ -1,6 +1,7 @@
 """The tools. Their docstrings are what an agent reads."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import wraps
 from typing import Any, Literal
@@ -44,6 +45,8 @@ FOUND = (
     "share_of_peak", "rank", "cohort_size", "comparison_key", "caveat", "cohort_note", "flags", "is_spike",
     "beats_peak", "licence", "has_code", "is_private",
 )  # fmt: skip
+STATISTICS = {"stats", "pragma_storage_info"}
+"""A column's stored least and greatest value may be those of a private row that was taken out."""
 
 
 class Tools:
@@ -160,7 +163,7 @@ class Tools:
         with self.access.connection() as connection, read_only(connection, has_spill_folder=True) as reader:
             if len(statements := connection.extract_statements(query)) != 1 or not is_query(query):
                 raise WarehouseError("Give one query. This tool is read-only.")
-            reader.check(statements[0].query)
+            replace(reader, refused_functions=reader.refused_functions | STATISTICS).check(statements[0].query)
             cursor = connection.execute(statements[0])
             names = unique_names([column[0] for column in cursor.description])
             return reply(connection, [dict(zip(names, row, strict=True)) for row in cursor.fetchmany(MOST_ROWS + 1)])
