@@ -18,6 +18,7 @@ from benchmarks.measure import (
     ROOT,
     Measured,
     Subject,
+    first_answer_seconds,
     plain_load_seconds,
     run_kwh,
     size_mb,
@@ -294,7 +295,18 @@ class Benchmark:
         for label, cost in {"in a copied home": self._add_row(copy), "again there": self._add_row(copy)}.items():
             name = f"`kwh add` beside those timings, {label} ({cost:.1f} CPU s) against an empty home ({alone:.1f})"
             self._at_most(name, cost / alone, 2, "×")
+        self._leave_out_private(copy)
         shutil.rmtree(copy.home)
+
+    def _leave_out_private(self, subject: Subject[Any]) -> None:
+        seconds = []
+        for flags in ([], ["--include-private"]):
+            seconds.append(subject.run("export", *flags).cpu_seconds)
+            shutil.rmtree(subject.home / "snapshots")
+        usual, whole = seconds
+        name = f"an export without that project ({usual:.0f} CPU s) against one with it ({whole:.0f})"
+        self._at_most(name, usual / whole, 1.2, "×")
+        self._at_most("MCP's first answer after that `kwh add`", first_answer_seconds(subject.home), 20, " s")
 
     def _add_row(self, subject: Subject[Any]) -> float:
         commit, file = len(list(subject.home.glob("raw/local/*"))), self.folder / "mine.csv"

@@ -1,5 +1,6 @@
 """Measuring one `kwh` process, and the baselines that its speed is stated against."""
 
+import asyncio
 import hashlib
 import io
 import json
@@ -107,6 +108,21 @@ def run_kwh(home: Path, *arguments: str) -> Measured:
     """A question to a home that is already filled."""
     with FolderSource("unused", home) as server:
         return Subject(home.resolve(), server).run(*arguments)
+
+
+def first_answer_seconds(home: Path) -> float:
+    """From a client's first question to the answer of a server that has just started."""
+    from mcp import Client, StdioServerParameters
+
+    async def ask() -> float:
+        arguments = ["-m", "warehouse", "--home", str(home), "mcp"]
+        async with Client(StdioServerParameters(command=sys.executable, args=arguments, cwd=ROOT)) as client:
+            started = time.monotonic()
+            if (await client.call_tool("sql", {"query": "select count(*) from timing_coverage"})).is_error:
+                raise SystemExit("kwh mcp gave no answer.")
+            return time.monotonic() - started
+
+    return asyncio.run(ask())
 
 
 def unpacked_release(folder: Path) -> Path:
