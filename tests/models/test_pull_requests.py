@@ -11,6 +11,7 @@ from tests.kwh import Kwh
 from tests.repository import Repository
 from warehouse.own.adding import add_results
 from warehouse.publish.alerts.projects import news
+from warehouse.publish.audience import Audience
 from warehouse.publish.report.read import read_report
 from warehouse.sources.local.case import Options
 
@@ -115,7 +116,7 @@ def test_the_command_python_and_the_alerts_give_the_right_verdict(folder, projec
 
 def test_the_report_gives_the_same_verdicts(folder, monkeypatch):
     monkeypatch.setattr("warehouse.publish.report.projects.MOST_PROJECTS", len(SET_UPS))
-    report = read_report(Kwh(folder / "home").home, datetime.now(UTC))
+    report = read_report(Kwh(folder / "home").home, datetime.now(UTC), Audience.OWNER)
     assert {each.name: each.passes for each in report.projects} == {name: not s.code for name, s in SET_UPS.items()}
 
 

@@ -110,7 +110,7 @@ def test_without_a_warehouse_an_earlier_report_is_left_alone(kwh, tmp_path):
     assert "There is no warehouse" in done.err
 
 
-@pytest.mark.parametrize(("name", "reason"), [(".", "not a regular file"), ("warehouse.duckdb", "warehouse itself")])
+@pytest.mark.parametrize(("name", "reason"), [(".", "not a regular file"), ("warehouse.duckdb", "belongs to the home")])
 def test_a_report_replaces_neither_a_folder_nor_the_warehouse(kwh, name, reason):
     kwh.path.mkdir()
     kwh.home.database.write_text("precious")
@@ -289,13 +289,14 @@ def test_libraries_are_compared_for_the_chosen_operation_and_gpu(browser, demo_p
 def test_the_commit_that_slowed_a_series_is_marked_and_named(browser, demo_page, demo):
     (slower,) = demo.run("regressions", "--project", DEMO_PROJECT, "-f", "json").json
     commit = demo.one('select "commit" from timings where timing_key = ?', slower["timing_key"])
-    assert browser.open(demo_page, "#projects", charts=True).texts("#projects .bad") == [f"Slower at {commit}: +14%"]
+    said = browser.open(demo_page, "#projects", charts=True).texts("#projects .bad")
+    assert said == ["Does not pass", f"Slower at {commit}: {slower['change']:+.0%}"]
     assert commit.startswith(browser.chart("#projects")[1]["annotations"][-1]["text"])
 
 
 def test_doubts_list_broken_tables_and_timings_beyond_the_peak(browser, kwh, tmp_path):
     files = table("gemm", *(gemm(m, 0.005) for m in range(4096, 8192, 128)))
-    kwh.land("aiconfigurator", write(tmp_path / "files", files)).build()
+    kwh.land("aiconfigurator", write(tmp_path / "files", files), mirror=True).build()
     write_report(kwh.home, tmp_path / "doubts.html", NOW)
     browser.open(tmp_path / "doubts.html", "#doubts")
     assert browser.texts("#faults summary")[0].startswith("BEATS_PEAK sglang 1.0 on NVIDIA H200")

@@ -324,3 +324,12 @@ def test_caveats_stand_beside_the_standings_that_they_are_about(mixed, kwh, tmp_
     write_report(kwh.home, tmp_path / "report.html", NOW, include_private=True)
     text = (tmp_path / "report.html").read_text()
     assert [text.count(f"Of {what}.") for what in ("the board", "H100", "T4", "another")] == [1, 1, 0, 0]
+
+
+def test_a_first_format_snapshot_from_other_addresses_gives_a_report_only_with_its_private_rows(tmp_path):
+    first = Kwh(shutil.copytree(FIRST_FORMAT, tmp_path / "first"))
+    (loads,) = first.path.glob("*/load_report.parquet")
+    pq.write_table(duckdb.sql(f"select * replace ('/my/runs' as address) from '{loads}'").to_arrow_table(), loads)
+    done = first.run("report", "--out", tmp_path / "report.html")
+    assert done.code == 1 and "cannot vouch" in done.err
+    ask(first, "report", "--out", tmp_path / "report.html", "--include-private")

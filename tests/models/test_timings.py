@@ -126,7 +126,7 @@ def test_a_private_timing_is_private_until_it_is_seen_in_public_and_stays_out_of
     snapshot = Kwh(kwh.run("export", "--source", "toy", "--redistributable-only").out.strip())
     assert snapshot.tuples(seen) == [("shared", False, 1)]
     assert snapshot.column("select implementation from dim_implementations") == ["shared"]
-    assert "1 private result" in kwh.run("export").err
+    assert "1 private result" in kwh.run("export", "--include-private").err
 
 
 def test_only_the_input_that_changed_is_read_again(files, kwh, monkeypatch):

@@ -53,7 +53,7 @@ IncludePrivate = Annotated[
 
 def plot_option(what: str) -> Any:
     def checked(context: typer.Context, path: Path | None) -> Path | None:
-        from warehouse.publish.outputs import check_output_file
+        from warehouse.publish.snapshots.ownership import check_output_file
 
         if path:
             check_output_file(path, home_of(context))

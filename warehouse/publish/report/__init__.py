@@ -9,10 +9,10 @@ from warehouse.core import disk
 from warehouse.core.progress import SILENT, Progress
 from warehouse.home import Home
 from warehouse.publish.audience import Audience
-from warehouse.publish.outputs import check_output_file
 from warehouse.publish.report.contents import Report
 from warehouse.publish.report.read import reports
 from warehouse.publish.report.render import render
+from warehouse.publish.snapshots.ownership import check_output_file
 
 MOST_BYTES = 8_000_000
 """Of which the chart library takes over half."""
@@ -35,15 +35,15 @@ def write_report(
             if len((page := render(report)).encode()) < MOST_BYTES:
                 break
     disk.replace_text(out.resolve(), page)
+    if include_private and report.uncovered is None:
+        progress.note(f"The snapshot may hold private rows. {UNRECORDED}")
     _warn(report, progress)
 
 
 def _warn(report: Report, progress: Progress) -> None:
     restricted = [s.name for s in report.sources if s.results and not s.is_redistributable and not report.is_demo]
     held = [f"{name}, whose terms do not allow passing it on" for name in restricted]
-    if report.uncovered is None:
-        progress.note(f"The snapshot may hold private rows. {UNRECORDED}")
-    elif report.uncovered.phrase:
+    if report.uncovered and report.uncovered.phrase:
         held.append(f"{report.uncovered.phrase}, which the sources' licences do not cover")
     for what in held:
         progress.note(f"This report holds {what}. See --redistributable-only.")

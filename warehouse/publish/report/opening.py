@@ -11,6 +11,8 @@ from warehouse.home import Home
 from warehouse.publish.audience import Audience, private_loads
 from warehouse.publish.reading import connect
 from warehouse.publish.snapshots.work import work_folder
+from warehouse.sources import SOURCES
+from warehouse.sources.samples import holds_sample
 from warehouse.sources.source import OWN
 
 
@@ -40,7 +42,7 @@ def _refuse_what_cannot_be_left_out(snapshot: Connection, audience: Audience) ->
         advice = "Report on its warehouse, or on a snapshot from `kwh export --redistributable-only`."
     else:
         advice = "Report on its warehouse or on a new snapshot, or give --include-private."
-    if not records_rights(snapshot):
+    if not (records_rights(snapshot) or (audience is Audience.OTHERS and _has_only_public_addresses(snapshot))):
         raise WarehouseError(f"The report cannot vouch for this snapshot. {UNRECORDED} {advice}")
     if audience is Audience.ANYONE:
         held = [*(f"rows of {source}" for source in _not_redistributable(snapshot)), uncovered(snapshot).phrase]
@@ -48,6 +50,11 @@ def _refuse_what_cannot_be_left_out(snapshot: Connection, audience: Audience) ->
         held = [f"private loads of {source}" for source in private_loads(snapshot) if source != OWN]
     if listed := ", ".join(filter(None, held)):
         raise WarehouseError(f"This snapshot holds {listed}, which cannot be left out of a report on it. {advice}")
+
+
+def _has_only_public_addresses(snapshot: Connection) -> bool:
+    landed = set(column(snapshot, "select distinct address from load_report"))
+    return holds_sample(snapshot) or landed <= {source.address for source in SOURCES.values()}
 
 
 def _not_redistributable(snapshot: Connection) -> list[str]:

@@ -21,10 +21,10 @@ from warehouse.errors import OutageError, UsageError, WarehouseError, explained
 from warehouse.home import Home
 from warehouse.journal import Outcome
 from warehouse.publish.audience import Audience
-from warehouse.publish.outputs import check_output_folder
 from warehouse.publish.snapshots import LATEST, PACKAGE
 from warehouse.publish.snapshots.families import write_by_family
 from warehouse.publish.snapshots.own_models import write_from_files, write_own_models
+from warehouse.publish.snapshots.ownership import check_output_folder
 from warehouse.publish.snapshots.package import describe
 from warehouse.publish.snapshots.previous import Previous
 from warehouse.publish.snapshots.store import SNAPSHOT_NAME, StorePath
