@@ -103,7 +103,7 @@ def test_a_profilers_output_is_refused_by_name(tool, header, given):
     [
         "(B, H, S, D);a-latency;b-latency;b-speedup\n(1, 2, 3, 4);0.25;CUDA OOM;\naverage;0.25;;\n",
         '"(B, H, S, D)",a-tflops,a-latency,b-latency\n"(1, 2, 3, 4)",9,0.25 (±1.50%),\n',
-        "(B, H, S, D);a-latency;b-latency\r\n(1, 2, 3, 4);0,25;\r\n",
+        "a-latency;b-latency;(B, H, S, D)\r\n0,25;;(1, 2, 3, 4)\r\n",
     ],
 )
 def test_tritonbench_gives_its_latencies_in_ms(content):

@@ -20,7 +20,7 @@ def run_columns(file: File, columns: Sequence[str], rows: Sequence[Mapping[str, 
         filled = {row[name] for row in rows} - {""}
         if NAME.fullmatch(axis_name(name)) or (filled and all(map(MOMENT.fullmatch, filled))):
             found.append(name)
-        elif _follows_the_commit((row.get("commit"), row[name]) for row in rows):
+        elif _follows_the_commit((row.get("commit"), row[name]) for row in rows if row[name]):
             if may_be_size(name):
                 file.ask(
                     f"{name} has one value in each commit, and differs between commits. "
