@@ -44,6 +44,10 @@ class StorageError(WarehouseError):
     """The disk refused, which is no source's fault."""
 
 
+def is_disk_refusal(error: Exception) -> bool:
+    return any(words in str(error) for words in DISK_REFUSALS)
+
+
 @dataclass
 class BuildContext:
     """What every step of one build shares."""
@@ -93,7 +97,7 @@ class BuildContext:
             reraise_stop(error)
             if file and isinstance(error, MISTAKES):
                 raise ContractError(f"{file}: {' '.join(str(error).partition('LINE')[0].split())[:400]}") from error
-            kind = StorageError if any(words in str(error) for words in DISK_REFUSALS) else ModelError
+            kind = StorageError if is_disk_refusal(error) else ModelError
             raise kind(f"{name} failed: {first_line(error)}" + (f" (in {file})" if file else "")) from error
         finally:
             self.cpu_seconds[name] = self.cpu_seconds.get(name, 0) + time.process_time() - started

@@ -65,3 +65,7 @@ def readable_age(moment: datetime | None, now: datetime) -> str:
         if seconds >= 2 * size:
             return f"{seconds // size:.0f} {name} ago"
     return f"{seconds:.0f} s ago"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

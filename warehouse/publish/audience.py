@@ -6,6 +6,7 @@ from pathlib import Path
 from warehouse.build.public_build import Unwanted, connect_without
 from warehouse.core.database import Connection, column, open_warehouse, rows
 from warehouse.core.progress import Progress
+from warehouse.core.units import counted
 from warehouse.errors import UsageError
 from warehouse.home import Home
 from warehouse.sources.source import OWN
@@ -49,10 +50,10 @@ class Audience(Enum):
         if loads.pop(OWN, 0):
             own = "select coalesce(sum(timings), 0), count(distinct library) from timing_coverage where source = ?"
             ((timings, projects),) = connection.execute(own, [OWN]).fetchall()
-            counts[f"{_counted(timings, 'timing')} of {_counted(projects, 'project')}"] = timings
+            counts[f"{counted(timings, 'timing')} of {counted(projects, 'project')}"] = timings
             (notes,) = column(connection, "select count(*) from notes")
-            counts[_counted(notes, "note")] = notes
-        counts |= {f"{_counted(count, 'load')} of {source} (--from)": count for source, count in loads.items()}
+            counts[counted(notes, "note")] = notes
+        counts |= {f"{counted(count, 'load')} of {source} (--from)": count for source, count in loads.items()}
         listed = ", ".join(what for what, count in counts.items() if count) or "your own results"
         advice = " --include-private keeps them." if self is Audience.OTHERS else ""
         return f"Left out as private: {listed}.{advice}"
@@ -62,7 +63,3 @@ def private_loads(connection: Connection) -> dict[str, int]:
     """How many each source has, of those that have any."""
     query = "select source, count(distinct load_id) from load_report where is_private group by source order by source"
     return dict(connection.execute(query).fetchall())
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

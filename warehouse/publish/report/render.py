@@ -12,7 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from warehouse.core.database import literal
-from warehouse.core.units import readable_age, readable_ns, readable_time, readable_value
+from warehouse.core.units import counted, readable_age, readable_ns, readable_time, readable_value
 from warehouse.core.version import __version__
 from warehouse.publish.report.charts import history_chart, record_chart
 from warehouse.publish.report.contents import Report
@@ -65,7 +65,7 @@ def _environment() -> Environment:
         value=readable_value,
         day=_day,
         number="{:,}".format,
-        counted=_counted,
+        counted=counted,
         percent=_percent,
         times=_times,
         sql=literal,
@@ -88,10 +88,6 @@ def _anchor(*names: str) -> str:
 
 def _day(moment: datetime | None) -> str:
     return f"{moment.astimezone(UTC):%Y-%m-%d}" if moment else ""
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _percent(share: float) -> str:

@@ -10,7 +10,7 @@ from warehouse.build.model_limits import within_limits
 from warehouse.build.models import Model
 from warehouse.build.own_models import description_of
 from warehouse.build.schemas import columns_of
-from warehouse.build.session import DISK_REFUSALS, limit_resources
+from warehouse.build.session import is_disk_refusal, limit_resources
 from warehouse.core.database import Connection, identifier, literal
 from warehouse.core.progress import Progress
 from warehouse.core.settings import Settings
@@ -61,7 +61,7 @@ def _failing_alone(model: Model, folder: Path, progress: Progress) -> Iterator[N
         yield
     except (duckdb.Error, WarehouseError) as error:
         reraise_stop(error)
-        if any(words in str(error) for words in DISK_REFUSALS):
+        if is_disk_refusal(error):
             raise
         (folder / f"{model.name}.parquet").unlink(missing_ok=True)
         progress.note(f"Your model {model.name} is left out of this snapshot: {first_line(error)}")
