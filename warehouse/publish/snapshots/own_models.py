@@ -18,7 +18,7 @@ from warehouse.core.stopping import reraise_stop
 from warehouse.errors import WarehouseError, first_line
 from warehouse.publish.snapshots.previous import Previous
 from warehouse.publish.snapshots.read import open_files
-from warehouse.publish.snapshots.tables import Column, Table, write_rows
+from warehouse.publish.snapshots.tables import Column, Table, copy_rows
 
 
 def write_own_models(
@@ -70,5 +70,5 @@ def _failing_alone(model: Model, folder: Path, progress: Progress) -> Iterator[N
 def _write(connection: Connection, model: Model, folder: Path) -> Table:
     name, path = identifier(model.name), folder / f"{model.name}.parquet"
     columns = [Column(each, kind, description_of(model, each)) for each, kind in columns_of(connection, name).items()]
-    count = write_rows(connection, columns, f"from {name} order by all", path)
+    count = copy_rows(connection, columns, f"from {name} order by all", path)
     return Table(model.name, model.description or "A model of your own.", model.grain, columns, count, path)

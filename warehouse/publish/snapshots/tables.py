@@ -127,18 +127,21 @@ def columns_of(connection: Connection, model: Model) -> list[Column]:
 
 
 def write_rows(connection: Connection, columns: Sequence[Column], selected: str, path: Path) -> int:
+    try:
+        return copy_rows(connection, columns, selected, path)
+    except duckdb.OutOfMemoryException:
+        raise WarehouseError(f"Writing {path.name} ran out of memory. {MEMORY_ADVICE}") from None
+
+
+def copy_rows(connection: Connection, columns: Sequence[Column], selected: str, path: Path) -> int:
+    """Raises DuckDB's own errors."""
     # Plain text for JSON, which not every Parquet reader knows.
     values = [f"{identifier(c.name)}{'::varchar' * (c.type == 'JSON')} as {identifier(c.name)}" for c in columns]
     # Each thread holds a row group, and a row of `timings` is wide.
     options = "format parquet, compression zstd, compression_level 1, write_bloom_filter false, row_group_size 61440, "
     options += f"kv_metadata {{pandas: {literal(_pandas_hints(columns))}}}"
     statement = f"copy (select {', '.join(values)} {selected}) to {literal(path)} ({options})"
-    try:
-        return int(column(connection, statement)[0])
-    except duckdb.OutOfMemoryException as error:
-        if "max_temp_directory_size" in str(error):
-            raise
-        raise WarehouseError(f"Writing {path.name} ran out of memory. {MEMORY_ADVICE}") from None
+    return int(column(connection, statement)[0])
 
 
 def _pandas_hints(columns: Sequence[Column]) -> str:
