@@ -87,10 +87,10 @@ def export(
                 tables.append(write_code(home, set(column(connection, f"select code_sha256 {files}")), folder))
             # As they were built, the user's models may hold whatever the snapshot leaves out.
             could_hold_paths = hides_paths and any("load_report" in model.sql.lower() for model in own)
-            if own and (picked is not None or left_out or could_hold_paths):
-                tables += write_from_files(own, tables, previous, folder, settings, progress)
-            else:
+            if picked is None and not left_out and not could_hold_paths:
                 tables += write_own_models(connection, built_models(connection), folder, settings, progress)
+            elif own:
+                tables += write_from_files(own, tables, previous, folder, settings, progress)
             terms, loads = _credits(connection, picked)
             outside = uncovered(connection, picked)
         _warn(terms, outside, progress)
