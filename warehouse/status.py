@@ -10,7 +10,7 @@ from warehouse import journal
 from warehouse.build.loss import refuse_lost_raw
 from warehouse.build.own_models import broken_models
 from warehouse.core import disk
-from warehouse.core.database import column, open_warehouse
+from warehouse.core.database import Connection, column, open_warehouse
 from warehouse.core.units import readable_age
 from warehouse.errors import WarehouseError
 from warehouse.home import Home
@@ -61,7 +61,10 @@ class _Built:
 
 def statuses(home: Home, now: datetime) -> list[Status]:
     """One for each source and each broken model, and for the build or the scheduled snapshot if its last run failed."""
-    built, settings = _built(home), load_settings(home)
+    built, broken, settings = {}, {}, load_settings(home)
+    if home.database.exists():
+        with open_warehouse(home) as connection:
+            built, broken = _built(connection), broken_models(connection)
     build, snapshot = (next(reversed(journal.outcomes(home, step)), None) for step in (journal.BUILD, journal.SNAPSHOT))
     failures = build.failed_sources if build else {}
     found = [
@@ -81,15 +84,7 @@ def statuses(home: Home, now: datetime) -> list[Status]:
     for last in (build, snapshot if settings.snapshot_cron else None):
         if last and not last.ok:
             found.append(Status(last.source, "failed", False, last.started_at, problems=(last.message,)))
-    return found + _broken_models(home)
-
-
-def _broken_models(home: Home) -> list[Status]:
-    if not home.database.exists():
-        return []
-    with open_warehouse(home) as connection:
-        broken = broken_models(connection)
-    return [Status(f"models/{name}", "failed", False, problems=(problem,)) for name, problem in broken.items()]
+    return found + [Status(f"models/{name}", "failed", False, problems=(why,)) for name, why in broken.items()]
 
 
 def disk_use(home: Home) -> dict[str, int]:
@@ -160,38 +155,35 @@ def _longest_gap(cron: str, now: datetime) -> timedelta:
     return max(later - earlier for earlier, later in pairwise(islice(CronSim(cron, now), 200)))
 
 
-def _built(home: Home) -> dict[str, _Built]:
-    if not home.database.exists():
-        return {}
-    with open_warehouse(home) as connection:
-        tables = column(connection, "show tables")  # An older release built fewer.
-        has_gaps, counted = "history_gaps" in tables, "select source, sum(timings) from timing_coverage group by source"
-        timings = dict(connection.execute(counted).fetchall()) if "timing_coverage" in tables else {}
-        counts = connection.execute(
-            f"""
-            with runs as (
-                select origin as source, count(*) as runs
-                from (select origin from fact_runs union all select origin from fact_serving_runs) group by origin
-            ),
-            loads as (select source, list(distinct load_id) as load_ids from load_report group by source),
-            latest as (
-                select source, input, arg_max(load_id, loaded_at) as load_id
-                from load_report where state in ('changed', 'gone') group by source, address, input
-            ),
-            rejects as (
-                select
-                    source, count(*) filter (reason <> 'OUT_OF_SCOPE') as rejected,
-                    count(*) filter (reason = 'OUT_OF_SCOPE') as out_of_scope
-                from rejected_rows semi join latest using (source, load_id, input) group by source
-            ),
-            gaps as (
-                select source, count(distinct board) as boards
-                from {"history_gaps" if has_gaps else "(from dim_boards limit 0)"} group by source
-            )
-            select source, load_ids, coalesce(columns('^(runs|rejected|out_of_scope|boards)$'), 0)
-            from loads left join runs using (source) left join rejects using (source) left join gaps using (source)
-            """
-        ).fetchall()
+def _built(connection: Connection) -> dict[str, _Built]:
+    tables = column(connection, "show tables")  # An older release built fewer.
+    has_gaps, counted = "history_gaps" in tables, "select source, sum(timings) from timing_coverage group by source"
+    timings = dict(connection.execute(counted).fetchall()) if "timing_coverage" in tables else {}
+    counts = connection.execute(
+        f"""
+        with runs as (
+            select origin as source, count(*) as runs
+            from (select origin from fact_runs union all select origin from fact_serving_runs) group by origin
+        ),
+        loads as (select source, list(distinct load_id) as load_ids from load_report group by source),
+        latest as (
+            select source, input, arg_max(load_id, loaded_at) as load_id
+            from load_report where state in ('changed', 'gone') group by source, address, input
+        ),
+        rejects as (
+            select
+                source, count(*) filter (reason <> 'OUT_OF_SCOPE') as rejected,
+                count(*) filter (reason = 'OUT_OF_SCOPE') as out_of_scope
+            from rejected_rows semi join latest using (source, load_id, input) group by source
+        ),
+        gaps as (
+            select source, count(distinct board) as boards
+            from {"history_gaps" if has_gaps else "(from dim_boards limit 0)"} group by source
+        )
+        select source, load_ids, coalesce(columns('^(runs|rejected|out_of_scope|boards)$'), 0)
+        from loads left join runs using (source) left join rejects using (source) left join gaps using (source)
+        """
+    ).fetchall()
     return {
         source: _Built(ids, runs, rejected, unused, gaps, timings.get(source, 0))
         for source, ids, runs, rejected, unused, gaps in counts

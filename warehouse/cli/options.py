@@ -53,9 +53,9 @@ IncludePrivate = Annotated[
 
 def plot_option(what: str) -> Any:
     def checked(context: typer.Context, path: Path | None) -> Path | None:
-        from warehouse.publish.snapshots.ownership import check_output_file
-
         if path:
+            from warehouse.publish.snapshots.ownership import check_output_file
+
             check_output_file(path, home_of(context))
         return path
 
