@@ -67,7 +67,7 @@ def home_without(unwanted: Unwanted, home: Home, work: Path, progress: Progress)
     if not touched:
         return home
 
-    progress.note(f"Working out the ranks again, with only the rows of {', '.join(sorted(touched))} that may go.")
+    progress.note(f"Ranking {', '.join(sorted(touched))} again, without the rows that are left out.")
     copy, last = Home(work / "public"), last_build(home)
     copy.scratch.mkdir(parents=True)
     context = BuildContext(copy.scratch, Cache(copy.cache, borrows_from=home.cache), load_settings(home), progress)

@@ -18,7 +18,7 @@ LOCAL_PATH = r"""(^|[\s"'(=`])(file:|~?/|[A-Za-z]:\\|\\\\)\S+"""
 class Audience(Enum):
     OWNER = "every row"
     OTHERS = "no private row and no local path"
-    ANYONE = "that, and only what the sources' terms allow passing on"
+    ANYONE = "no private row, no local path, and nothing that its source's terms forbid passing on"
 
     @classmethod
     def of(cls, include_private: bool, redistributable_only: bool) -> "Audience":

@@ -15,8 +15,8 @@ LEADERS = """
         first_seen_at = (select min(loaded_at) from load_report where load_report.source = origin) as is_of_first_load
     from standings
     join (select source, board, ranking_rule, is_private as is_board_private from dim_boards) using (source, board)
-    join (select attempt_key, first_seen_at, is_private as is_own from fact_attempts) using (attempt_key)
-    where (is_board_private or not is_own) and ({board})
+    join (select attempt_key, first_seen_at, is_private as is_entry_private from fact_attempts) using (attempt_key)
+    where (is_board_private or not is_entry_private) and ({board})
     qualify rank = min(rank) over (partition by source, board, division)
 """
 """Whoever watches a public board has not asked for private rows to be sent anywhere."""

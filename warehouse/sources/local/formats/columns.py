@@ -79,7 +79,7 @@ def is_derived(name: str) -> bool:
 
 
 def is_no_time(name: str) -> bool:
-    """That, or a percentage, a ratio or a count. These can be axes, as `batch_count` is."""
+    """A derived figure, a percentage, a ratio or a count. The last three can be axes, as `batch_count` is."""
     return "%" in name or is_derived(name) or _has_word(name, UNITLESS)
 
 

@@ -37,7 +37,9 @@ def read(file: File) -> list[Case]:
         file.notices.append(f"Left out {', '.join(remarks)}. --axis makes a column part of the case.")
         columns = [name for name in columns if name not in remarks]
     if no_values := file.set_aside(_no_values(file, sheet, columns)):
-        file.notices.append(f"Left out {', '.join(no_values)}, as no times. A header such as `x (GB/s)` gives a unit.")
+        file.notices.append(
+            f"Left out {', '.join(no_values)}, which hold no times. To keep a rate, put its unit in its header."
+        )
         columns = [name for name in columns if name not in no_values]
     axes, ranges = _axes(file, sheet, columns), _ranges(columns)
     if ranges:
