@@ -127,6 +127,7 @@ def serve_leaves_a_given_server_running_and_its_deployments_paused(api, tmp_path
         # Another writer keeps the run waiting until someone cancels it.
         with kwh.home.writing(print):
             (run,) = until(lambda: api.runs(name, "RUNNING"))
+            until(lambda: "waiting for it to finish" in serve.err.read_text())
             children = serve.children()
             api.post(f"flow_runs/{run['id']}/set_state", state={"type": "CANCELLING"}, force=True)
             until(lambda: api.state(run) == "CANCELLED")
