@@ -5,10 +5,10 @@ import random
 from dataclasses import dataclass, replace
 from itertools import product
 
-from warehouse.own.change_points import find_steps
-from warehouse.own.noise import Sample
-from warehouse.own.regressions import MIN_CHANGE
-from warehouse.own.verdicts import Measured, verdicts
+from warehouse.projects.change_points import find_steps
+from warehouse.projects.noise import Sample
+from warehouse.projects.regressions import MIN_CHANGE
+from warehouse.projects.verdicts import Measured, verdicts
 
 STEP = math.log(1.1)
 LENGTH, STEP_AT, COMPARED_AFTER = 100, 60, 30

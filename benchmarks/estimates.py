@@ -17,9 +17,9 @@ from scipy.spatial import KDTree
 import warehouse
 from benchmarks.measure import run_kwh
 from benchmarks.tables import print_table
-from warehouse.answers.estimates.families import ESTIMATED, Array
-from warehouse.answers.estimates.slices import Slice, covered_gpus, read_slices
-from warehouse.answers.estimates.surface import Surface
+from warehouse.timings.estimates.families import ESTIMATED, Array
+from warehouse.timings.estimates.slices import Slice, covered_gpus, read_slices
+from warehouse.timings.estimates.surface import Surface
 
 TUNING_GPUS = ("NVIDIA H100 80GB HBM3", "NVIDIA GB200", "AMD Instinct MI308X")
 """The method's constants were chosen on these, and are reported on the others."""

@@ -20,8 +20,8 @@ from scipy.optimize import minimize
 import warehouse
 from benchmarks.measure import run_kwh
 from benchmarks.tables import print_table
-from warehouse.answers.estimates.estimator import Estimator
-from warehouse.answers.workloads.model import Constants, deployment_of, price_model
+from warehouse.timings.estimates.estimator import Estimator
+from warehouse.workloads.model import Constants, deployment_of, price_model
 
 Run = dict[str, Any]
 LOAD = ("tp", "ep", "batch", "input_tokens", "output_tokens")

@@ -2,8 +2,6 @@
 
 import os
 
-import warehouse.aliases  # noqa: F401
-
 # Here, because Prefect reads its settings when it is first imported, and child processes inherit them.
 os.environ.update(
     DO_NOT_TRACK="1",

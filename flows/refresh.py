@@ -12,9 +12,9 @@ from flows.reporting import LoggedProgress, attempt, report
 from flows.steps import run_step
 from flows.together import Plan, plan
 from warehouse import journal, pipeline
+from warehouse.alerts import send_alerts
 from warehouse.home import Home
 from warehouse.journal import Outcome
-from warehouse.publish.alerts import send_alerts
 from warehouse.sources import source_names
 
 

@@ -50,12 +50,6 @@ def attempt(name: str, step: Callable[[], Outcome]) -> State[Any]:
     return (Completed if outcome.ok else Failed)(message=_line(outcome, outcome.message), data=outcome)
 
 
-def conclude(key: str, steps: Sequence[State[Any]]) -> State[Any]:
-    """`report`, from the states of tasks."""
-    lost = "it ended without an outcome."
-    return report(key, [outcome_in(s) or Outcome("task", "failed", s.timestamp, s.message or lost) for s in steps])
-
-
 def report(key: str, outcomes: Sequence[Outcome], for_others: Sequence[Outcome] = ()) -> State[Any]:
     """Leave the run's artifact, and give the state that it ends in. What it did for other runs is theirs to fail."""
     create_markdown_artifact(summary([*for_others, *outcomes]), key=key, description="Counts and problems")

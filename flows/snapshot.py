@@ -10,9 +10,9 @@ from flows.locking import locked_home
 from flows.reporting import LoggedProgress, attempt, report
 from flows.steps import run_step
 from warehouse import journal
+from warehouse.alerts import send_alerts
 from warehouse.home import Home
-from warehouse.publish.alerts import send_alerts
-from warehouse.publish.snapshots.export import scheduled_snapshot
+from warehouse.snapshots.export import scheduled_snapshot
 
 
 @task(task_run_name="export", cache_policy=NO_CACHE, persist_result=False)

@@ -4,7 +4,6 @@ import shutil
 from collections.abc import Iterator
 
 from warehouse import pipeline
-from warehouse.answers.workloads.sample import sample_files
 from warehouse.core import disk
 from warehouse.core.progress import SILENT, Progress
 from warehouse.errors import WarehouseError
@@ -14,6 +13,7 @@ from warehouse.journal import Outcome
 from warehouse.sources import SOURCES
 from warehouse.sources.samples import served_sample
 from warehouse.sources.source import Source
+from warehouse.workloads.sample import sample_files
 
 BOARD = "matmul_v2"
 QUERY = (

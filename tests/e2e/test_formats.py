@@ -3,7 +3,7 @@
 import shutil
 
 from tests.kwh import ROOT, Kwh
-from warehouse.publish.alerts import send_alerts
+from warehouse.alerts import send_alerts
 from warehouse.sources.registry import load_settings
 
 RUNS = "select run_key, run_digest, ineligible_reason, first_seen_at, code_sha256 from results order by 1"

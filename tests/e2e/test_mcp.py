@@ -8,9 +8,9 @@ from mcp import Client, StdioServerParameters
 
 import warehouse
 from tests.sweeps import gemm, table, write
-from warehouse.answers.workloads.sample import CONFIG
-from warehouse.cli.mcp import access
-from warehouse.cli.mcp.server import Tools
+from warehouse.mcp import access
+from warehouse.mcp.server import Tools
+from warehouse.workloads.sample import CONFIG
 
 SHAPE = {"operation": "gemm", "gpu": "h100", "dtype": "bf16", "axes": {"m": 100, "n": 4096, "k": 4096}}
 OWN = {"query": "select count(*) as own from timings where project is not null"}

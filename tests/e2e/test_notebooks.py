@@ -7,7 +7,7 @@ from nbclient import NotebookClient
 from notebooks.opening import open_warehouse
 from tests.kwh import ROOT
 from warehouse import WarehouseError
-from warehouse.publish.snapshots.export import export
+from warehouse.snapshots.export import export
 
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 TOUR, HISTORY, HEADROOM, LIBRARIES, MODEL = NOTEBOOKS

@@ -8,7 +8,7 @@ import pytest
 
 from warehouse.build.models import Model
 from warehouse.errors import WarehouseError
-from warehouse.publish.snapshots.tables import write_table
+from warehouse.snapshots.tables import write_table
 
 ROWS = 1_000_000
 VIEW = Model(Path("workloads.sql"), "", "", {"grain": "key", "materialize": "view"}, {})

@@ -20,8 +20,8 @@ from moto.server import ThreadedMotoServer
 import warehouse
 from tests.kwh import ROOT, Kwh
 from warehouse.errors import UsageError, WarehouseError
-from warehouse.publish.snapshots.export import export, scheduled_snapshot
-from warehouse.publish.snapshots.read import verify
+from warehouse.snapshots.export import export, scheduled_snapshot
+from warehouse.snapshots.read import verify
 from warehouse.sources import SOURCES
 
 

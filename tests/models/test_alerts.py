@@ -12,9 +12,9 @@ from tests.given import submission
 from tests.upstream import Reply
 from tests.webhook import SECRET
 from warehouse import journal
+from warehouse.alerts import send_alerts
+from warehouse.alerts.delivery import as_text
 from warehouse.journal import Outcome
-from warehouse.publish.alerts import send_alerts
-from warehouse.publish.alerts.delivery import as_text
 
 HOSTILE = "@everyone <!channel> <@123> [click](http://x.example) **b** _i_ `c` &lt;\n# h"
 

@@ -12,8 +12,8 @@ from tests.kwh import Kwh
 from tests.sweeps import A100, AIC, AITER, CUDNN, gemm, sheet, table, training, tuned
 from warehouse.build.models import sql_path
 from warehouse.core.database import scratch_connection
-from warehouse.publish.snapshots.export import export
-from warehouse.publish.snapshots.read import verify
+from warehouse.snapshots.export import export
+from warehouse.snapshots.read import verify
 
 SHAPE = ("m=4096", "n=4096", "k=4096")
 ON_A100 = {"system": "a100_sxm", "device": A100}

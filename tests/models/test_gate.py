@@ -8,7 +8,7 @@ from benchmarks.alarms import job_rates
 from tests.kwh import Kwh
 from tests.repository import Repository
 from tests.unit.test_own_files import CUTLASS, DENSE
-from warehouse.own.adding import add_results
+from warehouse.projects.adding import add_results
 from warehouse.sources.local.case import Options
 
 

@@ -8,11 +8,11 @@ import pytest
 from tests.kwh import Kwh
 from tests.sweeps import AIC_ROOT, H200, gemm, table, write
 from warehouse.build.models import sql_path
+from warehouse.connection import connect
 from warehouse.core.database import column, scratch_connection
-from warehouse.own.adding import add_note
-from warehouse.publish.reading import connect
-from warehouse.publish.report.libraries import library_panels
-from warehouse.publish.snapshots.export import export
+from warehouse.projects.adding import add_note
+from warehouse.report.libraries import library_panels
+from warehouse.snapshots.export import export
 
 LENGTHS = (1024, 4096, 16384)
 LIBRARIES = {"trtllm": "1.3.0rc20", "vllm": "0.24.0", "sglang": "0.5.14"}

@@ -11,7 +11,7 @@ import warehouse
 from benchmarks.alarms import RUNNERS, rates
 from tests import given
 from tests.kwh import Kwh
-from warehouse.own.adding import add_results
+from warehouse.projects.adding import add_results
 from warehouse.sources.local import DEMO_PROJECT
 from warehouse.sources.local.case import Options
 

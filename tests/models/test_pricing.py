@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from warehouse.answers.workloads.sample import CONFIG
+from warehouse.workloads.sample import CONFIG
 
 
 def priced(demo, *flags, config=None):

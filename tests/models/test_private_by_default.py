@@ -10,10 +10,10 @@ import pytest
 
 from tests import given
 from tests.kwh import Kwh
-from warehouse.cli.mcp.access import Access
+from warehouse.alerts import send_alerts
 from warehouse.core.database import column
-from warehouse.publish.alerts import send_alerts
-from warehouse.publish.snapshots.export import scheduled_snapshot
+from warehouse.mcp.access import Access
+from warehouse.snapshots.export import scheduled_snapshot
 
 OWN_RESULTS = """\
 operation,gpu,dtype,m,n,k,value,unit,commit

@@ -9,10 +9,10 @@ import pytest
 import warehouse
 from tests.kwh import Kwh
 from tests.repository import Repository
-from warehouse.own.adding import add_results
-from warehouse.publish.alerts.projects import news
-from warehouse.publish.audience import Audience
-from warehouse.publish.report.read import read_report
+from warehouse.alerts.projects import news
+from warehouse.projects.adding import add_results
+from warehouse.report.read import read_report
+from warehouse.snapshots.audience import Audience
 from warehouse.sources.local.case import Options
 
 CASES = 20
@@ -115,7 +115,7 @@ def test_the_command_python_and_the_alerts_give_the_right_verdict(folder, projec
 
 
 def test_the_report_gives_the_same_verdicts(folder, monkeypatch):
-    monkeypatch.setattr("warehouse.publish.report.projects.MOST_PROJECTS", len(SET_UPS))
+    monkeypatch.setattr("warehouse.report.projects.MOST_PROJECTS", len(SET_UPS))
     report = read_report(Kwh(folder / "home").home, datetime.now(UTC), Audience.OWNER)
     assert {each.name: each.passes for each in report.projects} == {name: not s.code for name, s in SET_UPS.items()}
 

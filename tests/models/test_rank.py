@@ -5,8 +5,8 @@ import statistics
 
 import pytest
 
-from warehouse.own.boards import kernelbot_cases
-from warehouse.own.rank import workload_score
+from warehouse.contests.board_cases import kernelbot_cases
+from warehouse.contests.rank import workload_score
 
 
 def cases_of(demo, board):

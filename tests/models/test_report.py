@@ -9,11 +9,10 @@ from tests import given
 from tests.browser import launched
 from tests.kwh import Kwh
 from tests.sweeps import gemm, table, write
-from warehouse import journal
+from warehouse import journal, report
 from warehouse.journal import Outcome
-from warehouse.publish import report
-from warehouse.publish.report import read, write_report
-from warehouse.publish.snapshots.export import export
+from warehouse.report import read, write_report
+from warehouse.snapshots.export import export
 from warehouse.sources.local import DEMO_PROJECT
 
 NOW = datetime(2026, 9, 1, tzinfo=UTC)

@@ -15,15 +15,15 @@ import pytest
 from tests import given
 from tests.kwh import ROOT, Kwh
 from tests.upstream import Upstream
-from warehouse.answers.rights import PRIVATE, UNLICENSED, UNRECORDED
 from warehouse.build import public_build
 from warehouse.build.models import published_macros
 from warehouse.core.older import ADDED_COLUMNS, ADDED_TABLES
 from warehouse.errors import WarehouseError
-from warehouse.publish.report import write_report
-from warehouse.publish.report.read import read_report
-from warehouse.publish.snapshots.export import export, scheduled_snapshot
-from warehouse.publish.snapshots.tables import without_local_paths
+from warehouse.report import write_report
+from warehouse.report.read import read_report
+from warehouse.rights import PRIVATE, UNLICENSED, UNRECORDED
+from warehouse.snapshots.export import export, scheduled_snapshot
+from warehouse.snapshots.tables import without_local_paths
 from warehouse.status import statuses
 
 NOW = datetime.now(UTC)

@@ -16,8 +16,8 @@ from tests.kwh import ROOT, rest_slow
 from warehouse import journal, pipeline
 from warehouse.build import models
 from warehouse.core.database import scratch_connection
+from warehouse.dictionary import data_dictionary
 from warehouse.errors import WarehouseError
-from warehouse.publish.dictionary import data_dictionary
 from warehouse.sources.registry import BUILT_IN, source_names
 
 OLDEST_CLIENT = Path(sys.prefix) / "oldest-client"
@@ -123,7 +123,7 @@ def test_every_published_table_and_column_has_a_comment(demo):
 
 def test_the_data_dictionary_is_current(demo):
     assert (ROOT / "docs" / "data-dictionary.md").read_text() == data_dictionary(demo.home), (
-        "Run: python -m warehouse.publish.dictionary > docs/data-dictionary.md"
+        "Run: python -m warehouse.dictionary > docs/data-dictionary.md"
     )
 
 

@@ -8,10 +8,10 @@ from packaging.version import Version
 
 from tests.kwh import Kwh
 from tests.sweeps import AIC, gemm, table, write
-from warehouse.answers.typed_axes import parse_axes
 from warehouse.build.models import published_macros
 from warehouse.core.database import column, scratch_connection
-from warehouse.publish.snapshots.export import export
+from warehouse.snapshots.export import export
+from warehouse.timings.typed_axes import parse_axes
 
 LENGTHS = [512, 1024, 2048, 4096, 8192, 16384]
 HEADS = {"num_heads": 16, "num_key_value_heads": 2, "head_dim": 128, "attn_dtype": "bfloat16", "kernel_source": "fa"}

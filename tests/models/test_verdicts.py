@@ -12,7 +12,7 @@ from tests import given
 from tests.given import case, flat, per_shape
 from tests.kwh import Kwh
 from tests.upstream import FLASHINFER
-from warehouse.publish.snapshots.export import export
+from warehouse.snapshots.export import export
 
 TRACEBACK = "Traceback\n" + "  a frame\n" * 400 + "torch.OutOfMemoryError: CUDA out of memory"
 

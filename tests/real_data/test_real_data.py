@@ -14,7 +14,7 @@ from tests.kwh import SHARED, Kwh
 from tests.models.test_rank import eval_log
 from warehouse.ingest.raw.loads import read_loads
 from warehouse.ingest.readers.compressed import json_lines
-from warehouse.own.adding import add_results
+from warehouse.projects.adding import add_results
 from warehouse.sources.local.case import Options
 
 DATA = SHARED / "data"

@@ -6,8 +6,8 @@ import pytest
 
 import warehouse
 from tests.kwh import SHARED
-from warehouse.answers.workloads.architecture import architecture_of
-from warehouse.answers.workloads.configs import read_config
+from warehouse.workloads.architecture import architecture_of
+from warehouse.workloads.configs import read_config
 
 DATA = SHARED / "data"
 pytestmark = pytest.mark.skipif(not DATA.exists(), reason="the reference data in ../shared is absent")

@@ -13,10 +13,10 @@ import pytest
 from tests.kwh import ROOT, Kwh
 from tests.sweeps import AIC, AIC_ROOT, DATASET_ROOT, H200, WHEEL_ROOT, gemm, table, write
 from tests.upstream import AISIM, Reply, json_reply
-from warehouse.answers.workloads.sample import sample_files
 from warehouse.core import limits
 from warehouse.ingest.raw.loads import read_loads
 from warehouse.sources.aiconfigurator.gpus import KNOWN_SYSTEMS, chosen_systems
+from warehouse.workloads.sample import sample_files
 
 SOURCE = "aiconfigurator"
 DEVICES = {"h200_sxm": H200, "b200_sxm": "NVIDIA B200", "gb200": "NVIDIA GB200"}

@@ -7,9 +7,9 @@ import tempfile
 
 import pytest
 
+from warehouse.connection import connect
 from warehouse.core.database import attach, column, scratch_connection
 from warehouse.errors import WarehouseError
-from warehouse.publish.reading import connect
 
 
 def write(path, sql):

@@ -1,40 +1,12 @@
-"""What can be imported: the last release's paths and names, the public ones, and declared dependencies."""
+"""What can be imported: the public names and declared dependencies."""
 
 import ast
 import importlib.metadata
 import re
-import subprocess
 import sys
 import tomllib
 
-import pytest
-
 from tests.kwh import ROOT
-
-EVERY_NAME = """
-import importlib, sys
-for line in list(open(sys.argv[1]))[1:]:
-    path, *names = line.split()
-    module = importlib.import_module(path)
-    print(*(f"{path}.{name}\\n" for name in names if not hasattr(module, name)), end="")
-"""
-
-
-def test_every_released_module_still_has_every_name():
-    listed = ROOT / "tests" / "released_names.txt"
-    assert subprocess.check_output([sys.executable, "-c", EVERY_NAME, listed], text=True) == ""
-
-
-def test_an_old_name_is_the_new_thing_and_an_unknown_one_is_still_an_error():
-    import warehouse.database
-    from warehouse.transform import models as old_models
-    from warehouse.transform.session import BuildContext, Workshop
-
-    from warehouse.build import models
-
-    assert (old_models, Workshop, warehouse.database.connect) == (models, BuildContext, warehouse.connect)
-    with pytest.raises(ImportError, match="no_such_name"):
-        from warehouse.transform.recipe import no_such_name  # noqa: F401
 
 
 def test_every_name_on_the_page_of_public_names_exists_and_every_exported_one_is_on_it():

@@ -8,9 +8,9 @@ import pytest
 
 from tests.kwh import SHARED
 from warehouse.errors import BadInputError, UsageError
-from warehouse.own.files import cases_of, content_of
 from warehouse.sources.local.case import Options
 from warehouse.sources.local.documents import completed, document, split
+from warehouse.sources.local.files import cases_of, content_of
 from warehouse.sources.local.units import parse_unit
 
 OWN = SHARED / "data" / "own"

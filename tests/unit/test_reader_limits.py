@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from warehouse.answers.workloads.trace_stream import Nesting
+from warehouse.workloads.trace_stream import Nesting
 
 MIB = 1 << 20
 KERNEL = b'{"ph":"X","cat":"kernel","name":"k","ts":1,"dur":1},'
@@ -16,12 +16,12 @@ RESULTS, SHAPES = b"operation,value,unit\n", b"operation,gpu,dtype\n"
 CAPPED = """
 import resource, sys
 from pathlib import Path
-from warehouse.answers.estimates.shapes import read_shapes
-from warehouse.answers.workloads.configs import read_config
-from warehouse.answers.workloads.trace_events import read_trace
+from warehouse.timings.estimates.shapes import read_shapes
+from warehouse.workloads.configs import read_config
+from warehouse.workloads.trace_events import read_trace
 from warehouse.errors import WarehouseError
 from warehouse.home import Home
-from warehouse.own.files import cases_of, content_of
+from warehouse.sources.local.files import cases_of, content_of
 from warehouse.sources.local.case import Options
 from warehouse.sources.registry import load_settings
 

@@ -5,8 +5,8 @@ from itertools import product
 import numpy as np
 import pytest
 
-from warehouse.answers.estimates.families import ESTIMATED
-from warehouse.answers.estimates.surface import Surface
+from warehouse.timings.estimates.families import ESTIMATED
+from warehouse.timings.estimates.surface import Surface
 
 ROWS = (1, 2, 4, 8, 16, 32, 33, 64, 65, 128, 129, 192, 193, 256, 257, 512, 1024, 2048)
 WIDTHS = (512, 1024, 1536, 2048, 3072, 4096, 8192)

@@ -6,14 +6,14 @@ from unittest import mock
 
 import pytest
 
-from warehouse.answers.estimates.estimator import Estimate
-from warehouse.answers.workloads.architecture import architecture_of, stored_dtype
-from warehouse.answers.workloads.deployment import Deployment
-from warehouse.answers.workloads.model import _kernel_row
-from warehouse.answers.workloads.trace_events import read_trace
-from warehouse.answers.workloads.trace_kernels import traced_kernels
 from warehouse.core import limits
 from warehouse.errors import BadInputError, UsageError
+from warehouse.timings.estimates.estimator import Estimate
+from warehouse.workloads.architecture import architecture_of, stored_dtype
+from warehouse.workloads.deployment import Deployment
+from warehouse.workloads.model import _kernel_row
+from warehouse.workloads.trace_events import read_trace
+from warehouse.workloads.trace_kernels import traced_kernels
 
 DENSE = {
     "model_type": "llama", "hidden_size": 8192, "intermediate_size": 28672, "num_hidden_layers": 80,

@@ -4,12 +4,12 @@ import shutil
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from warehouse.answers.inventory import PUBLISHED
 from warehouse.cli.app import Format
 from warehouse.cli.output import print_dicts, print_rows, say
 from warehouse.core.database import Connection, Row, identifier, rows
 from warehouse.core.escaping import printable
 from warehouse.errors import WarehouseError
+from warehouse.timings.inventory import PUBLISHED
 
 HELP = "End a query with ;   .tables   .columns TABLE   .schema [TABLE]   .mode table|csv|json   .timer on|off   .quit"
 MODES = {form.value: form for form in Format} | dict.fromkeys(("duckbox", "box", "column"), Format.TABLE)

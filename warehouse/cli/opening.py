@@ -5,10 +5,10 @@ from contextlib import contextmanager
 
 import duckdb
 
+from warehouse.connection import connect
 from warehouse.core.database import Connection, column
 from warehouse.errors import WarehouseError, first_line
 from warehouse.home import Home
-from warehouse.publish.reading import connect
 
 
 @contextmanager

@@ -54,7 +54,7 @@ IncludePrivate = Annotated[
 def plot_option(what: str) -> Any:
     def checked(context: typer.Context, path: Path | None) -> Path | None:
         if path:
-            from warehouse.publish.snapshots.ownership import check_output_file
+            from warehouse.snapshots.ownership import check_output_file
 
             check_output_file(path, home_of(context))
         return path

@@ -62,7 +62,3 @@ def is_unlicensed(is_private: str) -> str:
 
 def ranked_by(standing: dict[str, object]) -> object:
     return standing.get("ranked_by") or ("time" if standing["sol_score"] is None else "SOL score")
-
-
-MARKS = tuple(("\ufeff".encode(f"utf-{bits}-{end}"), f"utf-{bits}") for bits in (32, 16) for end in ("le", "be"))
-"""Release 0.1.0 had this in warehouse.ingest.readers.text."""

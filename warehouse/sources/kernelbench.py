@@ -1,23 +1,15 @@
-"""KernelBench: PyTorch's own times for its problems, which generated kernels are scored against.
-
-It uses only what `warehouse.plugin` offers.
-"""
+"""KernelBench: PyTorch's own times for its problems, which generated kernels are scored against."""
 
 import json
 from collections.abc import Iterator, Mapping
 
-from warehouse.plugin import (
-    GITHUB,
-    BadInputError,
-    Document,
-    Fetch,
-    Record,
-    Repositories,
-    Source,
-    Terms,
-    json_values,
-    land_from_git,
-)
+from warehouse.errors import BadInputError
+from warehouse.ingest.fetch.github import GITHUB
+from warehouse.ingest.fetch.http import Document
+from warehouse.ingest.readers.text import Record, json_values
+from warehouse.sources.checkout import Repositories, land_from_git
+from warehouse.sources.job import Fetch
+from warehouse.sources.source import Source, Terms
 
 BASELINES = r"baseline_time_torch[^/]*\.json"
 REPOSITORIES = Repositories(

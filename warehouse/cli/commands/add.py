@@ -7,11 +7,11 @@ from typing import Annotated
 
 import typer
 
-from warehouse.answers.changes import parse_time
 from warehouse.cli.app import OWN, app, examples, home_of
 from warehouse.cli.options import AsFormat, DecimalMark, Encoding, MainBranch, ProjectOption
 from warehouse.cli.outcomes import print_outcomes
 from warehouse.cli.output import TerminalProgress, say
+from warehouse.contests.changes import parse_time
 
 
 @app.command(
@@ -43,7 +43,7 @@ def add(
 ) -> None:
     """Land your own benchmark results, privately, and build."""
     from warehouse import pipeline
-    from warehouse.own.adding import add_results, beyond_peak
+    from warehouse.projects.adding import add_results, beyond_peak
     from warehouse.sources.local.case import Options
 
     home, progress = home_of(context), TerminalProgress()

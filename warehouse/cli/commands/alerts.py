@@ -18,9 +18,9 @@ def alerts(
     ] = False,
 ) -> None:
     """Show what is watched and which messages wait, or send a trial message."""
+    from warehouse.alerts.delivery import label, send
+    from warehouse.alerts.memory import Memory, Message
     from warehouse.core.settings import ALERT_URLS
-    from warehouse.publish.alerts.delivery import label, send
-    from warehouse.publish.alerts.memory import Memory, Message
     from warehouse.sources.registry import load_settings
 
     home = home_of(context)

@@ -6,12 +6,12 @@ from typing import Annotated
 
 import typer
 
-from warehouse.answers import changes as changes_answer
-from warehouse.answers.changes import parse_time
-from warehouse.answers.flags import flags_by
 from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
 from warehouse.cli.opening import opened
 from warehouse.cli.output import print_dicts, print_table
+from warehouse.contests import changes as changes_answer
+from warehouse.contests.changes import parse_time
+from warehouse.contests.flags import flags_by
 from warehouse.core.units import readable_time, readable_value
 from warehouse.errors import UsageError
 

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from warehouse.cli.app import LOADING, app, examples, home_of
-from warehouse.cli.found import readable_axes
 from warehouse.cli.output import TerminalProgress, print_table, print_wrapped, say, shortened
+from warehouse.cli.render_find import readable_axes
 from warehouse.core.database import Row
 from warehouse.core.escaping import printable
 from warehouse.core.units import bound_of, readable_rate, readable_value

@@ -4,15 +4,15 @@ from typing import Annotated
 
 import typer
 
-from warehouse.answers import compare as compare_answer
-from warehouse.answers.diffs import code_diff
-from warehouse.answers.lookup import code_of, look_up
 from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
 from warehouse.cli.opening import opened
 from warehouse.cli.output import print_code, print_dicts, print_fields, print_json, print_table
+from warehouse.contests.diffs import code_diff
+from warehouse.contests.lookup import code_of, look_up
 from warehouse.core.database import Row
 from warehouse.core.escaping import printable
 from warehouse.core.units import NS_PER_UNIT, readable_value
+from warehouse.timings import compare as compare_answer
 
 
 @app.command(

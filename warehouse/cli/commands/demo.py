@@ -14,15 +14,15 @@ from warehouse.home import Home
 @app.command(rich_help_panel=LOADING, epilog=examples("kwh demo", "kwh --home /tmp/try demo"))
 def demo(context: typer.Context) -> None:
     """Run the whole pipeline offline on a built-in sample, in ./kwh-demo unless a home is given."""
-    from warehouse.answers.estimates.estimator import Estimator
-    from warehouse.answers.estimates.rows import estimate_rows
-    from warehouse.answers.estimates.shapes import shape_of
-    from warehouse.answers.leaderboard import leaderboard
-    from warehouse.cli.estimated import print_estimate
-    from warehouse.cli.standings import print_standings
+    from warehouse.cli.render_estimate import print_estimate
+    from warehouse.cli.render_standings import print_standings
+    from warehouse.connection import connect
+    from warehouse.contests.leaderboard import leaderboard
     from warehouse.demo import BOARD, QUERY, run_demo
-    from warehouse.publish.reading import connect
     from warehouse.sources.local import DEMO_PROJECT
+    from warehouse.timings.estimates.estimator import Estimator
+    from warehouse.timings.estimates.rows import estimate_rows
+    from warehouse.timings.estimates.shapes import shape_of
 
     call: Call = context.obj
     home = call.home if call.is_home_given else Home.at("kwh-demo")

@@ -42,11 +42,11 @@ def estimate(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Each library's time for any shape, with a 90% range."""
-    from warehouse.answers.estimates.curve import curve_through, plotted_shape
-    from warehouse.answers.estimates.estimator import Estimator
-    from warehouse.answers.estimates.rows import estimate_rows
-    from warehouse.answers.estimates.shapes import Shape, read_shapes, shape_of, typed_values
-    from warehouse.cli.estimated import print_estimate, print_estimates
+    from warehouse.cli.render_estimate import print_estimate, print_estimates
+    from warehouse.timings.estimates.curve import curve_through, plotted_shape
+    from warehouse.timings.estimates.estimator import Estimator
+    from warehouse.timings.estimates.rows import estimate_rows
+    from warehouse.timings.estimates.shapes import Shape, read_shapes, shape_of, typed_values
 
     values, notices = typed_values(axes or [])
     if bool(shapes and (values or plot)) or not (shapes or operation):
@@ -64,7 +64,7 @@ def estimate(
     with opened(home_of(context)) as connection:
         found = estimate_rows(estimator := Estimator(connection), asked)
         if plot:
-            from warehouse.publish.charts import draw_estimates
+            from warehouse.cli.charts import draw_estimates
 
             draw_estimates(curve_through(estimator, shape, axis), plot, marks_shape=bool(asked))
     if form is not Format.TABLE:

@@ -31,7 +31,7 @@ def export(
     include_private: IncludePrivate = False,
 ) -> None:
     """Write a dated, immutable folder of Parquet, and print its location."""
-    from warehouse.publish.snapshots.export import export as write
+    from warehouse.snapshots.export import export as write
 
     sources = [name for names in source or [] for name in names.split(",")]
     location = write(

@@ -8,16 +8,16 @@ from typing import Annotated
 import duckdb
 import typer
 
-from warehouse.answers import find as find_answer
-from warehouse.answers.search import Search
-from warehouse.answers.typed_axes import nanoseconds, parse_axes
 from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
-from warehouse.cli.found import closing_sentences, opening_sentences, print_found
 from warehouse.cli.opening import opened
 from warehouse.cli.options import plot_option
 from warehouse.cli.output import print_dicts, print_wrapped, say
+from warehouse.cli.render_find import closing_sentences, opening_sentences, print_found
 from warehouse.core.database import Connection, Row
 from warehouse.errors import UsageError
+from warehouse.timings import find as find_answer
+from warehouse.timings.search import Search
+from warehouse.timings.typed_axes import nanoseconds, parse_axes
 
 
 @app.command(
@@ -75,8 +75,8 @@ def find(
         if mine:
             found = find_answer.with_mine(found, nanoseconds(mine))
         if plot:
-            from warehouse.answers.curves import curves
-            from warehouse.publish.charts import draw_curves
+            from warehouse.cli.charts import draw_curves
+            from warehouse.timings.curves import curves
 
             draw_curves(curves(connection, search), plot)
     tell = print_wrapped if form is Format.TABLE else say
@@ -102,9 +102,9 @@ def find(
 
 def _estimates(connection: Connection, search: Search, found: find_answer.Found) -> list[Row]:
     """For a search that names one whole shape, and has no filter that an estimate would ignore."""
-    from warehouse.answers.estimates.estimator import Estimator
-    from warehouse.answers.estimates.rows import estimate_rows
-    from warehouse.answers.estimates.shapes import shape_of
+    from warehouse.timings.estimates.estimator import Estimator
+    from warehouse.timings.estimates.rows import estimate_rows
+    from warehouse.timings.estimates.shapes import shape_of
 
     if search.shapes[1:] or search.ranges or search.source or search.licence:
         return []
@@ -117,8 +117,8 @@ def _estimates(connection: Connection, search: Search, found: find_answer.Found)
 
 
 def _lead_with(estimates: list[Row], mine_ns: float | None, form: Format) -> None:
-    from warehouse.cli.estimated import print_against, print_estimate
-    from warehouse.own.against_libraries import set_against
+    from warehouse.cli.render_estimate import print_against, print_estimate
+    from warehouse.timings.against_libraries import set_against
 
     with redirect_stdout(sys.stdout if form is Format.TABLE else sys.stderr):
         print_estimate(estimates, with_points=False)

@@ -14,9 +14,9 @@ from warehouse.core.database import Row
 from warehouse.core.escaping import printable
 from warehouse.core.units import readable_time, readable_value
 from warehouse.errors import WarehouseError
-from warehouse.own.history import history_of
-from warehouse.own.lineage import Lineage
-from warehouse.own.series import read_project, short
+from warehouse.projects.history import history_of
+from warehouse.projects.lineage import Lineage
+from warehouse.projects.series import read_project, short
 
 SHORT_SERIES = 12
 MOST_PANELS = 8
@@ -66,7 +66,7 @@ def _name(row: Row) -> str:
 
 
 def _draw(histories: Sequence[list[Row]], path: Path) -> None:
-    from warehouse.publish.charts import draw_histories
+    from warehouse.cli.charts import draw_histories
 
     timed = [points for points in histories if any(point["value"] for point in points)] or list(histories)
     drawn = sorted(timed, key=lambda points: -max(abs(point["change"] or 0) for point in points))[:MOST_PANELS]

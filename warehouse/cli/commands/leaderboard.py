@@ -4,11 +4,11 @@ from typing import Annotated
 
 import typer
 
-from warehouse.answers.standings import standings_of
 from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
 from warehouse.cli.opening import opened
 from warehouse.cli.output import print_dicts, print_labelled, say
-from warehouse.cli.standings import print_serving, print_standings
+from warehouse.cli.render_standings import print_serving, print_standings
+from warehouse.contests.standings import standings_of
 from warehouse.core.database import Row
 from warehouse.core.units import readable_time
 

@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
-from warehouse.answers.inventory import Inventory
-from warehouse.answers.unloaded import how_to_load
 from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
-from warehouse.cli.listed import print_kind, print_overview
 from warehouse.cli.opening import opened
 from warehouse.cli.output import say
+from warehouse.cli.render_list import print_kind, print_overview
+from warehouse.timings.inventory import Inventory
+from warehouse.timings.unloaded import how_to_load
 
 
 class Kind(StrEnum):

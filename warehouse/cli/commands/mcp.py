@@ -21,8 +21,8 @@ def mcp(
     """Serve the answers to a coding agent, over MCP on standard input and output."""
     if not find_spec("mcp"):
         raise WarehouseError('kwh mcp needs the extra "mcp". In the project\'s folder, run: pip install ".[mcp]"')
-    from warehouse.cli.mcp.access import Access
-    from warehouse.cli.mcp.server import serve
+    from warehouse.mcp.access import Access
+    from warehouse.mcp.server import serve
 
     with tempfile.TemporaryDirectory(prefix="kwh-mcp-", ignore_cleanup_errors=True) as work:
         serve(Access(home_of(context), Path(work), include_private))

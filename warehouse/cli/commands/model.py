@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 
 from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
-from warehouse.cli.found import readable_axes
 from warehouse.cli.opening import opened
 from warehouse.cli.options import plot_option
 from warehouse.cli.output import print_columns, print_dicts, print_wrapped, say
+from warehouse.cli.render_find import readable_axes
 from warehouse.core.database import Row
 from warehouse.core.units import readable_ns, readable_share
 
@@ -43,14 +43,14 @@ def model(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """What serving a model would cost, kernel by kernel, and which kernel is worth writing."""
-    from warehouse.answers.workloads.model import NOT_MODELLED
-    from warehouse.answers.workloads.worth import advised_model
+    from warehouse.workloads.model import NOT_MODELLED
+    from warehouse.workloads.worth import advised_model
 
     load = {"tp": tp, "ep": ep, "batch": batch, "input_tokens": input_tokens, "output_tokens": output_tokens}
     with opened(home_of(context)) as connection:
         deployment, found = advised_model(connection, config, gpu, library, dtype=dtype, kv_dtype=kv_dtype, **load)
     if plot:
-        from warehouse.publish.charts import draw_model
+        from warehouse.cli.charts import draw_model
 
         draw_model(deployment.model.name, found, plot)
         say(f"Drew {plot}.")
@@ -72,7 +72,7 @@ def model(
 
 
 def _print_totals(found: list[Row]) -> None:
-    from warehouse.cli.estimated import maker
+    from warehouse.cli.render_estimate import maker
 
     print_columns(
         ["GPU", "library", "fits", "weights + cache, GiB", "prefill", "decode step", "per output token"],

@@ -10,7 +10,7 @@ from warehouse.cli.outcomes import print_outcomes
 from warehouse.cli.output import TerminalProgress
 from warehouse.core.escaping import printable
 from warehouse.errors import UsageError, WarehouseError
-from warehouse.own.notes import Kind, targets_of
+from warehouse.projects.notes import Kind, targets_of
 
 
 @app.command(
@@ -32,7 +32,7 @@ def note(
 ) -> None:
     """Record a reproduction or a doubt on any result, privately. It changes no rank."""
     from warehouse import pipeline
-    from warehouse.own.adding import add_note
+    from warehouse.projects.adding import add_note
 
     home, progress = home_of(context), TerminalProgress()
     if not text.strip():

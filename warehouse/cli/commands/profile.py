@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
-from warehouse.cli.found import readable_axes
 from warehouse.cli.opening import opened
 from warehouse.cli.output import print_columns, print_dicts, print_wrapped
+from warehouse.cli.render_find import readable_axes
 from warehouse.core.database import Row
 from warehouse.core.units import readable_ns, readable_share
 
@@ -27,8 +27,8 @@ def profile(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Where a trace's GPU time goes, and which kernels are slower than the libraries'. It lands nothing."""
-    from warehouse.answers.estimates.estimator import Estimator
-    from warehouse.answers.workloads.profile import profile_trace
+    from warehouse.timings.estimates.estimator import Estimator
+    from warehouse.workloads.profile import profile_trace
 
     with opened(home_of(context)) as connection:
         found = profile_trace(Estimator(connection, for_serving=True), trace, gpu)

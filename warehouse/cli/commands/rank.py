@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from warehouse.answers.rights import label
 from warehouse.cli.app import OWN, Format, FormatOption, app, examples, home_of
-from warehouse.cli.found import readable_axes
 from warehouse.cli.opening import opened
 from warehouse.cli.options import AsFormat, DecimalMark, Encoding
 from warehouse.cli.output import print_columns, print_dicts, say
+from warehouse.cli.render_find import readable_axes
 from warehouse.core.database import Connection, Row
 from warehouse.core.escaping import printable
 from warehouse.core.units import readable_ns
 from warehouse.errors import WarehouseError
+from warehouse.rights import label
 
 if TYPE_CHECKING:
     from warehouse.sources.local.case import Case
@@ -41,10 +41,10 @@ def rank(
     unit: Annotated[str | None, typer.Option(help="Such as us, where the file names none.")] = None,
 ) -> None:
     """Estimate where your local run would stand on its board, or against the libraries. It lands nothing."""
-    from warehouse.own.boards import NoBoardError
-    from warehouse.own.files import cases_of, content_of
-    from warehouse.own.rank import rank_runs
+    from warehouse.contests.board_cases import NoBoardError
+    from warehouse.contests.rank import rank_runs
     from warehouse.sources.local.case import Options
+    from warehouse.sources.local.files import cases_of, content_of
 
     options = Options(format=given_format, encoding=encoding, decimal=decimal, unit=unit, operation=operation)
     cases, _ = cases_of(*content_of(path), options, notices := list[str]())
@@ -73,9 +73,9 @@ def rank(
 def _rank_against_libraries(
     connection: Connection, cases: "list[Case]", gpu: str | None, dtype: str | None, form: Format, no_board: Exception
 ) -> None:
-    from warehouse.answers.estimates.rows import HARNESSES_DIFFER
-    from warehouse.cli.estimated import print_against
-    from warehouse.own.against_libraries import against_libraries
+    from warehouse.cli.render_estimate import print_against
+    from warehouse.timings.against_libraries import against_libraries
+    from warehouse.timings.estimates.rows import HARNESSES_DIFFER
 
     found = against_libraries(connection, cases, gpu, dtype)
     if not any(row["gpu"] for row in found):

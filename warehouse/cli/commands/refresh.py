@@ -21,7 +21,7 @@ def refresh(
 ) -> None:
     """Ingest the sources, then build if anything changed. One that fails does not stop the others."""
     from warehouse import pipeline
-    from warehouse.publish.alerts import send_alerts
+    from warehouse.alerts import send_alerts
 
     home, progress = home_of(context), TerminalProgress(logs_long_tasks=True)
     steps = pipeline.refreshing(

@@ -15,10 +15,10 @@ from warehouse.core.database import Row
 from warehouse.core.escaping import printable
 from warehouse.core.units import readable_value
 from warehouse.errors import UsageError, WarehouseError
-from warehouse.own.gate import judge, verdict_in_words
-from warehouse.own.lineage import Lineage
-from warehouse.own.regressions import FAILURES, failures, is_change
-from warehouse.own.series import read_project, short
+from warehouse.projects.gate import judge, verdict_in_words
+from warehouse.projects.lineage import Lineage
+from warehouse.projects.regressions import FAILURES, failures, is_change
+from warehouse.projects.series import read_project, short
 
 SLOWER = 3
 MARKDOWN_ROWS = 100

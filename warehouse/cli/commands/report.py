@@ -27,7 +27,7 @@ def report(
     include_private: IncludePrivate = False,
 ) -> None:
     """Write one offline HTML page of every source and board, and print its path."""
-    from warehouse.publish.report import write_report
+    from warehouse.report import write_report
 
     target = out.expanduser().absolute()
     with explaining_older(home_of(context)):

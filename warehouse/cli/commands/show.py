@@ -7,19 +7,19 @@ from typing import Annotated
 
 import typer
 
-from warehouse.answers.lookup import FORMS, Subject, code_of, look_up, meanings
-from warehouse.answers.rights import label
-from warehouse.answers.show import describe, manifests
-from warehouse.answers.show_timing import timing
 from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
 from warehouse.cli.opening import opened
 from warehouse.cli.output import print_code, print_dicts, print_fields, say
-from warehouse.cli.shown_runs import distinct_values, print_doubts, print_provenance, print_run, print_runs
-from warehouse.cli.shown_timing import print_notes, print_timing
+from warehouse.cli.render_run import distinct_values, print_doubts, print_provenance, print_run, print_runs
+from warehouse.cli.render_timing import print_notes, print_timing
+from warehouse.contests.lookup import FORMS, Subject, code_of, look_up, meanings
+from warehouse.contests.show import describe, manifests
 from warehouse.core.database import Row
 from warehouse.core.escaping import printable
 from warehouse.errors import WarehouseError
-from warehouse.own.notes import notes_on
+from warehouse.projects.notes import notes_on
+from warehouse.rights import label
+from warehouse.timings.show import timing
 
 
 @app.command(

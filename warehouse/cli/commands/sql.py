@@ -15,12 +15,12 @@ from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_
 from warehouse.cli.dot_commands import HELP, Display, run_dot_command
 from warehouse.cli.opening import advice_if_older
 from warehouse.cli.output import print_rows, say
-from warehouse.cli.read_only import ReadOnly, is_query, read_only
+from warehouse.connection import connect
 from warehouse.core.database import Connection
+from warehouse.core.read_only import ReadOnly, is_query, read_only
 from warehouse.core.stopping import reraise_stop
 from warehouse.errors import WarehouseError
 from warehouse.home import Home
-from warehouse.publish.reading import connect
 
 READING = ("SELECT", "EXPLAIN")
 

@@ -5,15 +5,15 @@ from typing import Annotated
 
 import typer
 
-from warehouse.answers import steps as steps_answer
-from warehouse.answers.rights import label
 from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
 from warehouse.cli.opening import opened
 from warehouse.cli.output import print_code, print_dicts, print_labelled, say
-from warehouse.cli.standings import flag_names
+from warehouse.cli.render_standings import flag_names
+from warehouse.contests import steps as steps_answer
 from warehouse.core.database import Row
 from warehouse.core.escaping import printable
 from warehouse.core.units import readable_ns, readable_time
+from warehouse.rights import label
 
 
 @app.command(

@@ -21,7 +21,7 @@ def verify(
     ],
 ) -> None:
     """Check every file of a snapshot against its checksum."""
-    from warehouse.publish.snapshots.read import verify as check
+    from warehouse.snapshots.read import verify as check
 
     location, problems = check(snapshot, TerminalProgress())
     if problems:

@@ -1,1 +1,0 @@
-"""Common questions, answered from the published tables. These return rows; warehouse.cli prints them."""

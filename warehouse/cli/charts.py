@@ -1,0 +1,138 @@
+"""Drawing answers into image files."""
+
+from collections.abc import Mapping, Sequence
+from io import BytesIO
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from warehouse.core import disk
+from warehouse.core.escaping import printable
+from warehouse.core.units import readable_value
+from warehouse.errors import UsageError, WarehouseError
+from warehouse.timings.curves import Curves
+
+if TYPE_CHECKING:
+    from warehouse.timings.estimates.curve import Curve
+
+FORMATS = (".png", ".svg", ".pdf")
+MARKERS = "osD^v"
+
+
+def draw_curves(curves: Curves, path: Path) -> None:
+    figure = _figure(path, 4.5)
+    axes = figure.subplots()
+    for number, (name, points) in enumerate(curves.lines.items()):
+        axes.plot(*zip(*points, strict=True), marker=MARKERS[number % len(MARKERS)], markersize=3.5, label=_plain(name))
+    sizes = [x for points in curves.lines.values() for x, _ in points]
+    if 0 < 8 * min(sizes) <= max(sizes):
+        axes.set_xscale("log", base=2)
+        axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.set(xlabel=_plain(curves.x_label), ylabel=curves.y_label, ylim=(0, None))
+    axes.legend(frameon=False, fontsize=9)
+    _finish(axes, curves.title)
+    _save(figure, path)
+
+
+def draw_estimates(curve: "Curve", path: Path, *, marks_shape: bool) -> None:
+    """A line and a band for each library, with a dot where the shape was measured."""
+    figure, shape = _figure(path, 4.5), curve.shape
+    axes = figure.subplots()
+    for name, points in curve.lines.items():
+        sizes, times, lows, highs = zip(*((x, e.latency_ns, e.low_ns, e.high_ns) for x, e in points), strict=True)
+        measured = [at for at, (_, found) in enumerate(points) if found.basis == "measured"]
+        (line,) = axes.plot(
+            sizes, times, linewidth=1.2, marker="o", markersize=3, markevery=measured, label=_plain(name)
+        )
+        if not measured:
+            near = {(p["axes"][curve.axis], p["latency_ns"]) for _, found in points for p in found.points()[:2]}
+            axes.plot(
+                *zip(*near, strict=True), linestyle="", marker="x", markersize=3, color=line.get_color(), alpha=0.6
+            )
+        axes.fill_between(sizes, lows, highs, color=line.get_color(), alpha=0.18, linewidth=0)
+    if marks_shape:
+        axes.axvline(shape.axes[curve.axis], color="#8a94a0", linewidth=1, linestyle="--")
+    axes.set_xscale("log", base=2)
+    axes.set(xlabel=curve.axis, yscale="log", ylabel="time and 90% range (• measured, × measured nearby)")
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    for formatted in (axes.yaxis.set_major_formatter, axes.yaxis.set_minor_formatter):
+        formatted(lambda ns, _: readable_value(ns, "ns") if f"{ns:e}"[0] in "125" else "")
+    axes.legend(frameon=False, fontsize=9)
+    hidden = (curve.axis, *shape.assumed)
+    fixed = " ".join(f"{name}={value}" for name, value in shape.axes.items() if name not in hidden)
+    _finish(axes, f"Estimate · {shape.family} · {fixed} · {shape.dtype} · {shape.gpu}")
+    _save(figure, path)
+
+
+def draw_model(name: str, found: Sequence[Mapping[str, Any]], path: Path) -> None:
+    """For the prefill and for a decode step, a bar of kernels for each GPU and library."""
+    from matplotlib import colormaps
+
+    figure = _figure(path, 2.4 + 0.7 * len(found))
+    names = list(dict.fromkeys(kernel["name"] for row in found for kernel in row["kernels"]))
+    bars = {}
+    for axes, phase in zip(figure.subplots(2), ("prefill", "decode"), strict=True):
+        labels = []
+        for place, row in enumerate(found):
+            kernels, start = [kernel for kernel in row["kernels"] if kernel["phase"] == phase], 0.0
+            for kernel in kernels:
+                ms, colour = (kernel["total_ns"] or 0) / 1e6, colormaps["tab20"](names.index(kernel["name"]) % 20)
+                bars[kernel["name"]] = axes.barh(place, ms, left=start, color=colour)
+                start += ms
+            lacks = " (incomplete)" * any(not kernel["latency_ns"] for kernel in kernels)
+            labels.append(_plain(f"{row['gpu']}, {row['library']}{lacks}"))
+        axes.set_yticks(range(len(found)), labels, fontsize=8)
+        axes.invert_yaxis()
+        _finish(axes, f"{name}: {'a prefill' if phase == 'prefill' else 'a decode step'}, in ms")
+    figure.legend(list(bars.values()), list(bars), loc="outside lower center", ncols=5, frameon=False, fontsize=8)
+    _save(figure, path)
+
+
+def _figure(path: Path, height: float) -> Any:
+    from matplotlib.figure import Figure  # Not pyplot, which would look for a display.
+
+    if path.suffix.lower() not in FORMATS:
+        raise UsageError(f"--plot takes a file that ends in {', '.join(FORMATS)}, and not {path.name}.")
+    return Figure(figsize=(8, height), dpi=110, layout="constrained")
+
+
+def _finish(axes: Any, title: str) -> None:
+    axes.set_title(_plain(title), loc="left", fontsize=10, fontweight="bold", wrap=True)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(color="#e4e8ed")
+    axes.set_axisbelow(True)
+
+
+def _plain(text: str) -> str:
+    """Matplotlib takes what is between dollar signs for a formula, and hides a label that starts with `_`."""
+    return printable(text).replace("$", r"\$").lstrip("_")
+
+
+def _save(figure: Any, path: Path) -> None:
+    try:
+        figure.savefig(image := BytesIO(), format=path.suffix[1:].lower())
+        disk.replace_bytes(path.resolve(), image.getvalue())
+    except OSError as error:
+        raise WarehouseError(f"{path} cannot be written: {error.strerror}.") from None
+
+
+def draw_histories(histories: Mapping[str, Sequence[Mapping[str, Any]]], path: Path) -> None:
+    """A panel for each series, from its points as `kwh history` has them."""
+    figure = _figure(path, 0.6 + 2.1 * len(histories))
+    panels = figure.subplots(len(histories), squeeze=False)[:, 0]
+    for axes, (name, points) in zip(panels, histories.items(), strict=True):
+        values = [point["value"] or float("nan") for point in points]
+        axes.plot(values, marker="o", markersize=2.5, linewidth=1)
+        for index, point in enumerate(points):
+            if point["is_change"]:
+                colour = "#c0392b" if point["verdict"] == "slower" else "#2e8b57"
+                axes.axvline(index, color=colour, linewidth=1, linestyle="--")
+                axes.annotate(
+                    f" {point['change']:+.0%}", (index, 0.9), xycoords=("data", "axes fraction"), color=colour
+                )
+            elif point["is_outlier"]:
+                axes.plot(index, point["value"], marker="x", color="#8a94a0", markersize=8)
+        ticks = range(0, len(points), max(len(points) // 7, 1))
+        axes.set_xticks(ticks, [_plain(points[index]["commit"][:10]) for index in ticks], fontsize=8)
+        axes.yaxis.set_major_formatter(lambda value, _, unit=points[0]["unit"]: _plain(readable_value(value, unit)))
+        _finish(axes, name)
+    _save(figure, path)

@@ -1,0 +1,66 @@
+"""One author's submissions to a board in order, each with what it changed in the code."""
+
+from collections.abc import Sequence
+
+from warehouse.contests.diffs import code_diff
+from warehouse.contests.flags import flags_by
+from warehouse.contests.leaderboard import ranked_board, suggestion
+from warehouse.core.database import Connection, Row, rows
+from warehouse.errors import WarehouseError
+from warehouse.home import Home
+
+
+def steps(connection: Connection, board: str, author: str, division: str | None) -> list[Row]:
+    """The author is a name, or an author_key where several share the name."""
+    found = ranked_board(connection, board)
+    everyone = rows(
+        connection,
+        "select distinct author_key, author from fact_attempts where source = ? and board = ? order by all",
+        [found["source"], found["board"]],
+    )
+    keys = {
+        row["author_key"]
+        for row in everyone
+        if author.casefold() in (row["author"].casefold(), row["author_key"].casefold())
+    }
+    if len(keys) > 1:
+        raise WarehouseError(f'Several authors are called "{author}". Give one of: {", ".join(sorted(keys))}.')
+    if not keys:
+        hint = suggestion(
+            author, [row["author"] for row in everyone], f"`kwh leaderboard {found['board']}` names some."
+        )
+        raise WarehouseError(f'Nobody on {found["board"]} is called "{author}". {hint}')
+    own = rows(
+        connection,
+        "from author_attempts where source = ? and board = ? and author_key = ? "
+        "order by division nulls last, attempt_number",
+        [found["source"], found["board"], keys.pop()],
+    )
+    if not (
+        chosen := [row for row in own if division is None or (row["division"] or "").casefold() == division.casefold()]
+    ):
+        known = ", ".join(sorted({row["division"] for row in own if row["division"]}))
+        raise WarehouseError(f'{author} has no submission in the division "{division}". They have: {known}.')
+    flags = flags_by(connection, "attempt_key", [row["attempt_key"] for row in chosen])
+    return [row | {"flags": flags[row["attempt_key"]]} for row in chosen]
+
+
+def with_diffs(home: Home, found: Sequence[Row]) -> list[Row]:
+    """Each step's `diff` is from the one before it in its division. It is None unless the code of both was landed."""
+    from warehouse.ingest.raw.code import landed_code
+
+    wanted = {row["code_sha256"] for row in found} - {None}
+    texts = (
+        {sha256: code.decode("utf-8", "replace") for sha256, code in landed_code(home, wanted)}
+        if home.raw.is_dir()
+        else {}
+    )
+    compared, before = [], dict[str | None, Row]()
+    for row in found:
+        earlier, diff = before.get(row["division"]), None
+        if earlier and earlier["code_sha256"] in texts and row["code_sha256"] in texts:
+            codes = ({"code": texts[each["code_sha256"]]} for each in (earlier, row))
+            diff = code_diff(earlier["submission_id"], row["submission_id"], *codes)
+        compared.append(row | {"diff": diff})
+        before[row["division"]] = row
+    return compared

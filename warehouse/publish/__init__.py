@@ -1,1 +1,0 @@
-"""What leaves the warehouse: connections, snapshots, the report, charts and alerts."""

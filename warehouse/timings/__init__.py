@@ -1,0 +1,1 @@
+"""The libraries' timings: finding, estimating, comparing and listing them."""

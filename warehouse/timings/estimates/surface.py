@@ -1,0 +1,233 @@
+"""Interpolating one slice of timings: a fitted trend, times what the nearest sweeps say about that trend's error."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from warehouse.timings.estimates.families import Array, Family
+
+NEIGHBOURS = 16
+REACH = 3.0
+"""In doublings: sweeps this far apart have little in common."""
+OWN_VARIANCE = 0.02
+"""The part of a sweep's departure from the trend that it shares with no neighbour."""
+OVERSHOOT_VARIANCE = 0.1
+CLIMB = 0.2
+"""The part of the climb between two measured sizes that is taken as doubt, since a step may lie anywhere in it."""
+BLENDS = (1.0, 2.0, 4.0)
+"""At 1 the costs add up, and the higher the power, the more the largest hides the others."""
+FITTED_POINTS = 2_000
+LEFT_OUT_POINTS = 400
+FEWEST_LEFT_OUT = 9
+UNKNOWN_ERROR = 0.3
+"""In the logarithm of the time, where too few points can be left out to tell."""
+LEAST_SPREAD = 0.03
+WIDENING = 0.15
+ERROR_BEYOND = 0.13
+"""What each doubling beyond the measured sizes adds to the range, in the logarithm."""
+BLOCK = 1_000
+APART = 1e4
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """Each has an entry for each shape."""
+
+    ns: Array
+    error: Array
+    """Half the width of the 90% range, in the logarithm."""
+    is_measured: Array
+    is_on_sweep: Array
+    """Whether the slice has a sweep with all its other sizes."""
+    beyond: Array
+    """How many doublings it lies outside the measured sizes."""
+    distance: Array
+    """In doublings, to the nearest sweep."""
+    rests_on: Array
+    """The slice's points that weigh most, by their index."""
+
+
+@dataclass(frozen=True)
+class _Guess:
+    log_ns: Array
+    spread: Array
+    """What its error should be proportional to."""
+    distance: Array
+    overshoot: Array
+    below: Array
+    above: Array
+
+
+class Surface:
+    def __init__(self, family: Family, points: Array, ns: Array) -> None:
+        """`points` has a row for each distinct shape, and a column for each of the family's sizes."""
+        order = np.lexsort(points.T)
+        self.family, self.points, self.ns = family, points[order].astype(float), ns[order]
+        is_first = np.r_[True, np.diff(self.points[:, 1:], axis=0).any(axis=1)]
+        self._first, self._sweep_of = np.flatnonzero(is_first), np.cumsum(is_first) - 1
+        self._last = np.r_[self._first[1:], len(ns)] - 1
+        self._position = family.position(self.points[:, 0])
+        self._keys = self._sweep_of * 64 + np.log2(self.points[:, 0])
+        self._places = self._place(self.points[self._first])
+        self.least, self.most = self.points.min(axis=0), self.points.max(axis=0)
+        self._fit()
+        self._departure = np.log(self.ns) - self._trend(self.points) * family.bends
+        self._factors: dict[tuple[bool, ...], float | None] = {}
+
+    def predict(self, shapes: Array) -> Prediction:
+        blocks = [vars(self._predict(shapes[at : at + BLOCK].astype(float))) for at in range(0, len(shapes), BLOCK)]
+        return Prediction(**{name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]})
+
+    def _predict(self, shapes: Array) -> Prediction:
+        # Outside the measured sizes only the trend moves, and it never falls as the work grows.
+        inside = np.clip(shapes, self.least, self.most)
+        guess = self._guess(inside)
+        ns = np.exp(guess.log_ns + self._growth(inside, shapes))
+        below, above = guess.below[:, 0], guess.above[:, 0]
+        is_on_sweep = (self.points[below, 1:] == shapes[:, 1:]).all(axis=1)
+        ns = np.where(is_on_sweep & (shapes[:, 0] > self.points[above, 0]), np.maximum(ns, self.ns[above]), ns)
+        ns = np.where(is_on_sweep & (shapes[:, 0] < self.points[below, 0]), np.minimum(ns, self.ns[below]), ns)
+        is_measured = is_on_sweep & (self.points[below, 0] == shapes[:, 0])
+
+        is_new = [~np.isin(shapes[:, axis], self.points[:, axis]) for axis in range(1, shapes.shape[1])]
+        kinds = np.column_stack([self.points[below, 0] != shapes[:, 0], ~is_on_sweep, *is_new])
+        error, outside = np.zeros(len(shapes)), np.abs(np.log2(shapes / inside)).sum(axis=1)
+        for kind in np.unique(kinds[~is_measured], axis=0):
+            alike, factor = (kinds == kind).all(axis=1), self._factor(tuple(kind))
+            error[alike] = factor * guess.spread[alike] if factor else UNKNOWN_ERROR * (1 + guess.distance[alike] / 2)
+        beyond = outside + guess.overshoot
+        rests_on = np.stack([guess.below, guess.above], axis=2).reshape(len(shapes), -1)
+        return Prediction(
+            np.where(is_measured, self.ns[below], ns), np.hypot(error, ERROR_BEYOND * beyond), is_measured, is_on_sweep,
+            beyond, guess.distance, rests_on,
+        )  # fmt: skip
+
+    def _growth(self, edges: Array, shapes: Array) -> Array:
+        if self.family.bends or len(self.ns) < 2:
+            return np.asarray(self._trend(shapes) - self._trend(edges))
+        slopes = np.clip(np.diff(np.log(self.ns)) / np.diff(np.log(self.points[:, 0])), 0, None)
+        outside = np.log(shapes[:, 0] / edges[:, 0])
+        return np.asarray(outside * np.where(outside > 0, slopes[-1], slopes[0]))
+
+    def _factor(self, kind: tuple[bool, ...]) -> float | None:
+        """The 90th percentile of error over spread, on points that are hidden in the way that a shape is new."""
+        if kind not in self._factors:
+            new_size, new_sweep, *new_values = kind
+            chosen = _sample(len(self.ns), LEFT_OUT_POINTS)
+            hidden = (self._sweep_of[chosen, None] == np.arange(len(self._first))) & new_sweep
+            for axis in np.flatnonzero(new_values) + 1:
+                hidden |= self.points[chosen, axis, None] == self.points[self._first, axis]
+            usable = ~hidden.all(axis=1) & (len(self.ns) > 1)
+            if usable.sum() < FEWEST_LEFT_OUT:
+                return None
+            guess = self._guess(self.points[chosen[usable]], hidden[usable], hides_size=new_size)
+            scores = (np.abs(guess.log_ns - np.log(self.ns[chosen[usable]])) / guess.spread)[guess.overshoot < 64]
+            self._factors[kind] = (
+                max(float(np.quantile(scores, 0.9, method="higher")), 1e-3) if len(scores) >= FEWEST_LEFT_OUT else None
+            )
+        return self._factors[kind]
+
+    def _guess(self, shapes: Array, hidden: Array | None = None, hides_size: bool = False) -> _Guess:
+        size, position = np.log2(shapes[:, :1]), self.family.position(shapes[:, :1])
+        logs = np.log2(self.points[:, 0])
+        distances = np.sqrt(
+            sum((a[:, None] - b) ** 2 for a, b in zip(self._place(shapes).T, self._places.T, strict=True))
+        )
+        if hidden is not None:
+            distances[hidden] = APART
+        short_by = np.maximum(np.maximum(logs[self._first] - size, size - logs[self._last]), 0)
+        sweeps = _least(np.where(distances == 0, -1, distances + short_by), NEIGHBOURS)
+        distance = np.take_along_axis(distances, sweeps, axis=1)
+
+        # Along each of those sweeps: between the sizes on either side, or at its end.
+        first, last, keys = self._first[sweeps], self._last[sweeps], sweeps * 64 + size
+        below = np.searchsorted(self._keys, keys, "left" if hides_size else "right") - 1
+        above = np.searchsorted(self._keys, keys, "right" if hides_size else "left")
+        is_empty = (below < first) & (above > last)
+        below, above = np.where(below < first, above, below), np.where(above > last, below, above)
+        below, above = np.clip(below, first, last), np.clip(above, first, last)
+        gap = self._position[above] - self._position[below]
+        part = np.divide(position - self._position[below], gap, out=np.zeros_like(gap), where=gap > 0)
+        overshoot = np.where(is_empty, APART, np.where(above == below, np.abs(size - logs[below]), 0))
+        rise = self._departure[above] - self._departure[below]
+        departures, between = self._departure[below] + part * rise, gap * part * (1 - part)
+
+        # Across them: ordinary kriging.
+        places = self._places[sweeps]
+        among = _correlation(np.linalg.norm(places[:, :, None] - places[:, None], axis=3))
+        doubt = OWN_VARIANCE + OVERSHOOT_VARIANCE * overshoot**2 + (distance >= APART) * 1e9
+        among += doubt[:, :, None] * np.eye(sweeps.shape[1])
+        wanted = _correlation(distance) + OWN_VARIANCE * (distance == 0)
+        simple, even = np.linalg.solve(among, np.stack([wanted, np.ones_like(wanted)], axis=2)).transpose(2, 0, 1)
+        weights = simple + even * ((1 - simple.sum(axis=1)) / even.sum(axis=1))[:, None]
+        departure = (weights * departures).sum(axis=1)
+
+        shares = np.abs(weights) / np.abs(weights).sum(axis=1, keepdims=True)
+        disagreement = (
+            shares
+            * (
+                (departures - departure[:, None]) ** 2
+                + (rise**2 * part * (1 - part) + (CLIMB * np.log(self.ns[above] / self.ns[below])) ** 2)
+            )
+        ).sum(axis=1)
+        away = distance[:, 0] + (shares * (2 * between + np.minimum(overshoot, 8))).sum(axis=1)
+        spread = np.sqrt(disagreement + LEAST_SPREAD**2) * (0.1 + away) ** WIDENING
+        heaviest = np.argsort(np.where(distance == 0, -2, -shares), axis=1, kind="stable")[:, :4]
+        is_own = distance[:, 0] == 0
+        return _Guess(
+            self._trend(shapes) * self.family.bends + departure, spread, distance[:, 0],
+            np.where(is_own, overshoot[:, 0], overshoot[:, :4].min(axis=1)),
+            *(np.take_along_axis(side, heaviest, axis=1) for side in (below, above)),
+        )  # fmt: skip
+
+    def _place(self, shapes: Array) -> Array:
+        return np.column_stack([np.log2(x) * weight for x, weight in self.family.likeness(self.family.named(shapes))])
+
+    def _costs(self, shapes: Array) -> Array:
+        return np.column_stack([np.ones(len(shapes)), *self.family.costs(self.family.named(shapes))])
+
+    def _fit(self) -> None:
+        chosen = _sample(len(self.ns), FITTED_POINTS)
+        rates = self._costs(self.points[chosen]) / self.ns[chosen, None]
+        self._scale = np.median(rates, axis=0)
+        fits = [_blend(rates / self._scale, power) for power in BLENDS]
+        _, self._power, self._amounts = min(fits, key=lambda fit: fit[0])
+
+    def _trend(self, shapes: Array) -> Array:
+        return np.asarray(np.log((self._costs(shapes) / self._scale) ** self._power @ self._amounts) / self._power)
+
+
+def _blend(rates: Array, power: float) -> tuple[float, float, Array]:
+    """The mean error, the power and the amounts. It is refitted with less weight on the points that it missed."""
+    terms, weights = rates**power, 1 / (rates**power).sum(axis=1)
+    for _ in range(4):
+        amounts = _positive_fit(terms * weights[:, None], weights)
+        errors = np.log(fitted := terms @ amounts) / power
+        weights = 1 / np.sqrt(fitted * (1 + (errors / 0.2) ** 2) * np.maximum(fitted, 1))
+    return float(np.abs(errors).mean()), power, amounts
+
+
+def _positive_fit(terms: Array, targets: Array) -> Array:
+    """Least squares, dropping the terms that come out negative. Importing SciPy's nnls would add most of a `find`."""
+    amounts, kept = np.zeros(terms.shape[1]), list(range(terms.shape[1]))
+    sizes = np.linalg.norm(terms, axis=0)
+    while (fitted := np.linalg.lstsq(terms[:, kept] / sizes[kept], targets, rcond=1e-9)[0]).min() < 0:
+        del kept[fitted.argmin()]
+    amounts[kept] = fitted / sizes[kept]
+    return amounts
+
+
+def _correlation(distance: Array) -> Array:
+    """Matérn's, of order 3/2."""
+    scaled = np.sqrt(3) * distance / REACH
+    return np.asarray((1 + scaled) * np.exp(-scaled))
+
+
+def _least(values: Array, count: int) -> Array:
+    """For each row, the columns of its least values, in order."""
+    columns = np.argpartition(values, min(count, values.shape[1]) - 1, axis=1)[:, :count]
+    return np.take_along_axis(columns, np.take_along_axis(values, columns, axis=1).argsort(axis=1), axis=1)
+
+
+def _sample(size: int, count: int) -> Array:
+    return np.random.default_rng(0).permutation(size)[:count]
