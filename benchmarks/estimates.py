@@ -17,7 +17,7 @@ from scipy.spatial import KDTree
 import warehouse
 from benchmarks.measure import run_kwh
 from benchmarks.tables import print_table
-from warehouse.timings.estimates.families import ESTIMATED, Array
+from warehouse.kernels.families import ESTIMATED, FAMILIES, Array
 from warehouse.timings.estimates.slices import Slice, covered_gpus, read_slices
 from warehouse.timings.estimates.surface import Surface
 
@@ -59,7 +59,7 @@ def plain_interpolation(points: Array, logs: Array, shape: Array) -> float:
 
 def removals(piece: Slice) -> Iterator[tuple[str, Array]]:
     """Each trial's name, and which rows it takes out."""
-    sizes, chance = ESTIMATED[piece.family].sizes, np.random.default_rng(len(piece.ns))
+    sizes, chance = FAMILIES[piece.family].sizes, np.random.default_rng(len(piece.ns))
     for axes in REMOVED[piece.family]:
         gone = []
         for name in axes:
@@ -75,7 +75,7 @@ def removals(piece: Slice) -> Iterator[tuple[str, Array]]:
 def errors_of(piece: Slice, gone: Array) -> Errors:
     asked = np.random.default_rng(0).permutation(np.flatnonzero(gone))[:ROWS_PER_TRIAL]
     kept, kept_ns, truth = piece.points[~gone], piece.ns[~gone], piece.ns[asked]
-    found = Surface(ESTIMATED[piece.family], kept, kept_ns).predict(piece.points[asked])
+    found = Surface(piece.family, kept, kept_ns).predict(piece.points[asked])
     logs, shapes = np.log(kept), np.log(piece.points[asked])
     plain = np.exp([plain_interpolation(logs, np.log(kept_ns), shape) for shape in shapes])
     nearest = kept_ns[KDTree(logs).query(shapes)[1]]

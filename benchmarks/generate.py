@@ -12,7 +12,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from warehouse.build.models import SQL
+from warehouse.core.sql_files import SQL
 
 BOARD = "amd-fp8-mm"
 START = datetime(2025, 4, 16)

@@ -21,7 +21,8 @@ import warehouse
 from benchmarks.measure import run_kwh
 from benchmarks.tables import print_table
 from warehouse.timings.estimates.estimator import Estimator
-from warehouse.workloads.model import Constants, deployment_of, price_model
+from warehouse.workloads.model import deployment_of
+from warehouse.workloads.pricing import Constants, price_model
 
 Run = dict[str, Any]
 LOAD = ("tp", "ep", "batch", "input_tokens", "output_tokens")

@@ -5,4 +5,4 @@ with cases as (
     from canonical_cases semi join (from build.contest_workloads where kind = 'case') using (workload_digest)
 )
 
-from with_work('cases')
+select * exclude (least_flops, least_traffic, sweep_axis, swept_size) from with_work('cases')

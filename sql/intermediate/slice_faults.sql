@@ -4,7 +4,7 @@
 -- partition: group_id by timing_group_versions
 -- joins: as written
 -- reason: Why the whole slice is distrusted. Null if only single rows are at fault.
--- impossible: The workload and value of each row that is over 10% beyond its GPU's peak.
+-- impossible: The workload and value of each row that is beyond its GPU's peak by more than the margin.
 -- spikes: The workloads with a time that is far above its neighbours', and a bound just below that time.
 with judged_configs as (
     select group_id, config_id, source, family, operation, operation_digest, gpu, library, version, timer, unit
@@ -49,12 +49,12 @@ rated as (
         highest_peak(input_class, weight_class, fp32, fp16, fp8, fp4, int8) as peak,
         times_peak(
             case when is_tflops then value else least_flops / ns / 1e3 end,
-            case when is_gb_per_s then value else traffic / ns end,
-            traffic, peak, memory, cache
+            case when is_gb_per_s then value else least_traffic / ns end,
+            least_traffic, peak, memory, cache
         ) as excess,
-        coalesce(excess > 1.1, false) as is_impossible,
+        coalesce(excess > peak_margin(), false) as is_impossible,
         greatest(least_flops / coalesce(peak, best_tflops) / 1e3, (traffic - free_bytes) / likely_memory) as ideal_ns,
-        sweep_size >= 512 and ideal_ns > 5000 and ideal_ns > ns * case when must_grow then 1 / 3 else 1.1 end as is_busy,
+        sweep_size >= 512 and ideal_ns > 5000 and ideal_ns > ns * case when must_grow then 1 / 3 else peak_margin() end as is_busy,
         must_grow and sweep_size >= 1024 and ideal_ns > 0.1 * ns as is_long,
         case when is_busy or is_long then ln(ideal_ns) end as log_work,
         case when ns > 0 then ln(1 + ns) end as log_ns

@@ -95,8 +95,16 @@ create temp macro readable_axes(axes) as array_to_string(list_transform(
     lambda _axis: concat(_axis.key, '=', _axis.value)
 ), ' ');
 
--- From the start of a word, so that b200 is no GB200, and mi300 is an MI300X.
-create temp macro is_gpu(gpu, name) as regexp_matches(gpu, '(?i)\b' || regexp_escape(name) || '(\D|$)');
+create temp macro gpu_words(text) as trim(regexp_replace(lower(text), '[^a-z0-9]+', ' ', 'g'));
+create temp macro gpu_model(text) as regexp_replace(gpu_words(text), ' (sxm\d?|server)\b', '', 'g');
+
+-- Whether a product has a name's words: b200 is no GB200, mi300 is an MI300X, and h100_sxm is no H100 PCIe.
+create temp macro is_gpu(gpu, name) as
+    gpu_words(name) <> ''
+    and (gpu_model(name) = gpu_words(name) or not regexp_matches(gpu_words(gpu), '\b(pcie|nvl|workstation)\b'))
+    and regexp_matches(gpu_model(gpu), '\b' || replace(regexp_replace(
+        regexp_replace(gpu_model(name), '^(nvidia|amd|intel) (instinct )?', ''), '\b(pcie|nvl|workstation)\b', '.*\1', 'g'
+    ), ' ', ' ?') || '[xa]?\b');
 
 create temp macro in_ns(value, unit) as
     value * case unit when 'ns' then 1 when 'us' then 1e3 when 'ms' then 1e6 when 's' then 1e9 end;
@@ -133,8 +141,12 @@ create temp macro combined_margin(lower_value, one_margin, other_margin) as
         then greatest(sqrt(one_margin * one_margin + other_margin * other_margin) / lower_value, 0.005)
     end;
 
+-- Where the noise of a time is not known.
+create temp macro default_noise() as {{default_noise}}::double;
+
+-- What a tie is. `gap` is how far the higher of two values is above the lower: 0.05 is 5%.
 create temp macro noise_verdict(gap, noise) as
-    case when gap <= noise or gap = 0 then 'within_noise' when gap > noise then 'beyond_noise' else 'unknown' end;
+    case when gap <= coalesce(noise, default_noise()) then 'within_noise' when gap > 0 then 'beyond_noise' else 'unknown' end;
 
 -- Sorts versions as their makers do (PEP 440): 1.3.0.dev1, 1.3.0rc9, 1.3.0rc10, 1.3.0, 1.3.0.post1. A name that is no
 -- version, such as a commit's, comes before all that are.

@@ -21,5 +21,3 @@ create temp macro with_known_gpu(rows, gpus, any_vendor := false) as table
         group by gpu
     )
     select _rows.*, _matches.known from query_table(rows) as _rows left join _matches using (gpu);
-
-create temp macro dtype_bits(dtype) as try_cast(regexp_extract(dtype, '(?:fp|bf|float|int)(\d+)', 1) as integer);

@@ -37,8 +37,9 @@ from (values
     (25, 'amd', 'MI308X', null, 'gfx942', 192, 5325, 288, 172, 344, 688, null, 688, null,
         'estimated: the MI300X''s model-recalled figures, with arithmetic scaled to 80 of 304 compute units'),
     (26, 'amd', 'MI355X', 'MI355X', 'gfx950', 288, 8000, 288, null, 2517, 5034, 10067, 5034, null, null),
-    (27, 'amd', 'MI250X?', 'MI250', 'gfx90a', 128, null, null, null, null, null, null, null, null, null),
-    (28, 'intel', 'Pro B60|0xe211', null, 'xe2', 24, 456, 18, null, 98.304, 98.304, null, 197, 'b60', null)
+    (27, 'amd', 'MI350X', null, 'gfx950', 288, 8000, 288, null, 2307, 4614, 9228, 4614, null, null),
+    (28, 'amd', 'MI250X?', 'MI250', 'gfx90a', 128, null, null, null, null, null, null, null, null, null),
+    (29, 'intel', 'Pro B60|0xe211', null, 'xe2', 24, 456, 18, null, 98.304, 98.304, null, 197, 'b60', null)
 ) as gpus(
     priority, vendor, pattern, runner, architecture, memory_gib, memory_gb_per_s, cache_mib,
     fp32_tflops, fp16_tflops, fp8_tflops, fp4_tflops, int8_tflops, system, basis

@@ -19,7 +19,7 @@ select
     case when status = 'passed' then in_ns(value, unit) end as latency_ns,
     given.flops / latency_ns / 1e3 as tflops, given.traffic / latency_ns as gb_per_s,
     times_peak(
-        smallest.flops / latency_ns / 1e3, smallest.traffic / latency_ns, smallest.traffic,
+        smallest.least_flops / latency_ns / 1e3, smallest.least_traffic / latency_ns, smallest.least_traffic,
         coalesce(highest_peak(
             given.input_class, given.weight_class,
             known.fp32_tflops, known.fp16_tflops, known.fp8_tflops, known.fp4_tflops, known.int8_tflops

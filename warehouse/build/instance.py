@@ -6,10 +6,10 @@ from pathlib import Path
 
 import duckdb
 
-from warehouse.build.models import sql_path
 from warehouse.core.database import Connection, column, identifier, scratch_connection
 from warehouse.core.stopping import make_stoppable
 from warehouse.errors import ContractError, first_line
+from warehouse.kernels.macros import macro_files
 
 WORK = "work"
 """A step's own database in memory, which goes with its temporary tables when it ends."""
@@ -22,7 +22,7 @@ _idle: dict[str, Connection] = {}
 @contextmanager
 def borrowed(spill: Path) -> Iterator[Connection]:
     """A connection with nothing attached but the shared macros."""
-    files = {path: path.read_text(encoding="utf-8-sig") for path in sorted(sql_path("macros").glob("*.sql"))}
+    files = macro_files()
     key = "".join(files.values())
     instance, is_reusable = _idle.pop(key, None) or _started(files), False
     try:

@@ -11,10 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from warehouse.core.database import Connection, column, literal
+from warehouse.core.sql_files import sql_path
 from warehouse.errors import ContractError
 
-PACKAGE = Path(__file__).resolve().parents[1]
-SQL = PACKAGE / "sql" if (PACKAGE / "sql").is_dir() else PACKAGE.parent / "sql"
 DIRECTIVES = (
     "grain", "fills", "rejects", "keeps", "incremental", "joins", "materialize", "parameters", "partition", "snapshot",
     "fail", "warn", "about", "zstd",
@@ -105,10 +104,6 @@ def parse_model(path: Path, text: str, is_strict: bool = True) -> Model:
     return Model(path, sql.rstrip().removesuffix(";"), description, directives, entries)
 
 
-def sql_path(*parts: str) -> Path:
-    return SQL.joinpath(*parts)
-
-
 def models_in(paths: Iterable[Path]) -> dict[str, Model]:
     found: dict[str, Model] = {}
     for model in map(read_model, sorted(paths, key=lambda path: path.stem)):
@@ -119,19 +114,12 @@ def models_in(paths: Iterable[Path]) -> dict[str, Model]:
 
 def read_models(*folders: str) -> dict[str, Model]:
     """The models in these folders of sql/, and in the folders below them."""
-    return models_in(path for folder in folders for path in (SQL / folder).rglob("*.sql"))
+    return models_in(path for folder in folders for path in sql_path(folder).rglob("*.sql"))
 
 
 @cache
 def shared_columns() -> dict[str, str]:
-    return tomllib.loads((SQL / "columns.toml").read_text(encoding="utf-8"))
-
-
-def published_macros() -> str:
-    """The macros that views need, as statements that store them in the current database."""
-    return (
-        (SQL / "macros" / "00_published.sql").read_text(encoding="utf-8").replace("create temp ", "create or replace ")
-    )
+    return tomllib.loads(sql_path("columns.toml").read_text(encoding="utf-8"))
 
 
 def macro_statement(model: Model) -> str:

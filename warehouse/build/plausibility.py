@@ -2,11 +2,12 @@
 
 from warehouse.core.database import Connection, Row, column, rows
 from warehouse.core.units import readable_ns
-from warehouse.core.vocabulary import NEEDED_AXES
+from warehouse.kernels.families import FAMILIES, Family
+from warehouse.kernels.macros import PEAK_MARGIN
 
 EXAMPLES = 5
 DOUBTS = [
-    ("times_peak > 1.1", 0, "are faster than their GPU can be"),
+    (f"times_peak > {PEAK_MARGIN}", 0, "are faster than their GPU can be"),
     ("latency_ns < 500", 0, "take under 0.5 µs, which is less than any kernel does"),
     ("latency_ns > 1e6 and times_peak < 0.002 and tflops > 0", 0.25, "take over 1 ms at under 0.2% of the peak"),
 ]
@@ -39,7 +40,7 @@ def warnings(connection: Connection) -> list[str]:
         ]
     named = "select family, json_keys(axes) as axes, count(*) as timings from timings group by all order by all"
     for row in rows(connection, named):
-        needed = NEEDED_AXES.get(row["family"], ())
+        needed = FAMILIES.get(row["family"], Family()).needed
         if lacking := [names for names in needed if not set(names.split(" or ")) & set(row["axes"])]:
             found.append(
                 f"{row['timings']:,} timings of the family {row['family']} are missing the axis {', '.join(lacking)}, "

@@ -15,6 +15,13 @@ published as (
     group by workload_digest
 ),
 
+launched as (
+    select workload_digest, exp(avg(ln(greatest(bound_ns, launch_ns())) order by case_position)) as launched_ns
+    from workload_cases
+    group by workload_digest
+    having count(bound_ns) = count(*) and min(bound_ns) < launch_ns()
+),
+
 cold_boards as (select source, board from dim_harness_periods group by all having bool_and(clears_cache)),
 
 cold as (select comparison_key, true as is_cold from leads semi join cold_boards using (source, board)),
@@ -25,12 +32,7 @@ case_floors as (
         case_position,
         -- What fits in the cache need not cross the memory bus while the clock runs, unless the harness evicted it.
         greatest(bytes - cache_mib * 1048576, if(is_cold, input_bytes, 0)) / memory_gb_per_s as memory_ns,
-        flops / 1e3 / case bits
-            when 4 then fp4_tflops
-            when 8 then fp8_tflops
-            when 16 then fp16_tflops
-            when 32 then fp32_tflops
-        end as compute_ns,
+        flops / 1e3 / peak_of(peak_class('fp' || bits), fp32_tflops, fp16_tflops, fp8_tflops, fp4_tflops, null) as compute_ns,
         nullif(greatest(memory_ns, compute_ns), 0) as floor_ns,
         if(statistic = 'last_case', 1, case_count) as cases_scored
     from timed
@@ -41,16 +43,22 @@ case_floors as (
     join dim_gpus using (gpu)
     left join cold using (comparison_key)
     where case_count = 1 or statistic = 'geomean' or (statistic = 'last_case' and case_position = case_count - 1)
+),
+
+bounds as (
+    select comparison_key, bound_ns as work_bound_ns, launched_ns, bound_method, baseline_ns
+    from timed join published using (workload_digest) left join launched using (workload_digest)
+    where bound_ns > 0
+    union all by name
+    select
+        comparison_key,
+        exp(avg(ln(floor_ns) order by case_position)) as work_bound_ns,
+        exp(avg(ln(greatest(floor_ns, launch_ns())) order by case_position)) as launched_ns,
+        if(count_if(floor_ns = compute_ns) * 2 > count(*), 'compute_floor', 'memory_floor') as bound_method
+    from case_floors
+    group by comparison_key, cases_scored
+    having count(floor_ns) = cases_scored
 )
 
-select comparison_key, bound_ns, bound_method, baseline_ns
-from timed join published using (workload_digest)
-where bound_ns > 0
-union all by name
-select
-    comparison_key,
-    exp(avg(ln(floor_ns) order by case_position)) as bound_ns,
-    if(count_if(floor_ns = compute_ns) * 2 > count(*), 'compute_floor', 'memory_floor') as bound_method
-from case_floors
-group by comparison_key, cases_scored
-having count(floor_ns) = cases_scored
+select comparison_key, greatest(work_bound_ns, launched_ns, launch_ns()) as bound_ns, bound_method, baseline_ns, work_bound_ns
+from bounds

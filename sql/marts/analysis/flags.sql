@@ -12,7 +12,8 @@ with beats_bound as (
     ) as explanation
     from fact_runs
     join (
-        select comparison_key, unit, bound_ns, bound_method from cohort_bounds join dim_cohorts using (comparison_key)
+        select comparison_key, unit, work_bound_ns as bound_ns, bound_method
+        from cohort_bounds join dim_cohorts using (comparison_key)
     ) using (comparison_key)
     where status = 'passed' and in_ns(value, unit) < bound_ns
 ),

@@ -7,8 +7,8 @@
 -- gap: How far the higher of the two values is above the lower: 0.05 is 5%.
 -- repeat_noise: The noise measured from identical code (see cohort_noise).
 -- reported_noise: The two runs' margins combined, as a share of the lower value. Null if they are missing or 0.
--- noise: The larger of the two.
--- verdict: within_noise, beyond_noise or unknown.
+-- noise: The larger of the two or, where neither is known, default_noise().
+-- verdict: within_noise or beyond_noise. It is unknown where there is no gap to judge.
 with paired as (
     select
         leader.*, cohort_size, next_run_key, next.author as next_author, next.value as next_value, repeat_noise,
@@ -25,7 +25,7 @@ with paired as (
 select
     comparison_key, source, board, division, operation, workload, gpu, cohort_size, run_key, submission_id, author_key,
     author, latency_ns, value, unit, next_run_key, next_author, next_value, gap, repeat_noise, reported_noise,
-    greatest(repeat_noise, reported_noise) as noise,
+    coalesce(greatest(repeat_noise, reported_noise), case when gap is not null then default_noise() end) as noise,
     noise_verdict(gap, noise) as verdict,
     noise_samples, noise_basis
 from paired

@@ -1,7 +1,7 @@
 -- shared_shapes summed up for each operation, library, GPU and dtype: the geometric mean and the median of b's speed-up
--- over a, on how many shapes each was faster, and the shapes where b won and lost most. `offset_ns` is what b adds to
--- every shape, and is given only where that describes the difference better than a ratio does. Where the two were timed
--- in different ways, the row has no figures and `not_compared` says why.
+-- over a, on how many shapes each was faster beyond the noise, and the shapes where b won and lost most. `offset_ns` is
+-- what b adds to every shape, and is given only where that describes the difference better than a ratio does. Where the
+-- two were timed in different ways, the row has no figures and `not_compared` says why.
 -- materialize: macro
 -- parameters: dimension, a, b, of_library := null, all_versions := false
 select
@@ -19,7 +19,8 @@ join (
     from (
         select
             summary, count(*) as shapes, exp(avg(ln(a_ns / b_ns))) as geomean_speedup,
-            sum((a_ns > b_ns)::integer)::bigint as b_faster, sum((a_ns < b_ns)::integer)::bigint as a_faster,
+            sum((a_ns / b_ns - 1 > default_noise())::integer)::bigint as b_faster,
+            sum((b_ns / a_ns - 1 > default_noise())::integer)::bigint as a_faster,
             max(a_ns / b_ns) as best_speedup, arg_max(workload_id, a_ns / b_ns) as best,
             min(a_ns / b_ns) as worst_speedup, arg_min(workload_id, a_ns / b_ns) as worst,
             quantile_cont(ln(a_ns / b_ns), [0.25, 0.5, 0.75]) as ratios, quantile_cont(b_ns - a_ns, [0.25, 0.5, 0.75]) as gaps

@@ -36,9 +36,10 @@ select
             )
         end,
         format(
-            '{:,} of its {:,} timings are over 10% beyond the GPU''s peak. The worst is {:.1f} times as fast as the '
+            '{:,} of its {:,} timings are over {}% beyond the GPU''s peak. The worst is {:.1f} times as fast as the '
             'hardware allows{}, at {}.',
-            len(impossible), verdicts.timings, worst.excess, coalesce(': ' || readable_ns(worst.ns), ''), worst_shape
+            len(impossible), verdicts.timings, (100 * (peak_margin() - 1))::integer, worst.excess,
+            coalesce(': ' || readable_ns(worst.ns), ''), worst_shape
         )
     ) as explanation,
     is_private

@@ -2,20 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
 from warehouse.core.database import Connection, Row, literal
-from warehouse.timings.candidates import dtype_name
-from warehouse.timings.estimates.families import ESTIMATED, NO_WINDOW
-from warehouse.timings.estimates.peaks import least_ns
+from warehouse.core.wording import readable_values
+from warehouse.kernels.dtypes import dtype_name
+from warehouse.kernels.families import FAMILIES, NO_WINDOW
+from warehouse.kernels.gpus import is_named, own_figures
+from warehouse.kernels.roofline import Work, rooflines
 from warehouse.timings.estimates.shapes import Shape
 from warehouse.timings.estimates.slices import TRUSTED, Slice, covered_gpus, read_slices
-from warehouse.timings.find_runs import is_gpu
-from warehouse.timings.left_out import readable_values
 from warehouse.timings.unloaded import how_to_load
 
 FURTHEST_BEYOND = 3.0
@@ -44,16 +44,25 @@ class Estimate:
     basis: str | None = None
     reason: str | None = None
     """Why there is no time."""
-    least_ns: float | None = None
-    """What the GPU's peaks allow."""
     is_on_sweep: bool = False
     rests_on: Sequence[int] = field(default=(), repr=False)
+    least_ns: float | None = None
+    """What the GPU's peaks allow."""
+
+    def at_least(self, least_ns: float | None) -> "Estimate":
+        """A measurement stays as it is."""
+        if not (least_ns and self.latency_ns and self.low_ns and self.high_ns) or self.basis == "measured":
+            return replace(self, least_ns=least_ns)
+        growth = max(least_ns / self.latency_ns, 1)
+        low_ns, high_ns = max(self.low_ns * growth, least_ns), self.high_ns * growth
+        latency_ns = max(self.latency_ns, least_ns)
+        return replace(self, latency_ns=latency_ns, low_ns=low_ns, high_ns=high_ns, least_ns=least_ns)
 
     def points(self) -> list[Row]:
         """The measured shapes that weigh most in it."""
         if not (self.slice and self.latency_ns):
             return []
-        surface, names = self.slice.surface, ESTIMATED[self.slice.family].sizes
+        surface, names = self.slice.surface, FAMILIES[self.slice.family].sizes
         return [
             {
                 "axes": {n: int(size) for n, size in zip(names, surface.points[at], strict=True) if size != NO_WINDOW},
@@ -71,13 +80,15 @@ class Estimator:
         self.connection, self.for_serving = connection, for_serving
         self.gpus = {row["gpu"]: row for row in covered_gpus(connection)}
         self.dtype_name = cache(lambda text: dtype_name(connection, text))
+        self.figures = cache(lambda gpu, name: own_figures(connection, self.gpus[gpu], name))
+        """Of a GPU that has tables, for the name that it was asked by."""
         self.how_to_load = cache(partial(how_to_load, connection))
         self._slices, self._tables = cache(partial(read_slices, connection)), cache(self._list_tables)
 
     def gpus_named(self, name: str) -> list[str]:
         """A whole product name means that one alone. A word such as h100 means all that have it."""
         name = " ".join(name.split())
-        fitting = [gpu for gpu, row in self.gpus.items() if is_gpu(name, gpu, row["architecture"])]
+        fitting = [gpu for gpu, row in self.gpus.items() if is_named(row, name)]
         return [gpu for gpu in self.gpus if " " in name and gpu.casefold() == name.casefold()] or fitting
 
     def estimate(self, shapes: Sequence[Shape]) -> list[list[Estimate]]:
@@ -90,7 +101,18 @@ class Estimator:
             for answers in self._alike(shapes[numbers[0]], np.array([shapes[number].sizes for number in numbers])):
                 for number, answer in zip(numbers, answers, strict=True):
                     found[number].append(answer)
+        self._hold_to_peaks(shapes, found)
         return [sorted(each, key=lambda one: (one.gpu or "", one.latency_ns or np.inf)) for each in found]
+
+    def _hold_to_peaks(self, shapes: Sequence[Shape], found: list[list[Estimate]]) -> None:
+        works = {}
+        for number, shape in enumerate(shapes):
+            for place, answer in enumerate(found[number]):
+                if (piece := answer.slice) and answer.latency_ns:
+                    axes, gpu = piece.axes_at(shape.axes), self.figures(piece.gpu, shape.gpu)
+                    works[number, place] = Work(shape.family, axes, piece.input_dtype or piece.dtype, piece.dtype, gpu)
+        for (number, place), roofline in zip(works, rooflines(self.connection, list(works.values())), strict=True):
+            found[number][place] = found[number][place].at_least(roofline.least_ns)
 
     def _alike(self, shape: Shape, sizes: Any) -> list[list[Estimate]]:
         """Shapes that differ only in their sizes. Older versions are read only where the newest leave a gap."""
@@ -101,9 +123,8 @@ class Estimator:
             having = [gpu for gpu, row in self.gpus.items() if shape.family in row["families"]]
             hint = f"These GPUs have one: {'; '.join(having)}." if having else "Run `kwh refresh aiconfigurator aiter`."
             hint = self.how_to_load(shape.gpu) or hint
-            return [
-                [Estimate(shape.gpu, reason=f'No table of {shape.family} is for "{shape.gpu}". {hint}')] * len(sizes)
-            ]
+            reason = f'No table of {shape.family} is for "{shape.gpu}". {hint}'
+            return [[Estimate(shape.gpu, reason=reason)] * len(sizes)]
         stem = f"starts_with(dtype, {literal(dtype.removesuffix('_block'))})"
         if shape.version:
             slices = self._slices(shape.family, gpus, f"{stem} and version = {literal(shape.version)}")
@@ -174,10 +195,7 @@ class Estimator:
 
     def _predicted(self, piece: Slice, sizes: Any) -> list[tuple[int, Estimate]]:
         found = piece.surface.predict(sizes)
-        least = least_ns(piece.family, sizes, self.gpus[piece.gpu], piece.input_dtype or piece.dtype, piece.dtype)
-        floor = np.where(found.is_measured, 0, least)
-        ns = np.maximum(found.ns, floor)
-        low, high = np.maximum(ns * np.exp(-found.error), floor), ns * np.exp(np.minimum(found.error, 10))
+        low, high = found.ns * np.exp(-found.error), found.ns * np.exp(np.minimum(found.error, 10))
         answers = []
         for at in range(len(sizes)):
             if found.beyond[at] > FURTHEST_BEYOND or found.distance[at] > FURTHEST_SWEEP:
@@ -185,10 +203,8 @@ class Estimator:
                 continue
             is_outside, is_on_sweep = found.beyond[at] > 0, bool(found.is_on_sweep[at])
             basis = "measured" if found.is_measured[at] else "extrapolated" if is_outside else "interpolated"
-            answer = Estimate(
-                piece.gpu, piece.library, piece, float(ns[at]), float(low[at]), float(high[at]), basis, None,
-                float(least[at]) or None, is_on_sweep, found.rests_on[at].tolist(),
-            )  # fmt: skip
+            times, rests_on = (float(found.ns[at]), float(low[at]), float(high[at])), found.rests_on[at].tolist()
+            answer = Estimate(piece.gpu, piece.library, piece, *times, basis, None, is_on_sweep, rests_on)
             answers.append((ON_SWEEP if is_on_sweep else OUTSIDE if is_outside else INSIDE, answer))
         return answers
 
@@ -204,7 +220,7 @@ class Estimator:
                         f"No trusted table of {shape.family} on this GPU has the {name} {asked}. These exist: {others}."
                     )
                 tables = kept
-        return "No table here has all its sizes and was judged. If release 0.2.0 wrote this, build or export again."
+        return "No table here has all its sizes and was judged."
 
     def _list_tables(self, family: str, gpus: tuple[str, ...]) -> list[tuple[Any, ...]]:
         return self.connection.execute(
@@ -214,7 +230,7 @@ class Estimator:
 
 
 def _mismatches(piece: Slice, options: Mapping[str, Any], dtype: str) -> list[str]:
-    lacking = ["block scaling"] * (dtype.endswith("_block") and piece.scaling != "block")
+    lacking = ["block scaling"] if dtype.endswith("_block") and piece.scaling != "block" else []
     for name, value in options.items():
         if piece.options.get(name, OPTION_DEFAULTS.get(name)) != value:
             told = {"window": "a window" if value else "no window", "cached": f"{value} cached tokens"}
@@ -223,8 +239,9 @@ def _mismatches(piece: Slice, options: Mapping[str, Any], dtype: str) -> list[st
 
 
 def _too_far(piece: Slice, sizes: Any) -> str:
-    spans = zip(ESTIMATED[piece.family].sizes, sizes, piece.surface.least, piece.surface.most, strict=True)
+    spans = zip(FAMILIES[piece.family].sizes, sizes, piece.surface.least, piece.surface.most, strict=True)
     outside = [
         f"{name} from {least:,.0f} to {most:,.0f}" for name, size, least, most in spans if not least <= size <= most
     ]
-    return "It is too far from any measured shape." + f" The table has {', '.join(outside)}." * bool(outside)
+    reason = "It is too far from any measured shape."
+    return f"{reason} The table has {', '.join(outside)}." if outside else reason

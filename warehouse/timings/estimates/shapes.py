@@ -9,14 +9,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from warehouse.contests.leaderboard import suggestion
 from warehouse.core import limits
 from warehouse.core.decoding import decode
-from warehouse.core.vocabulary import MEANINGS, SIZE_AXES, TEXT_AXES, Meaning, axis_meant, meaning_of
+from warehouse.core.wording import suggestion
 from warehouse.errors import BadInputError, UsageError
 from warehouse.ingest.readers.extent import check_extent, check_lengths
 from warehouse.ingest.readers.spreadsheet import read_sheet
-from warehouse.timings.estimates.families import ESTIMATED, NO_WINDOW
+from warehouse.kernels.families import ESTIMATED, FAMILIES, NO_WINDOW
+from warehouse.kernels.names import MEANINGS, SIZE_AXES, TEXT_AXES, Meaning, axis_meant, meaning_of
+from warehouse.timings.estimates.slices import varying_axes
 from warehouse.timings.typed_axes import parse_axes
 
 FILTERS = ("gpu", "dtype", "library", "version")
@@ -46,16 +47,14 @@ class Shape:
 
     @property
     def sizes(self) -> list[int]:
-        return [self.axes.get(name, NO_WINDOW) for name in ESTIMATED[self.family].sizes]
+        return [self.axes.get(name, NO_WINDOW) for name in FAMILIES[self.family].sizes]
 
     @property
     def options(self) -> dict[str, Any]:
         """As a slice has them."""
-        is_prefill = self.family.endswith("_prefill")
-        spec = ESTIMATED[self.family]
-        sized = (*spec.sizes, *spec.ignored, *["kv_len"] * is_prefill)
-        told = {"window": "window" in self.axes, "cached": is_prefill and self.axes["kv_len"] - self.axes["q_len"]}
-        return {name: value for name, value in self.axes.items() if name not in sized} | told
+        cached = self.axes["kv_len"] - self.axes["q_len"] if self.family.endswith("_prefill") else 0
+        stated = {name: value for name, value in self.axes.items() if name not in varying_axes(self.family)}
+        return stated | {"window": "window" in self.axes, "cached": cached}
 
 
 def shape_of(
@@ -68,18 +67,18 @@ def shape_of(
 ) -> Shape:
     """Raises UsageError with what to add or mend."""
     family, implied = _family(operation, axes)
-    spec, given = ESTIMATED[family], dict[str, Any](implied)
+    spec, sizes, given = ESTIMATED[family], FAMILIES[family].sizes, dict[str, Any](implied)
     for typed, value in axes.items():
         name = axis_meant(typed.lower(), [family])
         if given.setdefault(name, read := _value(name, value)) != read:
             raise UsageError(f"{name} is given twice, as {given[name]} and as {read}.")
-    known = {*spec.sizes, *spec.usual, *spec.needed, *spec.same_as, *spec.ignored}
+    known = {*sizes, *spec.usual, *spec.needed, *spec.same_as, *spec.ignored}
     if unknown := sorted(set(given) - known - OPTIONS):
         raise UsageError(f"{family} is not estimated by {', '.join(unknown)}. Its axes are {', '.join(sorted(known))}.")
     usual = {**spec.usual, **{name: given[other] for name, other in spec.same_as.items() if other in given}}
     assumed = {name: None if value == NO_WINDOW else value for name, value in usual.items() if name not in given}
     whole = {name: value for name, value in (given | assumed).items() if value is not None}
-    if missing := [name for name in (*spec.sizes, *spec.needed) if name not in (*whole, *usual)]:
+    if missing := [name for name in (*sizes, *spec.needed) if name not in (*whole, *usual)]:
         raise MissingAxesError(family, missing)
     if lacking := [name for name, value in {"gpu": gpu, "dtype": dtype}.items() if not value]:
         raise UsageError(f"An estimate needs a {' and a '.join(lacking)}, as in --gpu h200 --dtype bf16.")
@@ -89,7 +88,7 @@ def shape_of(
         raise UsageError("Chunked attention is not estimated. `kwh find` shows the shapes that were measured.")
     if whole.get("top_k", 0) > whole.get("experts", 0) * whole.get("ep", 1):
         raise UsageError(f"top_k={whole['top_k']} is more than the experts of all ranks.")
-    ordered = {name: whole[name] for name in (*spec.sizes, *whole) if name in whole}
+    ordered = {name: whole[name] for name in (*sizes, *whole) if name in whole}
     return Shape(family, ordered, str(gpu), str(dtype), library and library.lower(), version, assumed)
 
 

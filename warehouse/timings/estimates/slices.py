@@ -8,15 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from warehouse.core.database import Connection, column, identifier, literal, rows
+from warehouse.core.database import Connection, column, literal, rows
+from warehouse.kernels.families import ESTIMATED, FAMILIES, Array
 from warehouse.sources.source import OWN
-from warehouse.timings.estimates.families import ESTIMATED, NO_WINDOW, Array
 from warehouse.timings.estimates.surface import Surface
+from warehouse.timings.find_timings import axis_of
 
 KIND = (
     "source, gpu, library, version, timer, protocol_digest, input_dtype, dtype, output_dtype, scaling, is_private, "
     "is_latest"
 )
+UNSTATED = ("window", "cached")
+"""The options that are worked out from the axes."""
 TRUSTED = "is_eligible and not coalesce(is_spike, false) and run_key is null and project is null and latency_ns > 0"
 
 
@@ -47,7 +50,7 @@ class Slice:
 
     @cached_property
     def surface(self) -> Surface:
-        return Surface(ESTIMATED[self.family], self.points, self.ns)
+        return Surface(self.family, self.points, self.ns)
 
     @property
     def dtype_name(self) -> str:
@@ -57,18 +60,27 @@ class Slice:
     def is_eager(self) -> bool:
         return self.timer == "eager"
 
+    def axes_at(self, axes: Mapping[str, Any]) -> dict[str, Any]:
+        """Those that it would have for a shape of these sizes."""
+        stated = {name: value for name, value in self.options.items() if name not in UNSTATED}
+        return stated | {name: axes[name] for name in varying_axes(self.family) if name in axes}
+
     def scales_unlike(self, dtype: str) -> bool:
         """Whether just one of the two is block-scaled."""
         return self.dtype_name.endswith("_block") != dtype.endswith("_block")
 
 
+def varying_axes(family: str) -> tuple[str, ...]:
+    """Those in which the timings of one slice may differ. A prefill's cache grows with its new tokens."""
+    own = (*FAMILIES[family].sizes, *ESTIMATED[family].ignored)
+    return (*own, "kv_len") if family.endswith("_prefill") else own
+
+
 def read_slices(connection: Connection, family: str, gpus: Sequence[str], condition: str) -> list[Slice]:
     """Where a library timed a shape several times or with several kernels, its least time counts."""
-    sizes = ESTIMATED[family].sizes
-    usual = {"window": NO_WINDOW, "ep": 1}
-    values = [f"coalesce({identifier(name)}, {usual.get(name, 'null')})" for name in sizes]
-    is_prefill = family.endswith("_prefill")
-    varying = json.dumps(dict.fromkeys([*sizes, *ESTIMATED[family].ignored, *["kv_len"] * is_prefill]))
+    usual, is_prefill = ESTIMATED[family].usual, family.endswith("_prefill")
+    values = [f"coalesce({axis_of(name)}::bigint, {usual.get(name, 'null')})" for name in FAMILIES[family].sizes]
+    varying = json.dumps(dict.fromkeys(varying_axes(family)))
     # Naming the operations lets DuckDB skip the others' rows.
     operations = column(connection, f"select distinct operation from timing_coverage where family = {literal(family)}")
     found = connection.execute(

@@ -1,11 +1,15 @@
 """Interpolating one slice of timings: a fitted trend, times what the nearest sweeps say about that trend's error."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from warehouse.timings.estimates.families import Array, Family
+from warehouse.kernels.families import ESTIMATED, FAMILIES, Sizes, padded
 
+Array = NDArray[Any]
+TILES = (16, 32, 64, 128, 256)
 NEIGHBOURS = 16
 REACH = 3.0
 """In doublings: sweeps this far apart have little in common."""
@@ -59,19 +63,20 @@ class _Guess:
 
 
 class Surface:
-    def __init__(self, family: Family, points: Array, ns: Array) -> None:
+    def __init__(self, family: str, points: Array, ns: Array) -> None:
         """`points` has a row for each distinct shape, and a column for each of the family's sizes."""
         order = np.lexsort(points.T)
-        self.family, self.points, self.ns = family, points[order].astype(float), ns[order]
+        self.names, self.estimation = FAMILIES[family].sizes, ESTIMATED[family]
+        self.points, self.ns = points[order].astype(float), ns[order]
         is_first = np.r_[True, np.diff(self.points[:, 1:], axis=0).any(axis=1)]
         self._first, self._sweep_of = np.flatnonzero(is_first), np.cumsum(is_first) - 1
         self._last = np.r_[self._first[1:], len(ns)] - 1
-        self._position = family.position(self.points[:, 0])
+        self._position = self._along(self.points[:, 0])
         self._keys = self._sweep_of * 64 + np.log2(self.points[:, 0])
         self._places = self._place(self.points[self._first])
         self.least, self.most = self.points.min(axis=0), self.points.max(axis=0)
         self._fit()
-        self._departure = np.log(self.ns) - self._trend(self.points) * family.bends
+        self._departure = np.log(self.ns) - self._trend(self.points) * self.estimation.bends
         self._factors: dict[tuple[bool, ...], float | None] = {}
 
     def predict(self, shapes: Array) -> Prediction:
@@ -97,13 +102,11 @@ class Surface:
             error[alike] = factor * guess.spread[alike] if factor else UNKNOWN_ERROR * (1 + guess.distance[alike] / 2)
         beyond = outside + guess.overshoot
         rests_on = np.stack([guess.below, guess.above], axis=2).reshape(len(shapes), -1)
-        return Prediction(
-            np.where(is_measured, self.ns[below], ns), np.hypot(error, ERROR_BEYOND * beyond), is_measured, is_on_sweep,
-            beyond, guess.distance, rests_on,
-        )  # fmt: skip
+        ns, error = np.where(is_measured, self.ns[below], ns), np.hypot(error, ERROR_BEYOND * beyond)
+        return Prediction(ns, error, is_measured, is_on_sweep, beyond, guess.distance, rests_on)
 
     def _growth(self, edges: Array, shapes: Array) -> Array:
-        if self.family.bends or len(self.ns) < 2:
+        if self.estimation.bends or len(self.ns) < 2:
             return np.asarray(self._trend(shapes) - self._trend(edges))
         slopes = np.clip(np.diff(np.log(self.ns)) / np.diff(np.log(self.points[:, 0])), 0, None)
         outside = np.log(shapes[:, 0] / edges[:, 0])
@@ -128,7 +131,7 @@ class Surface:
         return self._factors[kind]
 
     def _guess(self, shapes: Array, hidden: Array | None = None, hides_size: bool = False) -> _Guess:
-        size, position = np.log2(shapes[:, :1]), self.family.position(shapes[:, :1])
+        size, position = np.log2(shapes[:, :1]), self._along(shapes[:, :1])
         logs = np.log2(self.points[:, 0])
         distances = np.sqrt(
             sum((a[:, None] - b) ** 2 for a, b in zip(self._place(shapes).T, self._places.T, strict=True))
@@ -163,28 +166,30 @@ class Surface:
         departure = (weights * departures).sum(axis=1)
 
         shares = np.abs(weights) / np.abs(weights).sum(axis=1, keepdims=True)
-        disagreement = (
-            shares
-            * (
-                (departures - departure[:, None]) ** 2
-                + (rise**2 * part * (1 - part) + (CLIMB * np.log(self.ns[above] / self.ns[below])) ** 2)
-            )
-        ).sum(axis=1)
+        steps = rise**2 * part * (1 - part) + (CLIMB * np.log(self.ns[above] / self.ns[below])) ** 2
+        disagreement = (shares * ((departures - departure[:, None]) ** 2 + steps)).sum(axis=1)
         away = distance[:, 0] + (shares * (2 * between + np.minimum(overshoot, 8))).sum(axis=1)
         spread = np.sqrt(disagreement + LEAST_SPREAD**2) * (0.1 + away) ** WIDENING
         heaviest = np.argsort(np.where(distance == 0, -2, -shares), axis=1, kind="stable")[:, :4]
-        is_own = distance[:, 0] == 0
-        return _Guess(
-            self._trend(shapes) * self.family.bends + departure, spread, distance[:, 0],
-            np.where(is_own, overshoot[:, 0], overshoot[:, :4].min(axis=1)),
-            *(np.take_along_axis(side, heaviest, axis=1) for side in (below, above)),
-        )  # fmt: skip
+        overshoot = np.where(distance[:, 0] == 0, overshoot[:, 0], overshoot[:, :4].min(axis=1))
+        below, above = (np.take_along_axis(side, heaviest, axis=1) for side in (below, above))
+        log_ns = self._trend(shapes) * self.estimation.bends + departure
+        return _Guess(log_ns, spread, distance[:, 0], overshoot, below, above)
+
+    def _named(self, shapes: Array) -> Sizes:
+        return Sizes(**dict(zip(self.names, shapes.T, strict=True)))
+
+    def _along(self, size: Array) -> Array:
+        """Its position on the sweep. A GEMM's rows are padded to a tile, so 129 is nearer to 160 than to 128."""
+        if not self.estimation.is_tiled:
+            return np.log2(size)
+        return np.asarray(0.25 * np.log2(size) + 0.75 * np.mean([np.log2(padded(size, t)) for t in TILES], axis=0))
 
     def _place(self, shapes: Array) -> Array:
-        return np.column_stack([np.log2(x) * weight for x, weight in self.family.likeness(self.family.named(shapes))])
+        return np.column_stack([np.log2(x) * weight for x, weight in self.estimation.likeness(self._named(shapes))])
 
     def _costs(self, shapes: Array) -> Array:
-        return np.column_stack([np.ones(len(shapes)), *self.family.costs(self.family.named(shapes))])
+        return np.column_stack([np.ones(len(shapes)), *self.estimation.costs(self._named(shapes))])
 
     def _fit(self) -> None:
         chosen = _sample(len(self.ns), FITTED_POINTS)

@@ -1,0 +1,14 @@
+"""When two times are too near to name a winner. The macro noise_verdict says the same in SQL."""
+
+DEFAULT_NOISE = 0.05
+"""Where a time's noise is not known. docs/trust.md has the repeats that it rests on."""
+
+
+def is_tie(one: float, other: float, noise: float | None = None) -> bool:
+    """Whether the higher of two values is within the noise of the lower: 0.05 is 5%."""
+    return max(one, other) / min(one, other) - 1 <= (DEFAULT_NOISE if noise is None else noise)
+
+
+def estimates_tie(faster: float, faster_high: float, slower: float, slower_low: float) -> bool:
+    """Their noise is the gap at which their ranges would touch. A measured time has no range, and still has noise."""
+    return is_tie(faster, slower, max(faster_high / faster * slower / slower_low - 1, DEFAULT_NOISE))
