@@ -1,8 +1,11 @@
 """Read-only access to a built warehouse or a snapshot."""
 
+import warnings
 from typing import TYPE_CHECKING
 
-from warehouse.core.database import Connection, Parameters, open_warehouse
+from warehouse.build.older import Note, open_database
+from warehouse.core.database import Connection, Parameters
+from warehouse.errors import WarehouseWarning
 from warehouse.home import Home, Location
 from warehouse.snapshots import LATEST, PACKAGE
 
@@ -15,12 +18,16 @@ def connect(home: Location | None = None) -> Connection:
 
     It keeps seeing the build that it opened, and never blocks a newer one.
     """
-    folder = Home.at(home)
-    if not folder.database.exists() and any((folder.path / name).is_file() for name in (PACKAGE, LATEST)):
+    return open_any(Home.at(home), lambda note: warnings.warn(note, WarehouseWarning, stacklevel=2))
+
+
+def open_any(home: Home, note: Note = lambda sentence: None) -> Connection:
+    """`note` is told if an older release wrote it."""
+    if not home.database.exists() and any((home.path / name).is_file() for name in (PACKAGE, LATEST)):
         from warehouse.snapshots.read import open_snapshot
 
-        return open_snapshot(folder.path)
-    return open_warehouse(folder)
+        return open_snapshot(home.path, note)
+    return open_database(home, note)
 
 
 def query(sql: str, parameters: Parameters = None, *, home: Location | None = None) -> "pl.DataFrame":

@@ -1,5 +1,6 @@
-"""The data dictionary, from the SQL headers: python -m warehouse.dictionary > docs/data-dictionary.md"""
+"""The files that describe the published tables. In a clone, `python -m warehouse.dictionary` writes them."""
 
+import json
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -7,8 +8,10 @@ from collections.abc import Iterable, Sequence
 from warehouse.build.models import Model, dependencies, read_models
 from warehouse.connection import connect
 from warehouse.core.database import Connection
+from warehouse.core.sql_files import sql_path
 from warehouse.demo import run_demo
 from warehouse.home import Home
+from warehouse.snapshots.tables import is_exported
 
 INTRODUCTION = """\
 # Data dictionary
@@ -42,6 +45,14 @@ def data_dictionary(home: Home) -> str:
     return "\n".join(lines) + "\n"
 
 
+def published_columns(home: Home) -> str:
+    """What warehouse/build/older.py gives every database and snapshot."""
+    with connect(home.path) as connection:
+        tables = {name: connection.table(name) for name, model in read_models("marts").items() if is_exported(model)}
+        columns = {name: dict(zip(each.columns, map(str, each.types), strict=True)) for name, each in tables.items()}
+    return "{\n" + ",\n".join(f"{json.dumps(name)}: {json.dumps(own)}" for name, own in columns.items()) + "\n}\n"
+
+
 def _by_topic(models: Iterable[Model]) -> dict[str, list[Model]]:
     topics = defaultdict(list)
     for model in sorted(models, key=lambda model: model.path):
@@ -66,4 +77,5 @@ def _lineage(connection: Connection, published: Sequence[Model]) -> list[str]:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         list(run_demo(Home.at(folder)))
-        print(data_dictionary(Home.at(folder)), end="")
+        sql_path("..", "docs", "data-dictionary.md").write_text(data_dictionary(Home.at(folder)), "utf-8")
+        sql_path("published.json").write_text(published_columns(Home.at(folder)), "utf-8")

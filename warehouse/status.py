@@ -8,9 +8,10 @@ from cronsim import CronSim
 
 from warehouse import journal
 from warehouse.build.loss import refuse_lost_raw
+from warehouse.build.older import open_database
 from warehouse.build.own_models import broken_models
 from warehouse.core import disk
-from warehouse.core.database import Connection, column, open_warehouse
+from warehouse.core.database import Connection
 from warehouse.core.units import readable_age
 from warehouse.errors import WarehouseError
 from warehouse.home import Home
@@ -63,7 +64,7 @@ def statuses(home: Home, now: datetime) -> list[Status]:
     """One for each source and each broken model, and for the build or the scheduled snapshot if its last run failed."""
     built, broken, settings = {}, {}, load_settings(home)
     if home.database.exists():
-        with open_warehouse(home) as connection:
+        with open_database(home) as connection:
             built, broken = _built(connection), broken_models(connection)
     build, snapshot = (next(reversed(journal.outcomes(home, step)), None) for step in (journal.BUILD, journal.SNAPSHOT))
     failures = build.failed_sources if build else {}
@@ -156,11 +157,9 @@ def _longest_gap(cron: str, now: datetime) -> timedelta:
 
 
 def _built(connection: Connection) -> dict[str, _Built]:
-    tables = column(connection, "show tables")  # An older release built fewer.
-    has_gaps, counted = "history_gaps" in tables, "select source, sum(timings) from timing_coverage group by source"
-    timings = dict(connection.execute(counted).fetchall()) if "timing_coverage" in tables else {}
+    timings = dict(connection.execute("select source, sum(timings) from timing_coverage group by source").fetchall())
     counts = connection.execute(
-        f"""
+        """
         with runs as (
             select origin as source, count(*) as runs
             from (select origin from fact_runs union all select origin from fact_serving_runs) group by origin
@@ -176,10 +175,7 @@ def _built(connection: Connection) -> dict[str, _Built]:
                 count(*) filter (reason = 'OUT_OF_SCOPE') as out_of_scope
             from rejected_rows semi join latest using (source, load_id, input) group by source
         ),
-        gaps as (
-            select source, count(distinct board) as boards
-            from {"history_gaps" if has_gaps else "(from dim_boards limit 0)"} group by source
-        )
+        gaps as (select source, count(distinct board) as boards from history_gaps group by source)
         select source, load_ids, coalesce(columns('^(runs|rejected|out_of_scope|boards)$'), 0)
         from loads left join runs using (source) left join rejects using (source) left join gaps using (source)
         """

@@ -13,14 +13,11 @@ import pyarrow.parquet as pq
 import pytest
 
 from tests import given
-from tests.kwh import ROOT, Kwh
+from tests.kwh import ROOT, Kwh, read_report
 from tests.upstream import Upstream
 from warehouse.build import public_build
-from warehouse.build.models import published_macros
-from warehouse.core.older import ADDED_COLUMNS, ADDED_TABLES
 from warehouse.errors import WarehouseError
 from warehouse.report import write_report
-from warehouse.report.read import read_report
 from warehouse.rights import PRIVATE, UNLICENSED, UNRECORDED
 from warehouse.snapshots.export import export, scheduled_snapshot
 from warehouse.snapshots.tables import without_local_paths
@@ -29,7 +26,7 @@ from warehouse.status import statuses
 NOW = datetime.now(UTC)
 FIRST_FORMAT = ROOT / "tests" / "formats" / "1" / "snapshots"
 OWN_CODE = "import triton  # HUSH_CODE\n"
-ADDED_LATER = ("board_caveats", "dim_metrics", "timings", "canonical_cases", "notes", "failures")
+
 # Whatever must not be passed on has one of these in it.
 MARKERS = ("HUSH", "OFFSITE", "LOCALPATH", "SOL_AUTHOR", hashlib.sha256(OWN_CODE.encode()).hexdigest())
 
@@ -106,11 +103,10 @@ def older(mixed, whole, tmp_path_factory):
     home = Kwh(tmp_path_factory.mktemp("older"))
     shutil.copytree(mixed.home.raw, home.home.raw)
     with duckdb.connect(home.home.database) as connection:
-        for path in whole.path.glob("*.parquet"):
-            if path.stem.partition(".")[0] not in (*ADDED_TABLES, *ADDED_LATER):
-                added = f"exclude ({', '.join(ADDED_COLUMNS[path.stem])})" if path.stem in ADDED_COLUMNS else ""
-                connection.execute(f"create table {path.stem} as select * {added} from read_parquet(?)", [str(path)])
-        connection.execute(published_macros())
+        for first in (ROOT / "tests" / "formats" / "1" / "snapshots").glob("*/*.parquet"):
+            if (path := whole.path / first.name).exists():
+                kept = ", ".join(f'"{name}"' for name in connection.read_parquet(str(first)).columns)
+                connection.execute(f"create table {path.stem} as select {kept} from read_parquet(?)", [str(path)])
         connection.execute("create macro standings_at(t) as table from standings")
     return home
 

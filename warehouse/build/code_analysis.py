@@ -1,11 +1,12 @@
 """What landed code is written in. Each of raw's code files is a part, and so is analysed once."""
 
 from warehouse.build.fingerprints import analysis_fingerprint
-from warehouse.build.models import read_model, sql_path
+from warehouse.build.models import read_model
 from warehouse.build.schemas import STAGED
 from warehouse.build.session import BuildContext
 from warehouse.build.state import State
 from warehouse.core.database import Connection, parquet_paths
+from warehouse.core.sql_files import sql_path
 from warehouse.ingest.raw.history import History
 from warehouse.ingest.raw.loads import Load
 

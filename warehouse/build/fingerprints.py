@@ -11,9 +11,9 @@ from pathlib import Path
 
 import duckdb
 
-from warehouse.build.models import PACKAGE, sql_path
 from warehouse.build.source_sql import macro_folders, own_models, reference_folders, sql_folder
 from warehouse.core import disk
+from warehouse.core.sql_files import PACKAGE, sql_path
 from warehouse.core.version import __version__
 from warehouse.sources import SOURCES
 from warehouse.sources.source import Source
@@ -60,7 +60,7 @@ def state_fingerprint() -> str:
 
 def engine_fingerprint() -> str:
     """What every model of the marts depends on. When it changes, they are built into an empty file."""
-    return code_fingerprint("macros", "reference", "schemas", "raw", "columns.toml")
+    return code_fingerprint("macros", "reference", "schemas", "raw", "columns.toml", "published.json")
 
 
 def build_fingerprint() -> str:

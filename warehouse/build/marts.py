@@ -9,17 +9,7 @@ from warehouse.build.cache import key_of
 from warehouse.build.fingerprints import build_fingerprint, fingerprint
 from warehouse.build.headers import CHECKS, INTERMEDIATE, MARTS, check_headers
 from warehouse.build.instance import WORK, use
-from warehouse.build.models import (
-    INTERNAL,
-    Model,
-    create_macro,
-    dependencies,
-    in_order,
-    names_read,
-    published_macros,
-    read_models,
-    sql_path,
-)
+from warehouse.build.models import INTERNAL, Model, create_macro, dependencies, in_order, names_read, read_models
 from warehouse.build.partitions import PARTS, refresh_partitions
 from warehouse.build.schemas import create_staging_tables
 from warehouse.build.session import (
@@ -36,6 +26,8 @@ from warehouse.build.staging import declared
 from warehouse.build.staging_models import LASTING
 from warehouse.build.state import WHOLE, Changes, Part, State
 from warehouse.core.database import Connection, attach, column, identifier, literal
+from warehouse.core.sql_files import sql_path
+from warehouse.kernels.macros import published_macros
 from warehouse.sources import SOURCES
 
 MADE_BY = f"{INTERNAL}.made_by"
@@ -82,6 +74,8 @@ def assemble(context: BuildContext, draft: Path, staged: Mapping[str, Path]) -> 
                 connection.execute(f"create schema {INTERNAL}; {published_macros()}")
                 connection.execute(f"create table {STATE} as from {WORK}.state")
                 connection.execute(f"create table {MADE_BY} (code varchar, reads varchar)")
+                published = literal(sql_path("published.json").read_text("utf-8"))
+                connection.execute(f"create table {INTERNAL}.published_columns as select {published} as text")
             marts = _Marts(context, connection, inputs)
             marts.note_stagings(staged)
         marts.build()

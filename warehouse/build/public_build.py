@@ -12,10 +12,11 @@ from warehouse.build.cache import Cache
 from warehouse.build.last_build import last_build
 from warehouse.build.loss import built_loads
 from warehouse.build.marts import assemble
+from warehouse.build.older import open_database
 from warehouse.build.own_models import build_own_models
 from warehouse.build.session import BuildContext
 from warehouse.build.staging import staged
-from warehouse.core.database import Connection, column, open_warehouse, rows
+from warehouse.core.database import Connection, column, rows
 from warehouse.core.progress import Progress
 from warehouse.errors import WarehouseError
 from warehouse.home import Home
@@ -46,7 +47,7 @@ class Unwanted:
 
 def connect_without(unwanted: Unwanted, home: Home, work: Path, progress: Progress) -> Connection:
     """A connection to the warehouse of `home_without`."""
-    connection = open_warehouse(home_without(unwanted, home, work, progress))
+    connection = open_database(home_without(unwanted, home, work, progress))
     # Asked of the very connection that will be read, since a build may have replaced the file meanwhile.
     if unwanted.found_in(connection):
         connection.close()
@@ -62,7 +63,7 @@ def home_without(unwanted: Unwanted, home: Home, work: Path, progress: Progress)
 
     Only the parts that those rows touch are worked out again. Nothing is written outside `work`.
     """
-    with open_warehouse(home) as connection:
+    with open_database(home) as connection:
         touched = unwanted.found_in(connection)
     if not touched:
         return home

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from warehouse.build.models import sql_path
 from warehouse.build.record_changes import INDEX, first_record_id
 from warehouse.build.session import append_rows
 from warehouse.core.database import Connection
+from warehouse.core.sql_files import sql_path
 from warehouse.ingest.raw.history import History, Version, public_upstreams, table_file
 from warehouse.sources.source import Source
 

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from warehouse.build.fingerprints import index_fingerprint
-from warehouse.build.models import sql_path
 from warehouse.build.record_changes import INDEX, Changes, LatestRecord, Seen, compare, first_record_id
 from warehouse.build.session import DRAFT, BuildContext, append_rows, create_table
 from warehouse.build.source_sql import own_models
 from warehouse.build.table_index import TableIndexer
 from warehouse.core import limits
 from warehouse.core.database import Connection, attach, column
+from warehouse.core.sql_files import sql_path
 from warehouse.ingest.raw.documents import DocumentReader
 from warehouse.ingest.raw.history import Version
 from warehouse.ingest.raw.loads import Load

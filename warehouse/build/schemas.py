@@ -3,8 +3,9 @@
 import difflib
 from collections.abc import Collection, Mapping
 
-from warehouse.build.models import Model, models_in, sql_path
+from warehouse.build.models import Model, models_in
 from warehouse.core.database import Connection, identifier
+from warehouse.core.sql_files import sql_path
 
 STAGED = "staged"
 TIMINGS = "timings"

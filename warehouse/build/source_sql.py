@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from warehouse.build.models import Model, models_in, sql_path
+from warehouse.build.models import Model, models_in
+from warehouse.core.sql_files import sql_path
 from warehouse.sources.source import Source
 
 

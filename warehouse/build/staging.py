@@ -7,7 +7,6 @@ from pathlib import Path
 
 from warehouse.build.code_analysis import analysed
 from warehouse.build.fingerprints import fingerprint, staging_fingerprint, state_fingerprint
-from warehouse.build.models import sql_path
 from warehouse.build.raw_tables import open_raw
 from warehouse.build.record_changes import INDEX
 from warehouse.build.record_index import updated_index
@@ -15,6 +14,7 @@ from warehouse.build.schemas import STAGED
 from warehouse.build.session import DRAFT, BuildContext, append_rows
 from warehouse.build.staging_models import reused_tables, run_models
 from warehouse.core.database import Connection, Row, attach, rows
+from warehouse.core.sql_files import sql_path
 from warehouse.ingest.raw.history import History, public_upstreams, versions_of
 from warehouse.ingest.raw.loads import Input, Load
 from warehouse.sources.source import Source

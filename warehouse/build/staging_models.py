@@ -6,7 +6,7 @@ from warehouse.build import timings
 from warehouse.build.accounting import account_for
 from warehouse.build.fingerprints import staging_fingerprint
 from warehouse.build.headers import CHECKS, STAGING, check_headers
-from warehouse.build.models import Model, dependencies, names_read, read_model, read_models, sql_path
+from warehouse.build.models import Model, dependencies, names_read, read_model, read_models
 from warehouse.build.raw_tables import RawTables
 from warehouse.build.record_changes import INDEX
 from warehouse.build.schemas import (
@@ -23,6 +23,7 @@ from warehouse.build.session import BuildContext, ModelError, create_table, join
 from warehouse.build.source_sql import all_models, own_models, sql_folder
 from warehouse.build.state import WHOLE, State
 from warehouse.core.database import Connection, column, identifier
+from warehouse.core.sql_files import sql_path
 from warehouse.errors import ContractError
 from warehouse.sources.source import Source
 

@@ -5,12 +5,13 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from warehouse.build.accounting import account_for
 from warehouse.build.fingerprints import staging_fingerprint
-from warehouse.build.models import Model, names_read, read_model, sql_path
+from warehouse.build.models import Model, names_read, read_model
 from warehouse.build.raw_tables import RawTables
 from warehouse.build.schemas import STAGED, TIMINGS, check_columns, columns_of
 from warehouse.build.session import BuildContext, ModelError, create_table, repeated_key
 from warehouse.build.state import State
 from warehouse.core.database import Connection, Row, column, identifier, literal, rows
+from warehouse.core.sql_files import sql_path
 
 BATCH_ROWS = 500_000
 BATCH_FILES = 100

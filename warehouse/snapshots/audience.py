@@ -3,10 +3,11 @@
 from enum import Enum
 from pathlib import Path
 
+from warehouse.build.older import open_database
 from warehouse.build.public_build import Unwanted, connect_without
-from warehouse.core.database import Connection, column, open_warehouse, rows
+from warehouse.core.database import Connection, column, rows
 from warehouse.core.progress import Progress
-from warehouse.core.units import counted
+from warehouse.core.wording import counted
 from warehouse.errors import UsageError
 from warehouse.home import Home
 from warehouse.sources.source import OWN
@@ -31,7 +32,7 @@ class Audience(Enum):
     def connect(self, home: Home, work: Path, progress: Progress) -> Connection:
         """Its reader must still keep to `sources`."""
         if self is Audience.OWNER:
-            return open_warehouse(home)
+            return open_database(home)
         return connect_without(Unwanted(unlicensed_boards=self is Audience.ANYONE), home, work, progress)
 
     def sources(self, connection: Connection) -> list[str]:

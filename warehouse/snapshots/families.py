@@ -10,7 +10,7 @@ from warehouse.build.marts import MADE_BY
 from warehouse.build.models import Model
 from warehouse.core.database import Connection, column, literal, rows
 from warehouse.core.progress import Progress
-from warehouse.core.vocabulary import FAMILIES
+from warehouse.kernels.families import FAMILIES
 from warehouse.snapshots.previous import Previous
 from warehouse.snapshots.tables import Table, columns_of, in_key_order, write_rows
 

@@ -19,6 +19,7 @@ from warehouse.errors import WarehouseError, first_line
 from warehouse.snapshots.previous import Previous
 from warehouse.snapshots.read import open_files
 from warehouse.snapshots.tables import Column, Table, copy_rows
+from warehouse.snapshots.views import add_views
 
 
 def write_own_models(
@@ -45,6 +46,7 @@ def write_from_files(
         files.setdefault(table.part_of or table.name, []).append(previous.local_copy(table.path))
     written = []
     with open_files(files) as connection:
+        add_views(connection, files)
         limit_resources(connection, settings, folder.with_name("model-spill"))
         folders = ", ".join({literal(path.parent) for paths in files.values() for path in paths})
         connection.execute(f"set allowed_directories = [{folders}]; set enable_external_access = false")

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
-from warehouse.build.models import published_macros
-from warehouse.core.database import Connection, identifier, parquet_paths, scratch_connection
-from warehouse.core.older import ADDED_COLUMNS, ADDED_TABLES
+from warehouse.build.older import STAND_INS, Note, adapt
+from warehouse.core.database import Connection, column, identifier, parquet_paths, scratch_connection
 from warehouse.core.progress import SILENT, Progress
+from warehouse.kernels.macros import published_macros
 from warehouse.snapshots import PACKAGE, PACKAGE_CHECKSUM, VIEWS
 from warehouse.snapshots.package import checksum_line
 from warehouse.snapshots.store import StorePath
@@ -37,32 +37,24 @@ def verify(location: str | Path, progress: Progress = SILENT) -> tuple[str, list
     return str(store), problems
 
 
-def open_snapshot(folder: Path) -> Connection:
+def open_snapshot(folder: Path, note: Note) -> Connection:
     """Views over a local snapshot's files, with the views and macros that are not exported."""
-    store = StorePath.at(folder).snapshot()
-    files = defaultdict(list)
+    store, files, columns = StorePath.at(folder).snapshot(), defaultdict(list), {}
     for resource in store.package()["resources"]:
         if "split_of" not in resource:
-            files[resource.get("part_of", resource["name"])].append(Path(store.path) / resource["path"])
-    return open_files(files)
+            files[table := resource.get("part_of", resource["name"])].append(Path(store.path) / resource["path"])
+            columns[table] = [field["name"] for field in resource["schema"]["fields"]]
+    connection = open_files(files)
+    if lacking := adapt(connection, "memory", columns, STAND_INS):
+        note(f"An older version wrote this snapshot. {lacking} Export a newer one.")
+    add_views(connection, column(connection, "show tables"))
+    return connection
 
 
 def open_files(files: Mapping[str, list[Path]]) -> Connection:
     connection = scratch_connection()
     connection.execute(published_macros())
     for name, paths in files.items():
-        _open_files(connection, name, paths)
-    names = set(files)
-    for name in ADDED_TABLES.keys() - names:
-        columns = ", ".join(f"null::{kind} as {column}" for column, kind in ADDED_TABLES[name].items())
-        connection.execute(f"create view {name} as select {columns} limit 0")
-        names.add(name)
-    add_views(connection, names)
+        file = f"read_parquet({parquet_paths(paths)}, hive_partitioning = false)"
+        connection.execute(f"create view {identifier(name)} as from {file}")
     return connection
-
-
-def _open_files(connection: Connection, name: str, paths: list[Path]) -> None:
-    file = f"read_parquet({parquet_paths(paths)}, hive_partitioning = false)"
-    stored = connection.sql(f"from {file}").columns if name in ADDED_COLUMNS else []
-    added = [f"{value} as {column}" for column, value in ADDED_COLUMNS.get(name, {}).items() if column not in stored]
-    connection.execute(f"create view {identifier(name)} as select {', '.join(['*', *added])} from {file}")

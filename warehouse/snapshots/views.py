@@ -6,8 +6,9 @@ from collections.abc import Collection, Sequence
 
 import duckdb
 
-from warehouse.build.models import INTERNAL, dependencies, macro_statement, published_macros, read_models
+from warehouse.build.models import INTERNAL, dependencies, macro_statement, read_models
 from warehouse.core.database import Connection, identifier, literal, scratch_connection
+from warehouse.kernels.macros import published_macros
 from warehouse.snapshots.tables import Table
 
 HEADER = """\
