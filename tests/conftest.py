@@ -13,7 +13,8 @@ from filelock import FileLock
 from tests.kwh import COMMAND, Kwh
 from tests.upstream import Upstream
 from tests.webhook import Webhook
-from warehouse.build import marts, models
+from warehouse.build import marts
+from warehouse.core import sql_files
 
 # Port 1 on loopback refuses at once, so a source that a test forgot to point somewhere never reaches its real host.
 NOWHERE = "http://127.0.0.1:1"
@@ -75,8 +76,8 @@ def kwh(tmp_path):
 @pytest.fixture
 def sql(tmp_path, monkeypatch):
     """A copy of sql/ that the build uses instead."""
-    copy = shutil.copytree(models.SQL, tmp_path / "sql")
-    monkeypatch.setattr(models, "SQL", copy)
+    copy = shutil.copytree(sql_files.SQL, tmp_path / "sql")
+    monkeypatch.setattr(sql_files, "SQL", copy)
     return copy
 
 
@@ -132,11 +133,11 @@ def from_an_empty_warehouse(tmp_path_factory):
 
     One with `fresh=True`, with other SQL or in another process starts from nothing.
     """
-    folder, real_sql = tmp_path_factory.mktemp("empty"), models.SQL
+    folder, real_sql = tmp_path_factory.mktemp("empty"), sql_files.SQL
     empty = folder / "empty.duckdb"
 
     def assemble(context, draft, staged):
-        if not (draft.exists() or context.cache.is_fresh) and real_sql == models.SQL:
+        if not (draft.exists() or context.cache.is_fresh) and real_sql == sql_files.SQL:
             if not empty.exists():
                 marts.assemble(replace(context, cpu_seconds={}), empty, {})
             shutil.copyfile(empty, draft)

@@ -5,7 +5,7 @@ import json
 import os
 import subprocess
 import sys
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import closing, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -16,7 +16,10 @@ import pytest
 import warehouse
 from warehouse import cli, pipeline
 from warehouse.core.database import column, rows
+from warehouse.core.progress import SILENT
 from warehouse.home import Home
+from warehouse.report.read import reports
+from warehouse.snapshots.audience import Audience
 from warehouse.status import statuses
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -36,6 +39,11 @@ LOAD_COLUMNS = (
 def rest_slow(cases):
     """The first of several costly cases of one rule runs by default, and the others with `-m slow`."""
     return [pytest.param(*case, marks=[pytest.mark.slow] * bool(number)) for number, case in enumerate(cases)]
+
+
+def read_report(home, now, audience=Audience.OTHERS):
+    with closing(reports(home, now, audience, SILENT)) as each:
+        return next(each)
 
 
 @dataclass

@@ -8,13 +8,14 @@ from warehouse import pipeline
 from warehouse.build import plausibility
 from warehouse.build.cache import Cache
 from warehouse.build.marts import assemble
-from warehouse.build.models import read_model, sql_path
+from warehouse.build.models import read_model
 from warehouse.build.schemas import STAGED, TIMINGS, fillable_tables
 from warehouse.build.session import BuildContext
 from warehouse.build.staging import staged
 from warehouse.core.database import Row, attach, column, open_warehouse, rows
 from warehouse.core.progress import SILENT, Progress
 from warehouse.core.settings import Settings
+from warehouse.core.sql_files import sql_path
 from warehouse.errors import UsageError, WarehouseError
 from warehouse.home import Home
 from warehouse.ingest.fetch.http import Http

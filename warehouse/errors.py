@@ -1,5 +1,12 @@
 """Failures that a user can act on. Each message names the cause and, where there is one, the next step."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class WarehouseWarning(UserWarning):
+    """A note on an answer, as Python gets it."""
+
 
 class WarehouseError(Exception):
     """Shown as a message, with exit status 1."""
@@ -31,6 +38,15 @@ class ShrunkError(HeldError):
 
 class EmptiedError(WarehouseError):
     """An upstream, or a part of it that had rows, has none."""
+
+
+@contextmanager
+def naming(file: object) -> Iterator[None]:
+    """Puts a file's name in front of what is wrong with it."""
+    try:
+        yield
+    except (BadInputError, UsageError) as error:
+        raise type(error)(f"{file}: {error}") from None
 
 
 def first_line(error: BaseException) -> str:

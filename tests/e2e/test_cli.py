@@ -17,7 +17,7 @@ from typer.testing import CliRunner
 import warehouse
 from tests.given import submission
 from warehouse.cli import app
-from warehouse.cli.output import TerminalProgress
+from warehouse.cli.progress import TerminalProgress
 from warehouse.errors import WarehouseError
 from warehouse.sources import SOURCES
 from warehouse.sources.registry import load_settings
@@ -120,7 +120,7 @@ def test_a_wrong_call_exits_2_and_a_missing_warehouse_1(kwh):
 
 
 def test_every_command_has_examples_in_its_help():
-    names = [command.callback.__name__ for command in app.registered_commands]
+    names = [command.name for command in app.registered_commands]
     assert "refresh" in names
     for name in names:
         assert f"kwh {name}" in CliRunner().invoke(app, [name, "--help"]).output.partition("Examples:")[2]
@@ -192,7 +192,7 @@ def test_a_mistake_in_the_settings_is_named(kwh, text, cause):
 
 def test_without_a_terminal_only_a_long_task_tells_its_progress(capsys, monkeypatch):
     clock = [0]
-    monkeypatch.setattr("warehouse.cli.output.monotonic", lambda: clock[0])
+    monkeypatch.setattr("warehouse.cli.progress.monotonic", lambda: clock[0])
     for seconds in TerminalProgress(logs_long_tasks=True).track("Reading files", [1, 5, 1, 1]):
         clock[0] += seconds
     assert capsys.readouterr().err == "Reading files: 50%\n"

@@ -5,11 +5,12 @@ import os
 
 import pytest
 from mcp import Client, StdioServerParameters
+from mcp.server.mcpserver.exceptions import ToolError
 
 import warehouse
 from tests.sweeps import gemm, table, write
 from warehouse.mcp import access
-from warehouse.mcp.server import Tools
+from warehouse.mcp.server import as_tool, sql
 from warehouse.workloads.sample import CONFIG
 
 SHAPE = {"operation": "gemm", "gpu": "h100", "dtype": "bf16", "axes": {"m": 100, "n": 4096, "k": 4096}}
@@ -43,7 +44,7 @@ def test_every_tool_answers_with_ranges_and_terms_and_sql_reaches_no_file(demo, 
         assert (await ask("show", id="kernelbot:3700"))["rows"][0]["board"] == "amd-fp8-mm"
         assert (await ask("model", config=CONFIG, gpu="h100"))["rows"][0]["fits"]
         assert {row["rank"] for row in (await ask("leaderboard", board="matmul_v2", limit=2))["rows"]} == {1, 2}
-        assert "gemm" in [row["name"] for row in (await ask("list"))["rows"]]
+        assert "gemm" in [row["name"] for row in (await ask("list", kind="operations"))["rows"]]
         many = await ask("sql", query="from range(1000000000)")
         assert (len(many["rows"]), many["is_cut"]) == (200, True)
         assert (await ask("sql", **OWN))["rows"][0]["own"] > 0
@@ -64,6 +65,9 @@ def test_a_new_build_is_seen_without_a_restart_and_its_private_rows_are_not(kwh,
         kwh.land("aiconfigurator", write(tmp_path / "files", table("gemm", gemm(64, 0.02))), mirror=True)
         warehouse.add(mine, project="mine", commit="c1", home=kwh.path)
         assert (await ask("sql", query="select operation from timings"))["rows"] == [{"operation": "gemm"}]
+        for tool in ("regressions", "history"):
+            assert await ask(tool, project="mine") == (refusal := await ask(tool, project="never added"))
+            assert "--include-private" in refusal
         assert "does not run stats()" in await ask("sql", query="select stats(library) from dim_slices")
 
     talk(kwh, conversation)
@@ -72,5 +76,7 @@ def test_a_new_build_is_seen_without_a_restart_and_its_private_rows_are_not(kwh,
 
 def test_a_question_that_takes_too_long_is_stopped(demo, tmp_path, monkeypatch):
     monkeypatch.setattr(access, "MOST_SECONDS", 0.2)
-    with pytest.raises(warehouse.WarehouseError, match=r"stopped after 0\.2 s"):
-        Tools(access.Access(demo.home, tmp_path, True)).sql("select sum(hash(range)) from range(1000000000000)")
+    with pytest.raises(ToolError, match=r"stopped after 0\.2 s"):
+        as_tool(access.Access(demo.home, tmp_path, True), sql)(
+            query="select sum(hash(range)) from range(10000000000000)"
+        )

@@ -100,10 +100,10 @@ def test_records_tell_a_first_run_and_a_lucky_rerun_from_an_improvement(contest)
 
 def test_a_lead_is_judged_by_reported_deviations_and_not_by_one_repeat(contest):
     assert contest.tuples(f"select verdict, round(gap, 3), round(noise, 3) from leads where {H100}") == [
-        ("unknown", 0.026, None)
+        ("within_noise", 0.026, 0.05)
     ]
     verdicts = contest.mapping("select latency_ns, verdict from leads where board in ('amd-fp8-mm', 'vectoradd_v2')")
-    assert verdicts == {50_000: "within_noise", 80_000: "beyond_noise", 10_000: "unknown"}
+    assert verdicts == {50_000: "within_noise", 80_000: "beyond_noise", 10_000: "beyond_noise"}
 
 
 def test_floors_exist_only_where_they_are_sound(contest):
@@ -253,7 +253,7 @@ def test_find_gives_the_exact_shape_or_says_that_it_is_the_nearest(contest):
 
 def test_compare_gives_a_ratio_only_inside_a_cohort(contest):
     answer = contest.run("compare", "kernelbot:4", "kernelbot:6", "--diff").out
-    assert "kernelbot:4 is 1.026× as fast as kernelbot:6: noise unknown." in answer
+    assert "kernelbot:4 is 1.026× as fast as kernelbot:6: within the noise." in answer
     assert "-x = 1\n+x = 2\n" in answer
     apart = contest.run("compare", "kernelbot:2/H100", "kernelbot:2/B200", "--format", "json").json
     assert (apart["verdict"], list(apart["differences"])) == ("not comparable", ["environment"])

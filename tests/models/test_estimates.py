@@ -64,7 +64,7 @@ def test_each_library_answers_at_its_newest_version_with_what_it_rests_on(home):
     assert [point["axes"]["m"] for point in found["sglang"]["rests_on"]] == [512, 1024]
     assert by_library(home, "gemm", "m=768", *SHAPE, "--version", "0.9")["vllm"]["version"] == "0.9"
     printed = home.run("estimate", "gemm", "m=768", *SHAPE).out
-    assert "The ranges of sglang and trtllm overlap" in printed and "Assumed batch=1." in printed
+    assert "sglang and trtllm tie" in printed and "Assumed batch=1." in printed
 
 
 def test_a_spike_is_estimated_from_its_neighbours(home):
@@ -147,7 +147,7 @@ def test_find_leads_with_the_estimate_and_keeps_it_out_of_its_rows(home):
 
 
 def test_rank_sets_timings_of_no_board_against_the_best_library(home, tmp_path):
-    rows = [(768, true_ms(768) * 0.8), (256, 1), (4096, 0.001), (10**6, 1)]
+    rows = [(768, true_ms(768) * 0.8), (256, 1), (4096, 0.001), (10**6, 1000)]
     lines = [f"gemm,{m},4096,4096,{ms},ms" for m, ms in rows]
     (file := tmp_path / "mine.csv").write_text("\n".join(["operation,m,n,k,value,unit", *lines]))
     done = home.run("rank", file, "--gpu", "H200", "--dtype", "bf16", "-f", "json")

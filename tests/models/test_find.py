@@ -10,8 +10,8 @@ import pytest
 from tests import given
 from tests.kwh import Kwh
 from tests.sweeps import A100, AIC, AITER, CUDNN, gemm, sheet, table, training, tuned
-from warehouse.build.models import sql_path
 from warehouse.core.database import scratch_connection
+from warehouse.kernels.macros import load_macros
 from warehouse.snapshots.export import export
 from warehouse.snapshots.read import verify
 
@@ -84,8 +84,7 @@ def test_throughput_follows_the_formulas_where_one_is_safe(home):
 
 def test_scored_pairs_equal_a_count_of_them():
     chance, connection = random.Random(0), scratch_connection()
-    for path in sorted(sql_path("macros").glob("*.sql")):
-        connection.execute(path.read_text())
+    load_macros(connection, "75_work")
     for _ in range(40):
         q, window = chance.randint(1, 9), chance.choice([None, 1, 3, 8, 40])
         kv = q + chance.choice([0, 2, 11])
@@ -166,7 +165,8 @@ def test_a_plot_has_a_line_for_each_library(home, tmp_path):
 def test_comparisons_go_by_the_shapes_that_were_timed_alike(home):
     (versions,) = home.rows("from compare_versions('vllm', '1.0', '2.0')")
     assert versions["geomean_speedup"] == pytest.approx((0.54 / 0.53 * 0.125 / 0.4) ** 0.5)
-    assert (versions["shapes"], versions["b_faster"]) == (2, 1) and "m=1024" in versions["worst_shape"]
+    assert (versions["shapes"], versions["a_faster"], versions["b_faster"]) == (2, 1, 0)  # A gain of 2% is a tie.
+    assert "m=1024" in versions["worst_shape"]
     libraries = home.tuples("select dtype, geomean_speedup from compare_libraries('trtllm', 'vLLM')")
     assert libraries == [("bf16", pytest.approx((0.514082 / 0.53 * 0.5) ** 0.5))]
     assert home.tuples("select shapes, geomean_speedup, not_compared from compare_libraries('sglang', 'vllm')") == [

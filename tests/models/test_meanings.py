@@ -7,9 +7,9 @@ import pytest
 
 from tests.kwh import Kwh
 from tests.sweeps import AIC_ROOT, H200, gemm, table, write
-from warehouse.build.models import sql_path
 from warehouse.connection import connect
 from warehouse.core.database import column, scratch_connection
+from warehouse.kernels.macros import load_macros
 from warehouse.projects.adding import add_note
 from warehouse.report.libraries import library_panels
 from warehouse.snapshots.export import export
@@ -163,7 +163,7 @@ def test_sglangs_wide_heads_have_narrower_values_and_its_long_window_is_a_chunk(
 def test_a_chunked_query_sees_only_its_own_chunk():
     cases = [(q, kv, chunk) for q, kv, chunk in product(range(1, 10), range(1, 10), (1, 3, 4, 20)) if q <= kv]
     with scratch_connection() as connection:
-        connection.execute("".join(path.read_text() for path in sorted(sql_path("macros").glob("*.sql"))))
+        load_macros(connection, "75_work")
         query = "select scored_pairs(c[1], c[2], 'chunked', c[3]) from unnest(?::bigint[][]) as cases(c)"
         found = column(connection, query, [list(map(list, cases))])
     assert found == [sum(at % chunk + 1 for at in range(kv - q, kv)) for q, kv, chunk in cases]

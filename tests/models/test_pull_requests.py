@@ -7,11 +7,10 @@ from datetime import UTC, datetime
 import pytest
 
 import warehouse
-from tests.kwh import Kwh
+from tests.kwh import Kwh, read_report
 from tests.repository import Repository
 from warehouse.alerts.projects import news
 from warehouse.projects.adding import add_results
-from warehouse.report.read import read_report
 from warehouse.snapshots.audience import Audience
 from warehouse.sources.local.case import Options
 

@@ -74,7 +74,7 @@ def test_an_upgrade_of_any_file_outdates_what_was_staged(tmp_path):
             file.write("\n")
         return subprocess.check_output([sys.executable, "-c", FINGERPRINTS], cwd=tmp_path, text=True).split()
 
-    helpers = ("sources/fields.py", "core/vocabulary.py", "core/version.py", "a_new_module.py")
+    helpers = ("sources/fields.py", "kernels/families.py", "core/version.py", "a_new_module.py")
     stagings, indexes = zip(*(after_editing(f"warehouse/{name}") for name in helpers), strict=True)
     assert len(set(stagings)) == len(set(indexes)) == len(helpers)
     assert after_editing("sql/staging/sol/gaps.sql")[0] == stagings[-1]

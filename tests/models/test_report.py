@@ -7,7 +7,7 @@ import pytest
 
 from tests import given
 from tests.browser import launched
-from tests.kwh import Kwh
+from tests.kwh import Kwh, read_report
 from tests.sweeps import gemm, table, write
 from warehouse import journal, report
 from warehouse.journal import Outcome
@@ -95,7 +95,7 @@ def test_real_rows_are_not_called_made_up_and_restricted_ones_are_pointed_out(pa
 
 def test_a_snapshot_reports_the_same_boards_as_its_warehouse_and_remembers_being_the_demo(demo, tmp_path):
     snapshot = Kwh(export(demo.home, tmp_path))
-    ours, theirs = read.read_report(demo.home, NOW), read.read_report(snapshot.home, NOW)
+    ours, theirs = read_report(demo.home, NOW), read_report(snapshot.home, NOW)
     assert [source.boards for source in theirs.sources] == [source.boards for source in ours.sources]
     assert (theirs.is_snapshot, theirs.is_demo) == (True, True)
     write_report(snapshot.home, tmp_path / "report.html", NOW)
@@ -190,9 +190,9 @@ def test_a_per_shape_board_draws_only_its_most_contested_shape_and_names_it(brow
     assert "8 cohorts. All their leads: 1 beyond noise, 0 within, 7 unknown" in browser.texts(f"{shapes} h4")[2]
 
 
-def test_headroom_names_its_bound_and_a_lead_without_repeats_has_unknown_noise(browser, page):
+def test_headroom_names_its_bound_and_a_lead_without_repeats_has_the_default_noise(browser, page):
     cells = browser.open(page).unfold().each(f"{board('kernel_1', 'sol')} .leads td", "e.innerText.trim()")
-    assert cells[2:] == ["user 2", "500 µs", "20%", "noise unknown", "2.5×\npublished bound 200 µs"]
+    assert cells[2:] == ["user 2", "500 µs", "20%", "beyond noise\nnoise 5%", "2.5×\npublished bound 200 µs"]
 
 
 def test_a_flag_comes_with_its_numbers_and_accuses_nobody(browser, page):

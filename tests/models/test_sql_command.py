@@ -5,7 +5,7 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from warehouse.cli.app import app
+from warehouse.cli import app
 from warehouse.errors import WarehouseError
 
 COPY = "copy (select 1) to 'mine.csv'"

@@ -15,8 +15,9 @@ from tests.given import site_board, submission
 from tests.kwh import ROOT, rest_slow
 from warehouse import journal, pipeline
 from warehouse.build import models
+from warehouse.core import sql_files
 from warehouse.core.database import scratch_connection
-from warehouse.dictionary import data_dictionary
+from warehouse.dictionary import data_dictionary, published_columns
 from warehouse.errors import WarehouseError
 from warehouse.sources.registry import BUILT_IN, source_names
 
@@ -88,7 +89,7 @@ def test_a_signal_stops_a_long_model_at_once_and_is_not_recorded_as_a_failure(up
     endless = "select count(*) from range(10_000_000_000_000) where hash(range) = 1"
     (sql / "checks" / "marts" / "a.sql").write_text(f"-- fail: It ends.\ncopy (select 1) to '{started}';\n{endless}")
     upstream.add(submission(1))
-    with_copy = f"from warehouse import models; models.SQL = type(models.SQL)({str(sql)!r})"
+    with_copy = f"from warehouse.core import sql_files as s; s.SQL = type(s.SQL)({str(sql)!r})"
     program = f"{with_copy}; from warehouse.cli import main; main()"
     process = subprocess.Popen([sys.executable, "-c", program, "--home", kwh.path, "refresh", "sol"])
     try:
@@ -122,31 +123,32 @@ def test_every_published_table_and_column_has_a_comment(demo):
 
 
 def test_the_data_dictionary_is_current(demo):
-    assert (ROOT / "docs" / "data-dictionary.md").read_text() == data_dictionary(demo.home), (
-        "Run: python -m warehouse.dictionary > docs/data-dictionary.md"
-    )
+    advice = "Run: python -m warehouse.dictionary"
+    assert (ROOT / "docs" / "data-dictionary.md").read_text() == data_dictionary(demo.home), advice
+    assert (ROOT / "sql" / "published.json").read_text() == published_columns(demo.home), advice
 
 
 def test_marts_name_no_source_and_every_source_has_its_staging():
-    shared = [models.SQL / folder for folder in ("intermediate", "marts", "checks", "timings", "raw")]
-    shared += [models.PACKAGE / folder for folder in ("answers", "publish/report", "publish/snapshots", "build")]
+    shared = [sql_files.SQL / folder for folder in ("intermediate", "marts", "checks", "timings", "raw")]
+    shared += [sql_files.PACKAGE / folder for folder in ("api", "timings", "report", "snapshots", "build")]
     files = [path for root in shared for path in [root, *root.rglob("*")] if path.suffix in (".sql", ".py", ".html")]
-    for path in files:
+    # Only what stands in for the columns that old releases lack may name the few sources that they knew.
+    for path in (path for path in files if path.name != "older.py"):
         code = re.sub(r'--.*|# .*|"""[^\n]*"""', "", path.read_text())
         assert not re.search(rf"""(?i)['"(]({"|".join(source_names(None))})(?!_score|_name)[^a-z]""", code), path
-    assert {path.name for path in (models.SQL / "staging").iterdir()} == set(BUILT_IN)
+    assert {path.name for path in (sql_files.SQL / "staging").iterdir()} == set(BUILT_IN)
 
 
 def test_every_table_that_a_model_reads_is_a_model_or_is_described():
-    guide = (models.SQL / "README.md").read_text()
+    guide = (sql_files.SQL / "README.md").read_text()
     schemas = {f"staged_{name}" for name in models.read_models("schemas")}
-    folders = [[folder] for folder in (models.SQL / "staging").iterdir()] + [["intermediate", "marts"], ["timings"]]
+    folders = [[folder] for folder in (sql_files.SQL / "staging").iterdir()] + [["intermediate", "marts"], ["timings"]]
     with scratch_connection() as connection:
         for own in folders:
             found = models.models_in(
-                p for f in own for p in (models.SQL / f).rglob("*.sql") if p.parent.name != "macros"
+                p for f in own for p in (sql_files.SQL / f).rglob("*.sql") if p.parent.name != "macros"
             )
-            text = guide + "".join(path.read_text() for f in own for path in (models.SQL / f).glob("README.md"))
+            text = guide + "".join(path.read_text() for f in own for path in (sql_files.SQL / f).glob("README.md"))
             read = {name for model in found.values() for name in models.names_read(connection, model)}
             made_by_python = {
                 name for name in read - found.keys() - schemas if re.match("raw_|staged_|batch_|new_", name)
@@ -162,7 +164,7 @@ def test_every_column_of_every_staging_table_is_described():
 
 
 def test_each_table_macro_says_which_columns_it_takes():
-    for path in models.SQL.rglob("*.sql"):
+    for path in sql_files.SQL.rglob("*.sql"):
         for comment, name in re.findall(
             r"((?:^--.*\n)*)^create temp macro (\w+)\(.*\) as table", path.read_text(), re.M
         ):

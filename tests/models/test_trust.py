@@ -8,8 +8,8 @@ from packaging.version import Version
 
 from tests.kwh import Kwh
 from tests.sweeps import AIC, gemm, table, write
-from warehouse.build.models import published_macros
 from warehouse.core.database import column, scratch_connection
+from warehouse.kernels.macros import published_macros
 from warehouse.snapshots.export import export
 from warehouse.timings.typed_axes import parse_axes
 

@@ -87,7 +87,8 @@ def test_noise_is_pooled_over_the_runner_wide_for_few_repeats_and_never_0(home):
     assert lead["noise_samples"] == 7 and 0.01 < lead["noise"] < 0.5
     assert "beyond the noise" in (answer := home.run("compare", "kernelbot:5", "kernelbot:1").out)
     assert "7 repeats on the runner" in answer
-    assert home.tuples("select noise, verdict from leads where board in ('few', 'rms_norm')") == [(None, "unknown")] * 2
+    unrepeated = home.tuples("select noise, verdict from leads where board in ('few', 'rms_norm')")
+    assert unrepeated == [(0.05, "beyond_noise")] * 2
 
 
 def test_code_across_gpus_gives_one_submissions_row(home):
@@ -102,9 +103,10 @@ def test_skipped_workloads_are_no_failures(home):
     ]
 
 
-def test_a_floor_that_no_kernel_could_reach_gives_no_headroom(home):
-    ((bound, headroom),) = home.tuples("select bound_ns, headroom from headroom where board = 'gemm_n64'")
-    assert bound < 10 and headroom is None
+def test_no_bound_is_below_what_a_launch_costs(home):
+    (row,) = home.rows("from headroom where board = 'gemm_n64'")
+    assert row["work_bound_ns"] < 10 and row["bound_ns"] == pytest.approx(2000)
+    assert row["headroom"] == pytest.approx(row["latency_ns"] / 2000)
 
 
 def test_where_nobody_competes_attempts_are_eligible_and_a_lead_is_no_news(home):
@@ -154,7 +156,7 @@ def test_show_tells_what_to_know_before_quoting(home):
         assert words in text
     assert "kwh show kernelbot:5 --source" in text and "partial cohort" not in text
     both = home.run("show", "submission/1")
-    assert "kernelbot:1 and sol:1" in both.err and both.out.startswith("kernelbot:1 ·") and "\nsol:1 ·" in both.out
+    assert "kernelbot:1 and sol:1" in both.out and "\nkernelbot:1 ·" in both.out and "\nsol:1 ·" in both.out
     assert {row["source"] for row in home.run("show", "submission/1", "--format", "json").json} == {"kernelbot", "sol"}
     assert "kernelbot:1 or sol:1" in home.run("show", "submission/1", "--source").err
 

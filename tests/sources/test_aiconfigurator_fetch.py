@@ -15,7 +15,7 @@ from tests.sweeps import AIC, AIC_ROOT, DATASET_ROOT, H200, WHEEL_ROOT, gemm, ta
 from tests.upstream import AISIM, Reply, json_reply
 from warehouse.core import limits
 from warehouse.ingest.raw.loads import read_loads
-from warehouse.sources.aiconfigurator.gpus import KNOWN_SYSTEMS, chosen_systems
+from warehouse.sources.aiconfigurator.gpus import chosen_systems
 from warehouse.workloads.sample import sample_files
 
 SOURCE = "aiconfigurator"
@@ -191,7 +191,6 @@ def test_a_misspelt_gpu_is_named_and_only_one_in_the_settings_is_a_fault(kwh, se
 def test_each_gpu_is_chosen_by_its_short_name_its_folder_and_its_product_name():
     listed = (ROOT / "sql/staging/aiconfigurator/reference/aiconfigurator_systems.sql").read_text()
     devices = dict(re.findall(r"\('(\w+)', '([^']+)'\)", listed))
-    assert tuple(devices) == KNOWN_SYSTEMS
     for system, device in devices.items():
         assert chosen_systems([device], devices) == chosen_systems([system], devices) == {system}
     assert chosen_systems(["B200, rtx-pro-6000"], devices) == {"b200_sxm", "rtx_pro_6000_server"}

@@ -10,8 +10,8 @@ import pytest
 import rfc8785
 
 from tests import given
-from warehouse.build.models import SQL
 from warehouse.core.database import column, scratch_connection
+from warehouse.kernels.macros import macro_files
 
 AWKWARD_NUMBERS = [
     0.0,
@@ -36,8 +36,7 @@ ALPHABET = [chr(code) for code in range(0x30)] + list('\\"u001Fe:[]{}é€\x7f�
 @pytest.fixture(scope="module")
 def sql():
     with scratch_connection() as connection:
-        for path in sorted((SQL / "macros").glob("*.sql")):
-            connection.execute(path.read_text())
+        connection.execute("".join(macro_files().values()))
         yield lambda macro, values: column(
             connection, f"select {macro}(value) from unnest(?) as given(value)", [values]
         )

@@ -11,7 +11,7 @@ from warehouse.errors import BadInputError, UsageError
 from warehouse.timings.estimates.estimator import Estimate
 from warehouse.workloads.architecture import architecture_of, stored_dtype
 from warehouse.workloads.deployment import Deployment
-from warehouse.workloads.model import _kernel_row
+from warehouse.workloads.pricing import _kernel_row
 from warehouse.workloads.trace_events import read_trace
 from warehouse.workloads.trace_kernels import traced_kernels
 
@@ -175,9 +175,9 @@ def test_a_file_that_is_no_whole_trace_is_refused(tmp_path, monkeypatch, body, c
 @pytest.mark.parametrize(("own_ns", "used"), [(190, "sglang"), (210, "vllm")])
 def test_a_sweep_that_is_over_twice_the_best_librarys_gives_way_and_says_so(own_ns, used):
     def timed(library, ns):
-        piece = mock.Mock(library=library, timer="cuda_graph", dtype_name="bf16", input_dtype="bf16")
+        piece = mock.Mock(library=library, is_eager=False, dtype_name="bf16", input_dtype="bf16")
         return Estimate("gpu", library, piece, ns, ns, ns, "measured")
 
     answers = [timed("vllm", 100), timed("sglang", own_ns)]
-    row = _kernel_row(decode(deployed(DENSE))["qkv"], answers, "sglang", {"memory_gb_per_s": 4800})
+    row = _kernel_row(decode(deployed(DENSE))["qkv"], answers, None, "sglang")
     assert (row["library"], bool(row["note"])) == (used, used == "vllm")

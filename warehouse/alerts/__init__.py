@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from warehouse.alerts import boards, failures, projects
 from warehouse.alerts.delivery import deliver
 from warehouse.alerts.memory import Memory, Message
-from warehouse.core.database import open_warehouse
+from warehouse.build.older import open_database
 from warehouse.core.settings import AlertSettings
 from warehouse.core.stopping import reraise_stop
 from warehouse.errors import explained
@@ -41,7 +41,7 @@ def _queue_results(home: Home, watched: AlertSettings, memory: Memory, note: Not
     looks += [(projects.news, name, memory.projects) for name in watched.projects]
     for news, name, seen in looks:
         try:
-            with open_warehouse(home) as connection:
+            with open_database(home) as connection:
                 messages: list[Message] = news(connection, name, seen)
             memory.queue(messages)
         except Exception as error:

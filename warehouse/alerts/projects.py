@@ -3,10 +3,11 @@
 from typing import Any
 
 from warehouse.alerts.memory import Message
-from warehouse.core.database import Connection, Row
+from warehouse.core.database import Connection
 from warehouse.core.units import readable_value
 from warehouse.projects.gate import judge
 from warehouse.projects.lineage import Lineage
+from warehouse.projects.regressions import ComparedCase
 from warehouse.projects.series import read_project, short
 
 MOST_COMMITS, MOST_CASES = 20, 8
@@ -42,6 +43,6 @@ def news(connection: Connection, name: str, seen: dict[str, Any]) -> list[Messag
     return messages
 
 
-def _described(row: Row) -> str:
-    before, after = (readable_value(row[side], row["unit"]) for side in ("before", "after"))
+def _described(row: ComparedCase) -> str:
+    before, after = (readable_value(value, row["unit"]) for value in (row["before"], row["after"]))
     return f"{row['series']}: {before} to {after} ({row['change']:+.1%})"

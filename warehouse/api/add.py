@@ -1,10 +1,11 @@
-"""`warehouse.add`."""
+"""Landing a user's own results."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
+from warehouse.core.units import parse_time
 from warehouse.errors import WarehouseError
 from warehouse.home import Home, Location
 from warehouse.journal import Outcome
@@ -33,12 +34,11 @@ def add(
     `results` is a path, or a frame (Polars, pandas, Arrow or a list of dicts) with the plain CSV's columns.
     """
     from warehouse import pipeline
-    from warehouse.contests.changes import parse_time
     from warehouse.projects.adding import add_results, beyond_peak
     from warehouse.sources.local.case import Options
 
-    moment = at and parse_time(at if isinstance(at, str) else at.isoformat(), datetime.now(UTC)).isoformat()
-    options = Options(project, format, gpu, commit, moment or None, unit, operation, dtype, tuple(axes))
+    moment = parse_time(at, datetime.now(UTC)).isoformat() if at else None
+    options = Options(project, format, gpu, commit, moment, unit, operation, dtype, tuple(axes))
     options = replace(options, ignored=tuple(ignore), encoding=encoding, decimal=decimal)
     outcome = add_results(Home.at(home), [results], options, main=main)
     built = pipeline.build(Home.at(home), only_if_changed=True)

@@ -1,4 +1,4 @@
-"""The `kwh` command. Each command imports what it needs when it runs, so that a query starts quickly."""
+"""The `kwh` command. Only the command that runs is imported, so that a query starts quickly."""
 
 import gc
 import io
@@ -6,25 +6,40 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from itertools import takewhile
+from typing import TYPE_CHECKING
 
 import duckdb
+import typer
 
-from warehouse.cli.app import app
+from warehouse.cli import root
 from warehouse.cli.output import say
 from warehouse.core.stopping import INTERRUPTED, reraise_stop, stop_on_signals
 from warehouse.errors import UsageError, WarehouseError, explained
 
+if TYPE_CHECKING:
+    from warehouse.cli.root import app
+
 __all__ = ["app", "main"]
 
-# In the order of --help.
 COMMANDS = (
-    "demo", "refresh", "ingest", "build", "retract", "status", "serve", "alerts", "check",
-    "list", "leaderboard", "find", "estimate", "model", "profile",
-    "compare", "changes", "steps", "show", "sql",
-    "add", "rank", "regressions", "history", "note", "export", "verify", "report", "mcp",
-)  # fmt: skip
-for _command in COMMANDS:
-    import_module(f"warehouse.cli.commands.{_command}")
+    *("demo", "refresh", "ingest", "build", "retract", "status", "serve", "alerts", "check"),
+    *("list", "leaderboard", "find", "estimate", "model", "profile", "compare", "changes", "steps", "show", "sql"),
+    *("add", "rank", "regressions", "history", "note", "export", "verify", "report", "mcp"),
+)
+"""In the order of --help."""
+
+
+def _with_commands(names: Sequence[str]) -> typer.Typer:
+    for name in names:
+        import_module(f"warehouse.cli.commands.{name}")
+    return root.app
+
+
+def __getattr__(name: str) -> typer.Typer:
+    if name != "app":
+        raise AttributeError(f"module 'warehouse.cli' has no attribute {name!r}")
+    return _with_commands(COMMANDS)
 
 
 def main() -> None:
@@ -56,8 +71,9 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def _call(arguments: Sequence[str]) -> None:
+    named = [word for word in takewhile(lambda word: word != "--help", arguments) if word in COMMANDS]
     try:
-        app(list(arguments), prog_name="kwh")
+        _with_commands(named or COMMANDS)(list(arguments), prog_name="kwh")
     except Exception as error:
         reraise_stop(error)
         raise

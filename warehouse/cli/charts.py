@@ -5,6 +5,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from warehouse.cli.output import say
 from warehouse.core import disk
 from warehouse.core.escaping import printable
 from warehouse.core.units import readable_value
@@ -63,7 +64,7 @@ def draw_estimates(curve: "Curve", path: Path, *, marks_shape: bool) -> None:
     _save(figure, path)
 
 
-def draw_model(name: str, found: Sequence[Mapping[str, Any]], path: Path) -> None:
+def draw_model(found: Sequence[Mapping[str, Any]], path: Path) -> None:
     """For the prefill and for a decode step, a bar of kernels for each GPU and library."""
     from matplotlib import colormaps
 
@@ -78,11 +79,11 @@ def draw_model(name: str, found: Sequence[Mapping[str, Any]], path: Path) -> Non
                 ms, colour = (kernel["total_ns"] or 0) / 1e6, colormaps["tab20"](names.index(kernel["name"]) % 20)
                 bars[kernel["name"]] = axes.barh(place, ms, left=start, color=colour)
                 start += ms
-            lacks = " (incomplete)" * any(not kernel["latency_ns"] for kernel in kernels)
+            lacks = "" if all(kernel["latency_ns"] for kernel in kernels) else " (incomplete)"
             labels.append(_plain(f"{row['gpu']}, {row['library']}{lacks}"))
         axes.set_yticks(range(len(found)), labels, fontsize=8)
         axes.invert_yaxis()
-        _finish(axes, f"{name}: {'a prefill' if phase == 'prefill' else 'a decode step'}, in ms")
+        _finish(axes, f"{found[0]['model']}: {'a prefill' if phase == 'prefill' else 'a decode step'}, in ms")
     figure.legend(list(bars.values()), list(bars), loc="outside lower center", ncols=5, frameon=False, fontsize=8)
     _save(figure, path)
 
@@ -113,6 +114,7 @@ def _save(figure: Any, path: Path) -> None:
         disk.replace_bytes(path.resolve(), image.getvalue())
     except OSError as error:
         raise WarehouseError(f"{path} cannot be written: {error.strerror}.") from None
+    say(f"Drew {path}.")
 
 
 def draw_histories(histories: Mapping[str, Sequence[Mapping[str, Any]]], path: Path) -> None:

@@ -4,10 +4,11 @@ import shutil
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from warehouse.cli.app import Format
-from warehouse.cli.output import print_dicts, print_rows, say
+from warehouse.cli.output import print_dicts, say
+from warehouse.cli.root import Format
 from warehouse.core.database import Connection, Row, identifier, rows
 from warehouse.core.escaping import printable
+from warehouse.core.wording import cut
 from warehouse.errors import WarehouseError
 from warehouse.timings.inventory import PUBLISHED
 
@@ -17,7 +18,6 @@ COLUMNS = """
     select column_name as name, data_type as type, comment from duckdb_columns()
     where database_name = current_database() and schema_name = 'main' and table_name = ? order by column_index
 """
-SHORTCUTS = {".tables": PUBLISHED, ".columns": COLUMNS}
 
 
 @dataclass
@@ -49,18 +49,14 @@ def run_dot_command(connection: Connection, text: str, display: Display) -> None
 
 
 def _tables(connection: Connection, pattern: str = "%") -> list[Row]:
-    found = [
-        row
-        for row in rows(connection, SHORTCUTS[".tables"])
-        if fnmatchcase(row["name"].lower(), pattern.replace("%", "*"))
-    ]
+    found = [row for row in rows(connection, PUBLISHED) if fnmatchcase(row["name"].lower(), pattern.replace("%", "*"))]
     if not found:
         raise WarehouseError(f'No table is called "{pattern}". See .tables')
     return found
 
 
 def _columns(connection: Connection, table: Row) -> list[Row]:
-    return rows(connection, SHORTCUTS[".columns"], [table["name"]])
+    return rows(connection, COLUMNS, [table["name"]])
 
 
 def _name(name: str) -> str:
@@ -74,5 +70,4 @@ def _print_tables(tables: list[Row], form: Format) -> None:
         return
     room = max(shutil.get_terminal_size().columns - max(len(row["name"]) for row in tables) - 2, 8)
     comments = (" ".join((row["comment"] or "").split()) for row in tables)
-    cut = (text if len(text) <= room else text[: room - 1] + "…" for text in comments)
-    print_rows(["name", "comment"], zip((row["name"] for row in tables), cut, strict=True), form)
+    print_dicts([row | {"comment": cut(text, room)} for row, text in zip(tables, comments, strict=True)], form)

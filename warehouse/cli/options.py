@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from warehouse.cli.app import home_of
+from warehouse.cli.root import home_of
 
 Sources = Annotated[
     list[str] | None, typer.Argument(metavar="SOURCE", help="Default: all of them.", show_default=False)

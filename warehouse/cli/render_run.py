@@ -5,14 +5,37 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any
 
-from warehouse.cli.output import print_fields, print_labelled
+from warehouse.cli.output import Cells, print_cells, print_fields
+from warehouse.cli.render_timing import print_notes
 from warehouse.core.database import Row
 from warehouse.core.escaping import printable
 from warehouse.core.units import readable_ns, readable_time, readable_value
+from warehouse.core.wording import joined
 from warehouse.rights import UNRECORDED, label
 
 
-def print_doubts(described: Sequence[Row]) -> None:
+def print_subject(described: Sequence[Row]) -> None:
+    first, labels = described[0], sorted(set(map(label, described)))
+    labels = labels if len(labels) == 1 else [f"partly {text}" for text in labels if text]
+    print(
+        printable(
+            joined(first["id"], first["author"], _distinct(described, "board"), first["title"], *labels, by=" · ")
+        )
+    )
+    titles = [("title", title) for title in dict.fromkeys(row["run_title"] for row in described)]
+    print_fields("What it is", [*titles, ("problem", (first.get("description") or "")[:400])])
+    if "run_key" not in first:
+        print_fields("No run", [(row["attempt_key"], row["status"]) for row in described])
+    elif described[1:]:
+        _print_runs(described)
+    else:
+        _print_run(first)
+    _print_doubts(described)
+    print_notes(described)
+    _print_provenance(described)
+
+
+def _print_doubts(described: Sequence[Row]) -> None:
     said = [(name, row.get(name)) for name in ("correctness", "comparability") for row in described]
     said += [("partial cohort", why) for row in described for why in row.get("why_partial", [])]
     print_fields("Before you quote it", dict.fromkeys(said))
@@ -22,8 +45,7 @@ def print_doubts(described: Sequence[Row]) -> None:
             print(textwrap.indent(printable(text.replace("\r\n", "\n"), keep="\n"), "  | ", lambda line: True))
 
 
-def distinct_values(described: Sequence[Row], name: str) -> str:
-    """A column's distinct values."""
+def _distinct(described: Sequence[Row], name: str) -> str:
     return ", ".join(dict.fromkeys(str(row[name]) for row in described if row.get(name) is not None))
 
 
@@ -35,7 +57,7 @@ def _if(value: Any, form: str) -> str | None:
     return None if value is None else form.format(value)
 
 
-def print_run(run: Row) -> None:
+def _print_run(run: Row) -> None:
     leader = f"{readable_ns(run['leader_latency_ns'])} by {run['leader_author']} ({run['leader_run_key']})"
     leader += ", private" if run["leader_is_private"] else ""
     print_fields(
@@ -44,13 +66,14 @@ def print_run(run: Row) -> None:
             ("value", run["statistic"] and f"{readable_value(run['value'], run['unit'])} ({run['statistic']})"),
             ("rank", _rank(run)),
             ("cohort's best", leader if run["leader_run_key"] else None),
-            ("bound", run["bound_ns"] and f"{readable_ns(run['bound_ns'])} ({run['bound_method']})"),
+            ("bound", run["work_bound_ns"] and f"{readable_ns(run['work_bound_ns'])} ({run['bound_method']})"),
+            ("with launches", readable_ns(run["bound_ns"]) if run["bound_ns"] != run["work_bound_ns"] else None),
             ("SOL score", _if(run["sol_score"], "{:.4f}")),
             ("board's score", run["score_seconds"] and readable_value(run["score_seconds"], "s")),
             ("speed-up", _if(run["speedup"], "{:.2f}× the reference")),
             ("reference", readable_ns(run["reference_latency_ns"])),
             ("cases faster", _if(run["cases_faster"], f"{{}}/{run['cases_total']}")),
-            ("status", run["status"] + " (skipped: never run)" * run["is_skipped"]),
+            ("status", f"{run['status']} (skipped: never run)" if run["is_skipped"] else run["status"]),
             ("observed", f"{readable_time(run['observed_at'])} UTC"),
             *((f"{m['metric']} {m['statistic']}", readable_value(m["value"], m["unit"])) for m in run["measurements"]),
             ("samples", run["sample_count"]),
@@ -74,30 +97,21 @@ def print_run(run: Row) -> None:
     print_fields("Identity", [(name.removesuffix("_digest").replace("_", " "), run[name]) for name in digests])
 
 
-def print_runs(runs: Sequence[Row]) -> None:
+def _print_runs(runs: Sequence[Row]) -> None:
+    def cells(run: Row) -> Cells:
+        result = {"value": readable_value(run["value"], run["unit"]), "rank": _rank(run), "workload": run["workload"]}
+        observed = readable_time(run["observed_at"])[:10]
+        return {**result, "gpu": run["gpu"], "observed": observed, "run key": run["run_key"], "rights": label(run)}
+
     print(f"\n{len(runs)} runs, fastest first")
-    print_labelled(
-        ["value", "rank", "workload", "gpu", "observed", "run key"],
-        [
-            [
-                readable_value(r["value"], r["unit"]),
-                _rank(r),
-                r["workload"],
-                r["gpu"],
-                readable_time(r["observed_at"])[:10],
-                r["run_key"],
-            ]
-            for r in runs
-        ],
-        list(map(label, runs)),
-    )
+    print_cells(list(map(cells, runs)))
     print("\nRun digests")
     for run in runs:
         print(printable(f"  {run['run_key']}  {run['run_digest']}"))
     print_fields("Flags", dict.fromkeys((flag["flag"], flag["explanation"]) for run in runs for flag in run["flags"]))
 
 
-def print_provenance(described: Sequence[Row], name: str) -> None:
+def _print_provenance(described: Sequence[Row]) -> None:
     first = described[0]
     runs = [row for row in described if "run_key" in row]
     for run in {run["protocol_digest"]: run for run in runs}.values():
@@ -106,7 +120,7 @@ def print_provenance(described: Sequence[Row], name: str) -> None:
         print_fields(
             "Protocol",
             [
-                ("harness", " ".join(filter(None, [harness.get("name"), harness.get("version")]))),
+                ("harness", joined(harness.get("name"), harness.get("version"))),
                 ("timer", run["timer"] or measurement.get("timer")),
                 ("harness period", run["harness_period"]),
                 ("mode", run["mode"]),
@@ -127,27 +141,23 @@ def print_provenance(described: Sequence[Row], name: str) -> None:
                 ("digest", run["environment_digest"]),
             ],
         )
-    code = (
-        f"{first['line_count']:,} lines, {first['size_bytes']:,} bytes"
-        if first["line_count"] is not None
-        else "not landed"
-    )
+    code = _if(first["line_count"], f"{{:,}} lines, {first['size_bytes'] or 0:,} bytes") or "not landed"
     print_fields(
         "Implementation",
         [
-            ("name", distinct_values(described, "implementation")),
+            ("name", _distinct(described, "implementation")),
             ("author", f"{first['author']} ({first['author_key']})"),
             ("submission", first["submission_id"]),
-            ("operation", distinct_values(described, "operation")),
-            ("language", distinct_values(described, "language")),
+            ("operation", _distinct(described, "operation")),
+            ("language", _distinct(described, "language")),
             ("techniques", ", ".join(first.get("techniques") or [])),
             ("dtypes", ", ".join(sorted({dtype for run in runs for dtype in run["dtypes"]}))),
             ("file", first["file_name"]),
             ("code", code),
-            ("to read it", first["code_sha256"] and f"kwh show {shlex.quote(name)} --source"),
+            ("to read it", first["code_sha256"] and f"kwh show {shlex.quote(first['id'])} --source"),
             ("code sha256", first["code_sha256"]),
-            ("code licence", distinct_values(described, "code_licence") or "unknown"),
-            ("verdict", distinct_values(described, "licence_verdict")),
+            ("code licence", _distinct(described, "code_licence") or "unknown"),
+            ("verdict", _distinct(described, "licence_verdict")),
             *(("digest", digest) for digest in dict.fromkeys(run["implementation_digest"] for run in runs)),
         ],
     )
@@ -162,9 +172,9 @@ def _print_source(title: str, described: Sequence[Row]) -> None:
     print_fields(
         title,
         [
-            ("evidence", distinct_values(described, "evidence")),
+            ("evidence", _distinct(described, "evidence")),
             ("disqualified", first["disqualification_reason"]),
-            ("landed from", distinct_values(described, "origin")),
+            ("landed from", _distinct(described, "origin")),
             ("first seen", f"{readable_time(first['first_seen_at'])} UTC"),
             ("last seen", f"{readable_time(first['last_seen_at'])} UTC"),
             *((name, first[name]) for name in ("licence", "attribution", "rights", "citation")),

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from warehouse.cli.output import print_fields
-from warehouse.cli.render_find import BEATS_PEAK, SPIKE, readable_axes
 from warehouse.core.database import Row
 from warehouse.core.escaping import printable
 from warehouse.core.units import readable_rate, readable_share, readable_time, readable_value
+from warehouse.core.wording import joined, readable_axes
 from warehouse.rights import label
+from warehouse.timings.find_notes import BEATS_PEAK, SPIKE
 
 DIGESTS = ("comparison_key", *(f"{name}_digest" for name in ("workload", "environment", "protocol", "implementation")))
 
@@ -26,18 +27,18 @@ def print_timing(row: Row) -> None:
     def times(*names: str) -> list[tuple[str, object]]:
         return [(n.removesuffix("_at").replace("_", " "), row[n] and f"{readable_time(row[n])} UTC") for n in names]
 
-    print(printable(" · ".join(filter(None, [row["timing_key"], row["library"], row["title"], label(row)]))))
+    print(printable(joined(row["timing_key"], row["library"], row["title"], label(row), by=" · ")))
     print_fields(
         "Result",
         [
             ("value", row["value"] and f"{readable_value(row['value'], row['unit'])} ({row['statistic']})"),
             ("arithmetic", readable_rate(row["tflops"], None)),
             ("bandwidth", readable_rate(None, row["gb_per_s"])),
-            ("share of peak", row["share_of_peak"] and readable_share(row["share_of_peak"])),
+            ("share of peak", readable_share(row["share_of_peak"])),
             ("rank", f"{row['rank']} of {row['cohort_size']}" if row["is_eligible"] else row["ineligible_reason"]),
             *named("status", "timer", "sample_count", "caveat"),
-            ("flag", BEATS_PEAK * row["beats_peak"]),
-            ("flag", SPIKE * row["is_spike"]),
+            ("flag", BEATS_PEAK if row["beats_peak"] else None),
+            ("flag", SPIKE if row["is_spike"] else None),
             ("table's fault", row["fault"]),
             *times("observed_at"),
             *row["labels"].items(),

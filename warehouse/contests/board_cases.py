@@ -9,13 +9,16 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from warehouse.contests.leaderboard import suggestion
+from warehouse.contests.leaderboard import ranked_board
 from warehouse.core.database import Connection, Row, rows
 from warehouse.errors import UsageError, WarehouseError
+from warehouse.kernels.gpus import is_same_gpu
 from warehouse.sources.local.case import Case
 from warehouse.sources.local.formats.kernelbot import parse_spec
 from warehouse.sources.local.formats.sol import REPEAT
 
+CONTEST_FORMATS = ("sol", "kernelbot", "popcorn")
+"""Any other file may have a board's sizes by chance."""
 # A board's cases are those of its newest suite or, where each case is timed by itself, all of those.
 CASES = """
     with workloads as (
@@ -38,7 +41,7 @@ CASES = """
 """
 
 
-class NoBoardError(WarehouseError):
+class NoBoardError(Exception):
     """The cases belong to no board."""
 
 
@@ -55,14 +58,8 @@ class Matched:
 
 
 def match(connection: Connection, cases: Sequence[Case], name: str | None, gpu: str | None) -> Matched:
-    boards = rows(connection, "from dim_boards where ranking_rule is not null order by source, board")
-    if name:
-        wanted = name.casefold()
-        named = [b for b in boards if wanted in (b["board"].casefold(), f"{b['source']}:{b['board']}".casefold())]
-        if not named:
-            hint = suggestion(name, [board["board"] for board in boards], "`kwh leaderboard` lists them.")
-            raise WarehouseError(f'The warehouse has no board "{name}". {hint}')
-        boards = named[:1]
+    ranked = "from dim_boards where ranking_rule is not null order by source, board"
+    boards = [ranked_board(connection, name)] if name else rows(connection, ranked)
     known = defaultdict(list)
     for row in rows(connection, CASES, {"board": boards[0]["board"] if name else None}):
         known[row["source"], row["board"]].append(row | {"axes": json.loads(row["axes"])})
@@ -80,21 +77,18 @@ def match(connection: Connection, cases: Sequence[Case], name: str | None, gpu: 
     fitting = [each for each in fitting if known[each.board["source"], each.board["board"]]] or fitting
     if not fitting and (absent := [name for name in kernelbot_cases() if _has_all(name, cases)]):
         raise WarehouseError(f"These are cases of {' or '.join(absent)}, which the warehouse lacks. Run `kwh refresh`.")
-    if len(fitting) != 1:
+    if not fitting:
+        raise NoBoardError
+    if fitting[1:]:
         which = ", ".join(each.board["board"] for each in fitting[:6])
-        problem = (
-            f"Several boards have these cases: {which}" if fitting else "No board in the warehouse has these cases"
-        )
-        raise (UsageError if fitting else NoBoardError)(f"{problem}. Name one with --board.")
+        raise UsageError(f"Several boards have these cases: {which}. Name one with --board.")
     return replace(fitting[0], twins=[each.board["board"] for each in twins if each is not fitting[0]])
 
 
 def is_on(gpu: str, division: str) -> bool:
     """A division starts with its GPU, as in `B200 v1.1`, `MI300` or `B200_Nebius`. NVIDIA's own fleet is B200s."""
     name = re.split(r"[ _]", division)[0]
-    return gpu == division or bool(
-        re.search(rf"(?i)\b{re.escape('B200' if name == 'NVIDIA' else name)}(?![0-9S])", gpu)
-    )
+    return gpu == division or is_same_gpu(gpu, "B200" if name == "NVIDIA" else name)
 
 
 @cache

@@ -48,4 +48,4 @@ def partial_cohorts(connection: Connection, runs: Sequence[Row]) -> dict[str, li
         [[run["comparison_key"] for run in runs if run["origin"] != run["source"]]],
     )
     relayed = {row["comparison_key"]: [RELAYED.format(row["origins"])] for row in origins}
-    return {run["comparison_key"]: caveats_on(known, [run]) + relayed.get(run["comparison_key"], []) for run in runs}
+    return {run["comparison_key"]: caveats_on(known, run) + relayed.get(run["comparison_key"], []) for run in runs}

@@ -1,17 +1,49 @@
 """Boards and their standings."""
 
-import difflib
 from collections.abc import Sequence
 from datetime import datetime
+from typing import TypedDict, cast
 
-from warehouse.contests.flags import flags_by
-from warehouse.core.database import Connection, Row, column, rows
+from warehouse.contests.flags import Flag, flags_by
+from warehouse.core.database import Connection, Row, rows
+from warehouse.core.wording import suggestion
 from warehouse.errors import WarehouseError
-from warehouse.rights import uncovered_attempts, with_rights
+from warehouse.rights import ATTEMPT_RIGHTS, with_rights
 
 
-def boards(connection: Connection) -> list[Row]:
-    return rows(
+class Board(TypedDict):
+    source: str
+    board: str
+    divisions: list[str]
+    authors: int
+    attempts: int
+    deadline: datetime | None
+    private_attempts: int
+    is_unlicensed: bool
+
+
+class Standing(TypedDict):
+    """With the other columns of `standings`."""
+
+    source: str
+    board: str
+    division: str
+    rank: int
+    author: str
+    submission_id: str | None
+    latency_ns: float | None
+    sol_score: float | None
+    submitted_at: datetime
+    standing_score: float | None
+    ranked_by: str
+    is_private: bool | None
+    deadline: datetime | None
+    flags: list[Flag]
+    caveats: list[str]
+
+
+def boards(connection: Connection) -> list[Board]:
+    found = rows(
         connection,
         f"""
         select
@@ -25,50 +57,55 @@ def boards(connection: Connection) -> list[Row]:
             using (source, board)
         left join (
             select source, board, count(*) filter (is_private) as private_attempts, max(is_unlicensed) as is_unlicensed
-            from {uncovered_attempts(connection)} group by source, board
+            from {ATTEMPT_RIGHTS} group by source, board
         ) using (source, board)
         where ranking_rule is not null
         group by source, board, attempt_count, deadline
         order by source, board
         """,
     )
+    return cast(list[Board], found)
 
 
-def leaderboard(
+def standings(
     connection: Connection, name: str, at: datetime | None = None, division: str | None = None
-) -> list[Row]:
+) -> list[Standing]:
     """The standings of every division of the board."""
     board = ranked_board(connection, name)
-    standings = rows(
+    found = rows(
         connection,
         "from standings_at(coalesce($at, '9999-01-01')) "
         "where source = $source and board = $board order by division, rank",
-        {"at": at and at.isoformat(), "source": board["source"], "board": board["board"]},
+        {"at": at.isoformat() if at else None, "source": board["source"], "board": board["board"]},
     )
-    chosen = [row for row in standings if division is None or row["division"].casefold() == division.casefold()]
-    if standings and not chosen:
-        divisions = ", ".join(sorted({row["division"] for row in standings}))
+    chosen = [row for row in found if division is None or row["division"].casefold() == division.casefold()]
+    if found and not chosen:
+        divisions = ", ".join(sorted({row["division"] for row in found}))
         raise WarehouseError(f'{board["board"]} has no division "{division}". It has: {divisions}.')
     flags = flags_by(connection, "attempt_key", [row["attempt_key"] for row in chosen])
+    known = caveats(connection)
     return [
-        row | {"deadline": board["deadline"], "flags": flags[row["attempt_key"]]}
+        cast(
+            Standing,
+            row
+            | {"deadline": board["deadline"], "flags": flags[row["attempt_key"]], "caveats": caveats_on(known, row)},
+        )
         for row in with_rights(connection, chosen)
     ]
 
 
-def ranked_board(connection: Connection, name: str) -> Row:
-    """Its row of dim_boards. The name may be written `source:board`."""
-    known = rows(connection, "from dim_boards order by ranking_rule is null, source")
-    named = [
-        row
-        for row in known
-        if name.casefold() in (row["board"].casefold(), f"{row['source']}:{row['board']}".casefold())
-    ]
+def boards_named(connection: Connection, name: str) -> list[Row]:
+    """Their rows of dim_boards, those that rank authors first. The name may be written `source:board`."""
+    known, wanted = rows(connection, "from dim_boards order by ranking_rule is null, source"), name.casefold()
+    named = [row for row in known if wanted in (row["board"].casefold(), f"{row['source']}:{row['board']}".casefold())]
     if not named:
-        raise WarehouseError(
-            f'No board is called "{name}". '
-            + suggestion(name, [row["board"] for row in known], "`kwh leaderboard` lists them.")
-        )
+        hint = suggestion(name, [row["board"] for row in known], "`kwh list boards` lists them.")
+        raise WarehouseError(f'No board is called "{name}". {hint}')
+    return named
+
+
+def ranked_board(connection: Connection, name: str) -> Row:
+    named = boards_named(connection, name)
     if named[0]["ranking_rule"] is None:
         raise WarehouseError(
             f"{named[0]['source']} ranks no authors. For its fastest kernels: kwh find {named[0]['board']}"
@@ -77,9 +114,7 @@ def ranked_board(connection: Connection, name: str) -> Row:
 
 
 def caveats(connection: Connection, kind: str | None = None) -> list[Row]:
-    """Reasons to doubt standings. One without a division is about the whole board. Older databases have none."""
-    if "board_caveats" not in column(connection, "show tables"):
-        return []
+    """Reasons to doubt standings. One without a division is about the whole board."""
     return rows(
         connection,
         "select source, board, division, explanation from board_caveats where caveat = coalesce(?, caveat) "
@@ -88,15 +123,7 @@ def caveats(connection: Connection, kind: str | None = None) -> list[Row]:
     )
 
 
-def caveats_on(known: Sequence[Row], standings: Sequence[Row]) -> list[str]:
-    """The explanations that bear on these standings, each once."""
-    shown = {(row["source"], row["board"], division) for row in standings for division in (row["division"], None)}
-    return list(dict.fromkeys(c["explanation"] for c in known if (c["source"], c["board"], c["division"]) in shown))
-
-
-def suggestion(name: str, known: Sequence[str], otherwise: str) -> str:
-    containing = sorted(
-        (other for other in set(known) if name.casefold() in other.casefold()), key=lambda o: (len(o), o)
-    )
-    close = list(dict.fromkeys([*difflib.get_close_matches(name.lower(), sorted(set(known)), 3), *containing]))[:5]
-    return f"Did you mean {' or '.join(close)}?" if close else otherwise
+def caveats_on(known: Sequence[Row], place: Row) -> list[str]:
+    """The explanations that bear on a row's source, board and division, each once."""
+    own = [(place["source"], place["board"], division) for division in (place["division"], None)]
+    return list(dict.fromkeys(c["explanation"] for c in known if (c["source"], c["board"], c["division"]) in own))

@@ -7,12 +7,13 @@ from typing import Any
 
 from warehouse.core.database import Connection, Row, column, rows
 from warehouse.errors import WarehouseError
-from warehouse.home import Home
 
 DIGEST = re.compile(r"(?:sha256:)?([0-9a-f]{4,64})…?")
 FORMS = (
     "a run or implementation digest (or its first characters), a run_key, or a submission as SOURCE:ID or submission/ID"
 )
+MOST_SLOTS = 1_000
+"""A short list of values lets DuckDB skip rows, and a long one is slow to prepare."""
 DIMENSIONS = ("operation", "workload", "protocol", "environment", "implementation")
 
 
@@ -52,8 +53,7 @@ def look_up(connection: Connection, name: str) -> Subject:
         found = _run_keys(connection, "attempt_key", attempt_keys)
     runs = rows_by(connection, "results", "run_key", [run for run, _ in found])
     cohorts = rows_by(connection, "dim_cohorts", "comparison_key", [run["comparison_key"] for run in runs])
-    # Older releases ranked everything lowest first.
-    directions = {cohort["comparison_key"]: cohort.get("higher_is_better", False) for cohort in cohorts}
+    directions = {cohort["comparison_key"]: cohort["higher_is_better"] for cohort in cohorts}
     runs = [run | {"higher_is_better": directions[run["comparison_key"]]} for run in runs]
     runs.sort(
         key=lambda r: (r["value"] is None, (r["value"] or 0) * (-1 if r["higher_is_better"] else 1), r["run_key"])
@@ -90,6 +90,8 @@ def _slots(values: Sequence[Any]) -> str:
 
 def rows_by(connection: Connection, table: str, key: str, values: Sequence[Any]) -> list[Row]:
     values = list(dict.fromkeys(values))
+    if len(values) > MOST_SLOTS:
+        return rows(connection, f"from {table} where {key} in (select unnest(?::varchar[]))", [values])
     return rows(connection, f"from {table} where {key} in {_slots(values)}", values) if values else []
 
 
@@ -100,21 +102,3 @@ def dimensions(connection: Connection, runs: Sequence[Row]) -> dict[str, Row]:
         for name in DIMENSIONS
         for row in rows_by(connection, f"dim_{name}s", f"{name}_digest", [run[f"{name}_digest"] for run in runs])
     }
-
-
-def code_of(connection: Connection, home: Home, subject: Subject) -> dict[str, str]:
-    """Each file's text by its name."""
-    from warehouse.ingest.raw.code import landed_code
-    from warehouse.sources import SOURCES
-
-    files = {(a["file_name"] or "code", a["code_sha256"]) for a in subject.attempts if a["code_sha256"]}
-    digests = [run["implementation_digest"] for run in subject.runs]
-    for implementation in rows_by(connection, "dim_implementations", "implementation_digest", digests):
-        files |= {(file["path"], file["code_sha256"]) for file in implementation["other_files"] or []}
-    if not files:
-        origin = subject.attempts[0]["origin"]
-        is_optional = origin in SOURCES and SOURCES[origin].has_optional_code
-        advice = f"Run `kwh refresh {origin} --with-code`." if is_optional else "Its origin publishes none."
-        raise WarehouseError(f"No code of {subject.name} has been landed. {advice}")
-    texts = dict(landed_code(home, {sha256 for _, sha256 in files}))
-    return {name: texts[sha256].decode("utf-8", "replace") for name, sha256 in sorted(files)}

@@ -4,9 +4,10 @@ import re
 import statistics
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any, TypedDict
 
 from warehouse.contests.board_cases import Matched, is_on, match
-from warehouse.contests.leaderboard import caveats, leaderboard
+from warehouse.contests.leaderboard import caveats, caveats_on, standings
 from warehouse.core.database import Connection, Row, rows
 from warehouse.core.units import NS_PER_UNIT
 from warehouse.errors import UsageError, WarehouseError
@@ -18,10 +19,44 @@ from warehouse.sources.local.units import parse_unit
 ESTIMATE = "This is an estimate: the board times every submission itself, on its own machines."
 FLATTERED = " Local times on SOL-ExecBench were 4% to 23% better than the board's, which locks its clocks."
 NEIGHBOURS = 2
+NO_RANKED_RUN = "It has no ranked benchmark, and those have been up to 21% slower."
+BEHIND_ALL = "It is behind every entry that we hold, so its true place may be far lower."
 STANDING = ("rank", "author", "latency_ns", "sol_score", "submission_id", "is_private")
 
 
-def rank_runs(connection: Connection, cases: Sequence[Case], board: str | None, gpu: str | None) -> list[Row]:
+class BoardCase(TypedDict):
+    axes: dict[str, Any]
+    status: str
+    latency_ns: float | None
+    best_ns: float | None
+    times_best: float | None
+    baseline_ns: float | None
+    bound_ns: float | None
+    sol_score: float | None
+
+
+class BoardPlace(TypedDict):
+    source: str
+    board: str
+    division: str | None
+    implementation: str | None
+    latency_ns: float | None
+    sol_score: float | None
+    rank: int | None
+    of: int | None
+    why_no_rank: str | None
+    times_leader: float | None
+    score_behind_leader: float | None
+    neighbours: list[Row]
+    cases: list[BoardCase]
+    estimate: str
+    is_partial: bool
+    copy: str
+    """How complete our copy of the board is."""
+    warnings: list[str]
+
+
+def rank_runs(connection: Connection, cases: Sequence[Case], board: str | None, gpu: str | None) -> list[BoardPlace]:
     """A row for each run in a file and each division that it could enter, the newest division first."""
     runs = defaultdict(list)
     for case in cases:
@@ -31,11 +66,15 @@ def rank_runs(connection: Connection, cases: Sequence[Case], board: str | None, 
         ranked = [case for case in own if case.protocol.get("mode") == RANKED]
         names_board = own[0].timer == "sol_execbench" or own[0].statistic == SCORE
         matched = match(connection, ranked or own, board or (operation if names_board else None), gpu or own[0].gpu)
-        unranked = ["It has no ranked benchmark, and those have been up to 21% slower."] * (
-            own[0].protocol.get("mode") is not None and not ranked
-        )
+        unranked = [NO_RANKED_RUN] if "mode" in own[0].protocol and not ranked else []
         found += _ranked(connection, matched, ranked or own, gpu or own[0].gpu, unranked)
     return found
+
+
+def notes_on_places(places: Sequence[BoardPlace]) -> list[str]:
+    notes = [BEHIND_ALL for row in places if row["is_partial"] and row["rank"] and row["rank"] == row["of"]]
+    notes += [warning for row in places for warning in row["warnings"]]
+    return list(dict.fromkeys([*notes, *(row["estimate"] for row in places)]))
 
 
 def workload_score(latency_ns: float, baseline_ns: float, bound_ns: float) -> float:
@@ -47,7 +86,7 @@ def workload_score(latency_ns: float, baseline_ns: float, bound_ns: float) -> fl
 
 def _ranked(
     connection: Connection, matched: Matched, cases: Sequence[Case], gpu: str | None, warnings: list[str]
-) -> list[Row]:
+) -> list[BoardPlace]:
     board, is_scored = matched.board, matched.board["ranking_rule"] == "highest_sol_score"
     latency_ns, score, why_not = _result(matched, cases, is_scored)
     why_not = why_not or next(filter(None, (case.labels.get(RUN_FAILED) for case in cases)), None)
@@ -58,40 +97,43 @@ def _ranked(
     elif matched.others and cases[0].statistic != SCORE:
         warnings.append(f"{len(matched.others)} of the run's cases are not the board's, and were left out.")
     by_division = defaultdict(list)
-    for standing in leaderboard(connection, f"{board['source']}:{board['board']}"):
+    for standing in standings(connection, f"{board['source']}:{board['board']}"):
         by_division[standing["division"]].append(standing)
     if not by_division:
         raise WarehouseError(f"The warehouse has no standings of {board['board']}. Run `kwh refresh`.")
     divisions = [name for name in sorted(by_division, key=_natural, reverse=True) if not gpu or is_on(gpu, name)]
-    if not divisions:
-        why_not = (
-            why_not or f"it ran on {gpu}, and the board's divisions are {', '.join(by_division)} (--gpu overrides)"
-        )
+    if not (divisions or why_not):
+        why_not = f"it ran on {gpu}, and the board's divisions are {', '.join(by_division)} (--gpu overrides)"
     found = []
-    for division in divisions or [None]:
-        standings = by_division[division] if division else []
-        if why_not:
-            ahead = None
-        elif is_scored:
-            ahead = sum(standing["sol_score"] >= score for standing in standings)
+    for division in list[str | None](divisions) or [None]:
+        others = [] if why_not or not division else by_division[division]
+        if is_scored:
+            ahead = sum((other["sol_score"] or 0) >= (score or 0) for other in others)
         else:
-            ahead = sum(standing["latency_ns"] <= latency_ns for standing in standings)
-        near = [] if ahead is None else standings[:1] + standings[max(ahead - NEIGHBOURS, 1) : ahead + NEIGHBOURS]
-        leader = standings[0] if ahead is not None else {}
-        found.append(
-            {
-                "source": board["source"], "board": board["board"], "division": division,
-                "implementation": cases[0].implementation, "latency_ns": latency_ns, "sol_score": score,
-                "rank": None if ahead is None else ahead + 1, "of": None if ahead is None else len(standings) + 1,
-                "why_no_rank": why_not,
-                "times_leader": latency_ns / leader["latency_ns"] if latency_ns and leader.get("latency_ns") else None,
-                "score_behind_leader": leader["sol_score"] - score if leader and is_scored else None,
-                "neighbours": [{key: standing[key] for key in STANDING} for standing in near],
-                "cases": _cases(connection, matched, cases, division),
-                "estimate": ESTIMATE + FLATTERED * is_scored, **_completeness(connection, board, division),
-                "warnings": warnings,
-            }
-        )  # fmt: skip
+            ahead = sum((other["latency_ns"] or 0) <= (latency_ns or 0) for other in others)
+        leader_ns, leader_score = (others[0]["latency_ns"], others[0]["sol_score"]) if others else (None, None)
+        near = others[:1] + others[max(ahead - NEIGHBOURS, 1) : ahead + NEIGHBOURS]
+        is_partial, copy = _completeness(connection, board, division)
+        place = BoardPlace(
+            source=board["source"],
+            board=board["board"],
+            division=division,
+            implementation=cases[0].implementation,
+            latency_ns=latency_ns,
+            sol_score=score,
+            rank=ahead + 1 if others else None,
+            of=len(others) + 1 if others else None,
+            why_no_rank=why_not,
+            times_leader=latency_ns / leader_ns if latency_ns and leader_ns else None,
+            score_behind_leader=None if leader_score is None or score is None else leader_score - score,
+            neighbours=[{key: other.get(key) for key in STANDING} for other in near],
+            cases=_cases(connection, matched, cases, division),
+            estimate=ESTIMATE + FLATTERED if is_scored else ESTIMATE,
+            is_partial=is_partial,
+            copy=copy,
+            warnings=warnings,
+        )
+        found.append(place)
     return found
 
 
@@ -102,12 +144,8 @@ def _result(matched: Matched, cases: Sequence[Case], is_scored: bool) -> tuple[f
     own = [case for _, case in matched.cases] or list(cases)
     times = [time for case in own if (time := _ns(case))]
     if missing := sum(case is None for case in own):
-        failed = len(own) - missing - len(times)
-        return (
-            None,
-            None,
-            f"it lacks {missing} of the board's {len(own)} cases" + f", and {failed} failed" * bool(failed),
-        )
+        lacks, failed = f"it lacks {missing} of the board's {len(own)} cases", len(own) - missing - len(times)
+        return None, None, f"{lacks}, and {failed} failed" if failed else lacks
     if len(times) < len(own):
         return None, None, f"{len(own) - len(times)} of its {len(own)} cases failed"
     if is_scored:
@@ -120,15 +158,12 @@ def _result(matched: Matched, cases: Sequence[Case], is_scored: bool) -> tuple[f
         return statistics.geometric_mean(times), statistics.fmean(scores), None
     if matched.board["statistic"] == "last_case":
         return times[-1], None, None
-    is_known = matched.board["statistic"] or len(times) == 1
-    return (
-        (statistics.geometric_mean(times), None, None)
-        if is_known
-        else (None, None, "it is not known how the board scores")
-    )
+    if matched.board["statistic"] or len(times) == 1:
+        return statistics.geometric_mean(times), None, None
+    return None, None, "it is not known how the board scores"
 
 
-def _cases(connection: Connection, matched: Matched, cases: Sequence[Case], division: str | None) -> list[Row]:
+def _cases(connection: Connection, matched: Matched, cases: Sequence[Case], division: str | None) -> list[BoardCase]:
     """The costliest first: by lost score, else by the ratio to the best known time, else by time."""
     query = (
         "select workload_digest, min(latency_ns) from results "
@@ -139,27 +174,26 @@ def _cases(connection: Connection, matched: Matched, cases: Sequence[Case], divi
     names = {name for case in cases for name in case.axes}
     found = []
     for row, case in matched.cases or [({}, case) for case in cases]:
-        time, best, baseline, bound = (
-            _ns(case),
-            bests.get(row.get("workload_digest")),
-            row.get("baseline_ns"),
-            row.get("bound_ns"),
+        time, best = _ns(case), bests.get(row.get("workload_digest"))
+        baseline, bound = row.get("baseline_ns"), row.get("bound_ns")
+        compared = BoardCase(
+            axes=case.axes if case else {name: size for name, size in row["axes"].items() if name in names},
+            status=case.status if case else "missing",
+            latency_ns=time,
+            best_ns=best,
+            times_best=time / best if time and best else None,
+            baseline_ns=baseline,
+            bound_ns=bound,
+            sol_score=workload_score(time, baseline, bound) if time and baseline and bound is not None else None,
         )
-        found.append(
-            {
-                "axes": case.axes if case else {name: size for name, size in row["axes"].items() if name in names},
-                "status": case.status if case else "missing", "latency_ns": time, "best_ns": best,
-                "times_best": time and best and time / best, "baseline_ns": baseline, "bound_ns": bound,
-                "sol_score": workload_score(time, baseline, bound) if time and baseline and bound is not None else None,
-            }
-        )  # fmt: skip
+        found.append(compared)
     return sorted(
         found,
         key=lambda c: (c["latency_ns"] is None, c["sol_score"] or 0, -(c["times_best"] or 0), -(c["latency_ns"] or 0)),
     )
 
 
-def _completeness(connection: Connection, board: Row, division: str | None) -> Row:
+def _completeness(connection: Connection, board: Row, division: str | None) -> tuple[bool, str]:
     key = [board["source"], board["board"], division]
     (reading,) = rows(
         connection,
@@ -167,14 +201,12 @@ def _completeness(connection: Connection, board: Row, division: str | None) -> R
         "where source = ? and board = ? and division = ? and is_current",
         key,
     )
-    doubts = [
-        c["explanation"] for c in caveats(connection) if [c["source"], c["board"], c["division"] or division] == key
-    ]
+    doubts = caveats_on(caveats(connection), board | {"division": division})
     if reading["entries"]:
         copy = f"Our copy has every entry that the site showed on {reading['read_at']:%Y-%m-%d}."
     else:
         copy = "Our copy of this board may be partial: the site's own standings were never read."
-    return {"is_partial": bool(doubts) or not reading["entries"], "copy": " ".join([copy, *dict.fromkeys(doubts)])}
+    return bool(doubts) or not reading["entries"], " ".join([copy, *doubts])
 
 
 def _ns(case: Case | None) -> float | None:

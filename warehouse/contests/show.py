@@ -6,7 +6,8 @@ from datetime import date
 
 from warehouse.contests.doubts import comparability, correctness, licence_verdict, partial_cohorts
 from warehouse.contests.lookup import DIMENSIONS, Subject, dimensions, rows_by
-from warehouse.core.database import Connection, Row, column, rows
+from warehouse.core.database import Connection, Row, rows
+from warehouse.core.wording import joined
 from warehouse.rights import terms_of, with_rights
 
 
@@ -34,25 +35,22 @@ def describe(connection: Connection, subject: Subject, today: date) -> list[Row]
             listed[table, row["run_key"]].append({name: row[name] for name in names})
 
     partial = partial_cohorts(connection, subject.runs)
-    has_failures = "failures" in column(connection, "show tables")
-    failed = [key for key, attempt in attempts.items() if attempt["status"] != "passed" and has_failures]
+    failed = [key for key, attempt in attempts.items() if attempt["status"] != "passed"]
     failures = {row["attempt_key"]: row for row in rows_by(connection, "failures", "attempt_key", failed)}
 
     def of_attempt(attempt: Row, digest: str | None) -> Row:
         source, file = terms[attempt["source"]], files.get(attempt["code_sha256"], {})
-        what = " ".join(
-            filter(None, [attempt["board"], attempt["submission_id"] and f"submission {attempt['submission_id']}"])
-        )
+        what = joined(attempt["board"], attempt["submission_id"] and f"submission {attempt['submission_id']}")
         # The dataset lacks an unlicensed board, so its rows are cited from the site.
         own = terms_of(attempt, terms[attempt["origin"]] if attempt["is_unlicensed"] else source)
-        place = ", ".join(filter(None, [own["attribution"], own["url"], digest]))
+        place = joined(own["attribution"], own["url"], digest, by=", ")
         citation = f"{attempt['author']}, {what}, {attempt['submitted_at']:%Y-%m-%d}. {place}. Accessed {today}."
         return {
             **attempt,
             "labels": json.loads(attempt["labels"] or "{}"),
             **{name: file.get(name) for name in ("size_bytes", "line_count")},
             "title": source["title"],
-            "run_title": " · ".join(filter(None, [attempt["author"], attempt["board"], attempt["division"]])),
+            "run_title": joined(attempt["author"], attempt["board"], attempt["division"], by=" · "),
             **{name: failures.get(attempt["attempt_key"], {}).get(name) for name in ("cause", "error_text")},
             **own,
             "citation": None if attempt["is_private"] else citation,
@@ -72,7 +70,7 @@ def describe(connection: Connection, subject: Subject, today: date) -> list[Row]
             **{name: fact[name] for name in ("reference_latency_ns", "max_absolute_error", "max_relative_error")},
             **{f"leader_{name}": lead.get(name) for name in ("run_key", "author", "latency_ns")},
             "leader_is_private": is_private.get(lead.get("run_key")),
-            **{name: lead.get(name) for name in ("bound_ns", "bound_method")},
+            **{name: lead.get(name) for name in ("bound_ns", "bound_method", "work_bound_ns")},
             "code_licence": None if attempt["is_private"] else known[run["implementation_digest"]]["licence"],
             "flags": listed["flags", run["run_key"]],
             "measurements": listed["fact_measurements", run["run_key"]],
@@ -84,13 +82,12 @@ def describe(connection: Connection, subject: Subject, today: date) -> list[Row]
         }
 
     described = [of_run(run) for run in subject.runs] or [of_attempt(attempt, None) for attempt in attempts.values()]
-    return [row | {"licence_verdict": licence_verdict(row)} for row in described]
+    return [row | {"licence_verdict": licence_verdict(row), "id": subject.name} for row in described]
 
 
-def manifests(connection: Connection, subject: Subject) -> list[Row]:
-    """Every manifest behind the subject, once, as the canonical text that hashes to its digest."""
+def manifests_of(connection: Connection, subject: Subject) -> dict[str, str]:
+    """By digest."""
     keys = [run["run_key"] for run in subject.runs]
     texts = {row["run_digest"]: row["manifest"] for row in rows_by(connection, "run_manifests", "run_key", keys)}
     texts = {run["run_digest"]: texts[run["run_digest"]] for run in subject.runs}
-    texts |= {digest: row["manifest"] for digest, row in dimensions(connection, subject.runs).items()}
-    return [{"kind": json.loads(text)["kind"], "digest": digest, "manifest": text} for digest, text in texts.items()]
+    return texts | {digest: row["manifest"] for digest, row in dimensions(connection, subject.runs).items()}

@@ -1,16 +1,13 @@
 """One author's submissions to a board in order, each with what it changed in the code."""
 
-from collections.abc import Sequence
-
-from warehouse.contests.diffs import code_diff
 from warehouse.contests.flags import flags_by
-from warehouse.contests.leaderboard import ranked_board, suggestion
+from warehouse.contests.leaderboard import ranked_board
 from warehouse.core.database import Connection, Row, rows
+from warehouse.core.wording import suggestion
 from warehouse.errors import WarehouseError
-from warehouse.home import Home
 
 
-def steps(connection: Connection, board: str, author: str, division: str | None) -> list[Row]:
+def attempts_of(connection: Connection, board: str, author: str, division: str | None) -> list[Row]:
     """The author is a name, or an author_key where several share the name."""
     found = ranked_board(connection, board)
     everyone = rows(
@@ -36,31 +33,9 @@ def steps(connection: Connection, board: str, author: str, division: str | None)
         "order by division nulls last, attempt_number",
         [found["source"], found["board"], keys.pop()],
     )
-    if not (
-        chosen := [row for row in own if division is None or (row["division"] or "").casefold() == division.casefold()]
-    ):
+    chosen = [row for row in own if division is None or (row["division"] or "").casefold() == division.casefold()]
+    if not chosen:
         known = ", ".join(sorted({row["division"] for row in own if row["division"]}))
         raise WarehouseError(f'{author} has no submission in the division "{division}". They have: {known}.')
     flags = flags_by(connection, "attempt_key", [row["attempt_key"] for row in chosen])
     return [row | {"flags": flags[row["attempt_key"]]} for row in chosen]
-
-
-def with_diffs(home: Home, found: Sequence[Row]) -> list[Row]:
-    """Each step's `diff` is from the one before it in its division. It is None unless the code of both was landed."""
-    from warehouse.ingest.raw.code import landed_code
-
-    wanted = {row["code_sha256"] for row in found} - {None}
-    texts = (
-        {sha256: code.decode("utf-8", "replace") for sha256, code in landed_code(home, wanted)}
-        if home.raw.is_dir()
-        else {}
-    )
-    compared, before = [], dict[str | None, Row]()
-    for row in found:
-        earlier, diff = before.get(row["division"]), None
-        if earlier and earlier["code_sha256"] in texts and row["code_sha256"] in texts:
-            codes = ({"code": texts[each["code_sha256"]]} for each in (earlier, row))
-            diff = code_diff(earlier["submission_id"], row["submission_id"], *codes)
-        compared.append(row | {"diff": diff})
-        before[row["division"]] = row
-    return compared

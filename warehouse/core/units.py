@@ -1,10 +1,14 @@
 """Values in the units that a person reads."""
 
 import math
+import re
 from collections.abc import Mapping
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
+from warehouse.errors import UsageError
+
+SPANS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 NS_PER_UNIT = {"ns": 1.0, "us": 1e3, "ms": 1e6, "s": 1e9}
 
 
@@ -42,7 +46,9 @@ def readable_rate(tflops: float | None, gb_per_s: float | None, bound: str | Non
     return "" if value is None else f"{value:,.0f} {unit}" if value >= 99.95 else f"{value:.3g} {unit}"
 
 
-def readable_share(share: float) -> str:
+def readable_share(share: float | None) -> str:
+    if share is None:
+        return ""
     return f"{share:.0%}" if share >= 0.095 else f"{share:.1%}"
 
 
@@ -67,5 +73,15 @@ def readable_age(moment: datetime | None, now: datetime) -> str:
     return f"{seconds:.0f} s ago"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+def parse_time(given: str | date, now: datetime) -> datetime:
+    """An ISO date or time, in UTC unless it has a zone, or a span back from now such as 7d."""
+    text = given if isinstance(given, str) else given.isoformat()
+    try:
+        if span := re.fullmatch(r"(\d+(?:\.\d+)?) ?([smhdw])", text):
+            return now - timedelta(**{SPANS[span[2]]: float(span[1])})
+        moment = datetime.fromisoformat(text.removesuffix(" UTC"))
+    except (ValueError, OverflowError):
+        raise UsageError(
+            f'"{text}" is not a time. Write 2025-11-20, 2025-11-20T14:30 or a span such as 12h, 7d or 2w.'
+        ) from None
+    return moment.replace(tzinfo=moment.tzinfo or UTC)

@@ -10,9 +10,11 @@ from datetime import UTC, datetime
 from typing import Any
 
 from warehouse import journal
+from warehouse.build.older import open_database
 from warehouse.core.database import open_warehouse
 from warehouse.core.progress import SILENT, Progress
-from warehouse.errors import UsageError, WarehouseError
+from warehouse.core.wording import counted
+from warehouse.errors import UsageError, WarehouseError, naming
 from warehouse.home import Home
 from warehouse.ingest.fetch.http import Document
 from warehouse.ingest.raw.landing import Landing
@@ -25,7 +27,7 @@ from warehouse.projects.lineage import HASH
 from warehouse.projects.series import recorded_commits
 from warehouse.sources.local.case import Case, Options
 from warehouse.sources.local.documents import COMMITS, NOTE, RESULTS, completed, default_operation, document
-from warehouse.sources.local.files import cases_of, content_of, naming
+from warehouse.sources.local.files import cases_of, content_of
 from warehouse.sources.local.units import EXAMPLES, parse_unit
 from warehouse.sources.source import OWN
 
@@ -76,7 +78,7 @@ def add_results(
         statuses = Counter(case.status for file in new.values() for case in file.cases)
         timed, rows = statuses.pop("passed", 0), statuses.total()
         others = "".join(f", {count:,} {status.replace('_', ' ')}" for status, count in statuses.items())
-        message = f"added {timed:,} timing{'s' * (timed != 1)}{others} to {options.project}, as load {load_id}."
+        message = f"added {counted(timed, 'timing')}{others} to {options.project}, as load {load_id}."
         outcome = Outcome(OWN, "landed", started, message, None, load_id, len(new), timed + rows)
         return replace(
             journal.record(home, replace(outcome, is_configured=False)), problems=list(dict.fromkeys(notices))
@@ -126,7 +128,7 @@ def _from_git(home: Home, project: str, names: set[str], main: str | None) -> Do
         return None
     recorded = []
     # The build that follows replaces a warehouse that cannot be opened.
-    with suppress(WarehouseError), open_warehouse(home) as connection:
+    with suppress(WarehouseError), open_database(home) as connection:
         recorded = recorded_commits(connection, project)
     new = Ancestry.from_git(list(commits.values()), main, MOST_RECORDED).rows_unlike(Ancestry.from_rows(recorded))
     return Document(ANCESTRY, json.dumps({"project": project, "commits": new}).encode()) if new else None
@@ -147,18 +149,20 @@ def _read(name: str, body: bytes, given: Options, now: datetime) -> _File:
     notices: list[str] = []
     cases, options = cases_of(name, body, given, notices)
     fingerprint = hashlib.sha256(document(body, replace(options, file_name="", set_aside=()))).hexdigest()
-    notices[:0] = [f"{name} was read as {options.format}."] * (not given.format)
+    if not given.format:
+        notices.insert(0, f"{name} was read as {options.format}.")
     if not options.commit and not all(case.commit for case in cases):
         options = replace(options, default_commit=git.resolved("HEAD"))
         notices.append(
             f"Assumed the commit {options.default_commit[:10]}, which is git's HEAD here"
-            f"{', although there are uncommitted changes' * git.has_changes()}. --commit names another."
+            f"{', although there are uncommitted changes' if git.has_changes() else ''}. --commit names another."
             if options.default_commit
             else "There is no git HEAD here, so no commit is recorded and each addition is a point of its own. "
             "--commit names one."
         )
     commit = options.commit or options.default_commit
-    options = replace(options, ordered_at=((commit and git.committed_at(commit)) or now).isoformat())
+    committed_at = git.committed_at(commit) if commit else None
+    options = replace(options, ordered_at=(committed_at or now).isoformat())
     with naming(name):
         commits = {completed(case, options)["commit"] for case in cases} - {None}
     return _File(name, document(body, options), cases, fingerprint, notices + _assumptions(cases, options), commits)

@@ -3,7 +3,7 @@
 import math
 import statistics
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypedDict
 
 from warehouse.projects.noise import of_history
 
@@ -37,8 +37,18 @@ def drift_of(costs: Sequence[float], min_change: float) -> Drift | None:
     return Drift(commits, growth) if is_large and is_gradual else None
 
 
-def drift_columns(drift: Drift | None, higher_is_better: bool) -> dict[str, Any]:
-    """The change of the value, and over how many commits."""
-    change = drift and math.expm1(-drift.growth if higher_is_better else drift.growth)
-    way = drift and ("slower" if drift.growth > 0 else "faster")
-    return {"drift": change, "drift_commits": drift and drift.commits, "drift_verdict": way}
+class DriftColumns(TypedDict):
+    drift: float | None
+    """The change of the value."""
+    drift_commits: int | None
+    drift_verdict: str | None
+
+
+def drift_columns(drift: Drift | None, higher_is_better: bool) -> DriftColumns:
+    if not drift:
+        return DriftColumns(drift=None, drift_commits=None, drift_verdict=None)
+    change, way = (
+        math.expm1(-drift.growth if higher_is_better else drift.growth),
+        "slower" if drift.growth > 0 else "faster",
+    )
+    return DriftColumns(drift=change, drift_commits=drift.commits, drift_verdict=way)

@@ -4,9 +4,15 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from warehouse.core.database import Row
 from warehouse.projects.lineage import Lineage
-from warehouse.projects.regressions import IDENTITY, MIN_CHANGE, VERDICTS, compare_commits, renamed_columns
+from warehouse.projects.regressions import (
+    IDENTITY,
+    MIN_CHANGE,
+    VERDICTS,
+    ComparedCase,
+    compare_commits,
+    renamed_columns,
+)
 from warehouse.projects.series import Project, short
 
 
@@ -16,7 +22,7 @@ class Judgement:
     """With only the commits that count."""
     base: str | None
     head: str
-    cases: Sequence[Row]
+    cases: Sequence[ComparedCase]
     remarks: Sequence[str]
     not_judged: str | None
     """Why the job cannot pass although nothing is known to be slower."""
@@ -33,7 +39,7 @@ class Judgement:
         return heading if self.base and not self.not_judged else f"NOTHING WAS COMPARED. {heading}"
 
     @property
-    def slower(self) -> list[Row]:
+    def slower(self) -> list[ComparedCase]:
         return [row for row in self.cases if row["verdict"] == "slower"]
 
     @property
@@ -52,7 +58,7 @@ def judge(lineage: Lineage, base: str | None, head: str | None, min_change: floa
     return Judgement(chosen.project, chosen.base, chosen.head, cases, remarks, not_judged)
 
 
-def verdict_in_words(row: Row) -> str:
+def verdict_in_words(row: ComparedCase) -> str:
     if row["state"] == "timed":
         if (row["verdict"], row["drift_verdict"]) == ("same", "slower"):
             return "drifting"
@@ -62,13 +68,13 @@ def verdict_in_words(row: Row) -> str:
     return "not timed" if row["state"] == "untimed" else str(row["state"])
 
 
-def _summary(cases: Sequence[Row]) -> str:
+def _summary(cases: Sequence[ComparedCase]) -> str:
     counts = Counter(map(verdict_in_words, cases))
     ordered = sorted(counts, key=lambda name: VERDICTS.index(name) if name in VERDICTS else len(VERDICTS))
     return f"{', '.join(f'{counts[name]:,} {name}' for name in ordered)}." if counts else "No case is left to compare."
 
 
-def _why_none_was_compared(cases: Sequence[Row]) -> str | None:
+def _why_none_was_compared(cases: Sequence[ComparedCase]) -> str | None:
     if any(row["is_compared"] for row in cases):
         return None
     if not cases:
@@ -79,13 +85,13 @@ def _why_none_was_compared(cases: Sequence[Row]) -> str | None:
     return " ".join([*sentences, "If the cases were meant to change, measure the base with the new ones too."])
 
 
-def _renamed(cases: Sequence[Row]) -> Iterator[str]:
+def _renamed(cases: Sequence[ComparedCase]) -> Iterator[str]:
     for name, count in renamed_columns(cases).most_common(3):
         advice = "" if name in IDENTITY else f" If that is no part of a case, add both commits with --ignore {name}."
         yield f"{count:,} of the cases that vanished differ from a new one only in {name}.{advice}"
 
 
-def _remarks(cases: Sequence[Row]) -> Iterator[str]:
+def _remarks(cases: Sequence[ComparedCase]) -> Iterator[str]:
     for text, count in Counter(text for row in cases for text in row["differences"]).most_common(10):
         yield f"{text[0].upper()}{text[1:]}, for {count:,} of the cases."
     yield from _renamed(cases)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from warehouse.contests.lookup import look_up, rows_by
-from warehouse.core.database import Connection, Row, column
+from warehouse.core.database import Connection, Row
 from warehouse.errors import UsageError
 from warehouse.projects.lineage import Lineage
 from warehouse.projects.series import read_project
@@ -44,7 +44,6 @@ def notes_on(connection: Connection, rows: Sequence[Row]) -> list[list[Row]]:
         own = [row.get(name) for name in ("run_key", "attempt_key", "timing_key")]
         return [key for key in (*own, row.get("project") and f"{row['project']}@{row['commit']}") if key]
 
-    has_notes = "notes" in column(connection, "show tables")
-    notes = rows_by(connection, "notes", "target", [key for row in rows for key in keys(row)]) if has_notes else []
+    notes = rows_by(connection, "notes", "target", [key for row in rows for key in keys(row)])
     notes.sort(key=lambda note: note["written_at"])
     return [[note for note in notes if note["target"] in keys(row)] for row in rows]

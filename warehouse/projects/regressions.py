@@ -5,9 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from warehouse.core.database import Row
-from warehouse.projects.drift import drift_columns, drift_of
-from warehouse.projects.series import Point, Project, Series
+from warehouse.projects.drift import DriftColumns, drift_columns, drift_of
+from warehouse.projects.series import Described, Point, Project, Series
 from warehouse.projects.verdicts import Measured, Verdict, verdicts
 
 MIN_CHANGE = 0.05
@@ -15,6 +14,25 @@ VERDICTS = ("slower", "uncertain", "faster", "same")
 OF_NOTE = ("failing", "vanished")
 FAILURES = ("slower", "failed", "vanished", "uncertain")
 IDENTITY = ("operation", "dtype", "implementation", "gpu", "metric")
+
+
+class ComparedCase(Described, DriftColumns):
+    verdict: str
+    state: str
+    before: float | None
+    after: float | None
+    change: float | None
+    slowdown: float | None
+    status: str | None
+    is_accepted: bool
+    compared_with: str | None
+    history: int
+    differences: list[str]
+    timing_key: str
+    is_compared: bool
+    is_base_in_doubt: bool
+    base: str
+    head: str
 
 
 @dataclass(frozen=True)
@@ -30,7 +48,9 @@ class _Pair:
         return bool(self.history and self.after and self.after.values)
 
 
-def compare_commits(project: Project, base: str, head: str, min_change: float, is_base_chosen: bool) -> list[Row]:
+def compare_commits(
+    project: Project, base: str, head: str, min_change: float, is_base_chosen: bool
+) -> list[ComparedCase]:
     """A row for each series that either commit has, the worst first."""
     pairs = _pairs(project, base, head)
     timed = [pair for pair in pairs if pair.is_comparable]
@@ -41,14 +61,14 @@ def compare_commits(project: Project, base: str, head: str, min_change: float, i
     return [row | {"base": base, "head": head} for row in found]
 
 
-def is_change(row: Row) -> bool:
+def is_change(row: ComparedCase) -> bool:
     """Whether a person should be told of it."""
     if row["state"] in OF_NOTE or row["drift_verdict"] == "slower":
         return True
     return bool(row["state"] == "timed" and (row["verdict"] != "same" or row["is_accepted"]))
 
 
-def failures(compared: Sequence[Row]) -> Counter[str]:
+def failures(compared: Sequence[ComparedCase]) -> Counter[str]:
     """How many cases are in each of FAILURES."""
     found = Counter[str]()
     for row in compared:
@@ -59,11 +79,11 @@ def failures(compared: Sequence[Row]) -> Counter[str]:
     return found
 
 
-def renamed_columns(compared: Sequence[Row]) -> Counter[str]:
+def renamed_columns(compared: Sequence[ComparedCase]) -> Counter[str]:
     """The columns in which alone a case that vanished differs from a new one, with the number of such cases."""
 
-    def without_each(row: Row, names: set[str]) -> Iterator[tuple[str, str]]:
-        known = {name: row[name] for name in IDENTITY} | row["axes"]
+    def without_each(row: ComparedCase, names: set[str]) -> Iterator[tuple[str, str]]:
+        known = {name: row.get(name) for name in IDENTITY} | row["axes"]
         return ((name, str(sorted((n, str(v)) for n, v in known.items() if n != name))) for name in names)
 
     gone, new = ([row for row in compared if row["state"] == state] for state in ("vanished", "new"))
@@ -105,10 +125,11 @@ def _measured(pair: _Pair, is_base_chosen: bool) -> Measured:
     return Measured(history, pair.after.sample, is_base_chosen or pair.history[-1].is_accepted)
 
 
-def _described(pair: _Pair) -> Row:
+def _described(pair: _Pair) -> ComparedCase:
     """Without a verdict on its times."""
     before, after, state = pair.before, pair.after, _state(pair.before, pair.after)
-    row = pair.series.described | {
+    row: ComparedCase = {
+        **pair.series.described,
         "verdict": "same" if state == "untimed" else "uncertain",
         "state": state,
         "before": before.value if before else None,
@@ -124,13 +145,15 @@ def _described(pair: _Pair) -> Row:
         "is_compared": False,
         "is_base_in_doubt": False,
         **drift_columns(None, False),
+        "base": "",
+        "head": "",
     }
-    return row | _change(before, after) if before and after and state == "timed" else row
+    return _with_change(row, before, after) if before and after and state == "timed" else row
 
 
-def _change(base: Point, head: Point) -> Row:
+def _with_change(row: ComparedCase, base: Point, head: Point) -> ComparedCase:
     assert base.value and head.value
-    return {
+    return row | {
         "before": base.value,
         "change": head.value / base.value - 1,
         "slowdown": math.expm1(head.sample.cost - base.sample.cost),
@@ -138,13 +161,14 @@ def _change(base: Point, head: Point) -> Row:
     }
 
 
-def _judged(pair: _Pair, verdict: Verdict, min_change: float) -> Row:
+def _judged(pair: _Pair, verdict: Verdict, min_change: float) -> ComparedCase:
     """Across a commit that failed, the last one that has a time is the base."""
     history, head = pair.history, pair.after
     assert head
     accepted = max((number for number, point in enumerate(history) if point.is_accepted), default=0)
     drift = None if head.is_accepted else drift_of([p.sample.cost for p in [*history[accepted:], head]], min_change)
-    row = _described(pair) | _change(history[-1], head) | drift_columns(drift, head.last["higher_is_better"])
+    row = _with_change(_described(pair), history[-1], head)
+    row = {**row, **drift_columns(drift, head.last["higher_is_better"])}
     row |= {"is_compared": True, "is_base_in_doubt": verdict.is_base_in_doubt}
     if verdict.name == "same":
         return row | {"verdict": "same", "is_accepted": False}

@@ -9,10 +9,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypedDict
 
-from warehouse.contests.leaderboard import suggestion
 from warehouse.core.database import Connection, Row, column, rows
+from warehouse.core.wording import joined, suggestion
 from warehouse.errors import WarehouseError
 from warehouse.projects.noise import Sample
 from warehouse.projects.run_axes import move_run_axes
@@ -34,6 +34,23 @@ TIMINGS = """
     where project = ? and run_key is null and withdrawn_at is null
     order by ordered_at, load_id, input, position
 """
+
+
+class NoProjectError(WarehouseError):
+    """Or none that the reader may see."""
+
+
+class Described(TypedDict):
+    """What names a series."""
+
+    series: str
+    operation: str
+    dtype: str | None
+    implementation: str
+    gpu: str
+    metric: str
+    axes: dict[str, Any]
+    unit: str
 
 
 @dataclass
@@ -96,18 +113,22 @@ class Series:
     """Those that a note took out."""
 
     @property
-    def described(self) -> Row:
+    def described(self) -> Described:
         timing = next(reversed((self.points or self.outliers).values())).last
         axes, measurement = json.loads(timing["axes"]), json.loads(timing["measurement"])
-        shown = {name: size for name, size in axes.items() if (name, size) != ("batch", 1)}
-        words = [
-            timing["operation"], *(f"{name}={size}" for name, size in shown.items()), timing["dtype"], self.case[-1],
-            measurement.get("mode") and f"({measurement['mode']})",
-            timing["metric"] != "latency" and f"[{timing['metric']}]",
-        ]  # fmt: skip
-        named = {key: timing[key] for key in ("operation", "dtype", "implementation", "gpu", "metric")}
-        unit = f"{measurement['counts']}/s" if "counts" in measurement else timing["unit"]
-        return {"series": " ".join(filter(None, words)), **named, "axes": axes, "unit": unit}
+        sizes = [f"{name}={size}" for name, size in axes.items() if (name, size) != ("batch", 1)]
+        mode = f"({measurement['mode']})" if measurement.get("mode") else None
+        metric = f"[{timing['metric']}]" if timing["metric"] != "latency" else None
+        return Described(
+            series=joined(timing["operation"], *sizes, timing["dtype"], self.case[-1], mode, metric),
+            operation=timing["operation"],
+            dtype=timing["dtype"],
+            implementation=timing["implementation"],
+            gpu=timing["gpu"],
+            metric=timing["metric"],
+            axes=axes,
+            unit=f"{measurement['counts']}/s" if "counts" in measurement else timing["unit"],
+        )
 
 
 @dataclass(frozen=True)
@@ -144,13 +165,10 @@ def short(commit: str) -> str:
 
 
 def read_project(connection: Connection, name: str) -> Project:
-    has_timings = "notes" in column(connection, "show tables")
-    if not (timings := rows(connection, TIMINGS, [name]) if has_timings else []):
-        known = (
-            column(connection, "select distinct project from timings where project is not null") if has_timings else []
-        )
+    if not (timings := rows(connection, TIMINGS, [name])):
+        known = column(connection, "select distinct project from timings where project is not null")
         hint = suggestion(name, known, f"There are: {', '.join(sorted(known))}." if known else "Use `kwh add`.")
-        raise WarehouseError(f'No project is called "{name}". {hint}')
+        raise NoProjectError(f'No project is called "{name}". {hint}')
     move_run_axes(timings)
     for timing in timings:
         # Without a commit, each time or else each addition is a point.
@@ -163,8 +181,6 @@ def read_project(connection: Connection, name: str) -> Project:
 
 
 def recorded_commits(connection: Connection, project: str) -> list[Row]:
-    if "project_commits" not in column(connection, "show tables"):
-        return []
     return rows(connection, "from project_commits where project = ?", [project])
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from warehouse.connection import connect
+from warehouse.connection import open_any
 from warehouse.core.database import Connection, column
 from warehouse.core.progress import Progress
 from warehouse.errors import WarehouseError
@@ -20,7 +20,7 @@ from warehouse.sources.source import OWN
 def opened(home: Home, audience: Audience, progress: Progress) -> Iterator[Connection]:
     """The reader must still keep to the audience's sources."""
     is_snapshot = not home.database.exists()
-    with connect(home.path) as connection:
+    with open_any(home, progress.note) as connection:
         if not (is_snapshot or records_rights(connection)):
             raise WarehouseError(
                 "An older version built the warehouse, and did not record which rows are private. Run `kwh build`."

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from warehouse.core.database import Row
 from warehouse.core.units import NS_PER_UNIT, readable_time, readable_value
+from warehouse.projects.history import HistoryPoint
 from warehouse.projects.series import short
 from warehouse.report.contents import Record
 
@@ -26,9 +26,9 @@ def record_chart(records: Sequence[Record], unit: str, deadline: datetime | None
     }
 
 
-def history_chart(points: Sequence[Row]) -> dict[str, Any]:
+def history_chart(points: Sequence[HistoryPoint]) -> dict[str, Any]:
     unit, changed = points[0]["unit"], [(at, point) for at, point in enumerate(points) if point["is_change"]]
-    return _values([point["value"] for point in points], unit) | {
+    return _values([point["value"] or 0 for point in points], unit) | {
         "commits": [short(point["commit"]) for point in points],
         "text": [f"{readable_value(point['value'], unit)} at {point['commit'][:60]}" for point in points],
         "marks": [{"x": at, "text": short(p["commit"]), "verdict": p["verdict"]} for at, p in changed],

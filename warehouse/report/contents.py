@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from warehouse.core.database import Row
+from warehouse.projects.history import HistoryPoint
 from warehouse.rights import Uncovered
 from warehouse.status import Status
 
@@ -163,7 +164,7 @@ class Project:
     name: str
     commit_count: int
     series_count: int
-    histories: list[list[Row]]
+    histories: list[list[HistoryPoint]]
     """Each series' points, as `kwh history` has them. Those that got slower come first."""
     verdict: str
     """What `kwh regressions` says of its newest commit."""

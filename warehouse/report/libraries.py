@@ -7,16 +7,16 @@ from dataclasses import dataclass
 import polars as pl
 
 from warehouse.core.database import Connection, Row, identifier, literal, rows
+from warehouse.core.wording import joined
+from warehouse.kernels.families import FAMILIES
+from warehouse.kernels.ties import DEFAULT_NOISE
 
-TIE = 1.02
-CHANGE = 1.05
 FEWEST_SHAPES = 3
 TIED = "tie"
 
 
 @dataclass(frozen=True)
 class Layout:
-    along: str
     across: tuple[str, ...]
     """Their product is the other side of the table of regions."""
     rate: str
@@ -25,25 +25,19 @@ class Layout:
 
 
 _HEADS = {"heads": 32, "kv_heads": 8, "qk_dim": 128}
+_EXPERTS = (
+    {"hidden": 4096, "intermediate": 1536, "experts": 128},
+    {"hidden": 7168, "intermediate": 256, "experts": 256},
+)
 LAYOUTS = {
-    "gemm": Layout(
-        "m", ("n", "k"), "TFLOP/s", [{"n": 4096, "k": 4096}, {"n": 16384, "k": 8192}, {"n": 2048, "k": 7168}]
-    ),
-    "attention_prefill": Layout("q_len", ("batch", "heads"), "TFLOP/s", [_HEADS | {"batch": b} for b in (1, 8)]),
-    "attention_decode": Layout("kv_len", ("batch",), "GB/s", [_HEADS | {"batch": b} for b in (32, 1, 256)]),
-    "mla_prefill": Layout("q_len", ("batch", "heads"), "tokens/ms", [{"heads": h, "batch": 1} for h in (16, 128)]),
-    "mla_decode": Layout("kv_len", ("batch",), "GB/s", [{"heads": h, "batch": 32} for h in (16, 128)]),
-    "moe": Layout(
-        "tokens",
-        ("experts",),
-        "tokens/ms",
-        [
-            {"hidden": 4096, "intermediate": 1536, "experts": 128, "top_k": 8, "ep": 1},
-            {"hidden": 7168, "intermediate": 256, "experts": 256, "top_k": 8, "ep": 1},
-        ],
-    ),
-    "norm": Layout("rows", ("hidden",), "GB/s", [{"hidden": 4096}]),
-    "collective": Layout("bytes", ("gpus",), "GB/s", [{"gpus": gpus} for gpus in (8, 4, 2)]),
+    "gemm": Layout(("n", "k"), "TFLOP/s", [{"n": 4096, "k": 4096}, {"n": 16384, "k": 8192}, {"n": 2048, "k": 7168}]),
+    "attention_prefill": Layout(("batch", "heads"), "TFLOP/s", [_HEADS | {"batch": b} for b in (1, 8)]),
+    "attention_decode": Layout(("batch",), "GB/s", [_HEADS | {"batch": b} for b in (32, 1, 256)]),
+    "mla_prefill": Layout(("batch", "heads"), "tokens/ms", [{"heads": h, "batch": 1} for h in (16, 128)]),
+    "mla_decode": Layout(("batch",), "GB/s", [{"heads": h, "batch": 32} for h in (16, 128)]),
+    "moe": Layout(("experts",), "tokens/ms", [sizes | {"top_k": 8, "ep": 1} for sizes in _EXPERTS]),
+    "norm": Layout(("hidden",), "GB/s", [{"hidden": 4096}]),
+    "collective": Layout(("gpus",), "GB/s", [{"gpus": gpus} for gpus in (8, 4, 2)]),
 }
 RATES = {"TFLOP/s": "tflops", "GB/s": "gb_per_s", "tokens/ms": "coalesce(tokens, batch * q_len) * 1e6 / latency_ns"}
 OPERATION = """
@@ -68,21 +62,28 @@ def library_panels(connection: Connection, sources: Sequence[str]) -> list[Row]:
         for (operation, dtype), own in sorted(timings.partition_by("operation", "dtype", as_dict=True).items()):
             newest = own.filter(pl.col("age") == pl.col("age").max().over("sizes_and_timer", "library"))
             contests = _contests(newest)
-            panels.append({
-                "operation": operation, "gpu": part["gpu"], "dtype": dtype,
-                "rights": "private" * own["is_private"].any(),
-                "libraries": sorted(own["library"].unique()), "rate": layout.rate, "along": layout.along,
-                "across": " × ".join(layout.across), "curves": list(_curves(newest, layout)),
-                "lead": next(iter(_winners(contests)), None), "changes": list(_changes(own)),
+            panel = {
+                "operation": operation,
+                "gpu": part["gpu"],
+                "dtype": dtype,
+                "rights": "private" if own["is_private"].any() else "",
+                "libraries": sorted(own["library"].unique()),
+                "rate": layout.rate,
+                "along": FAMILIES[part["family"]].sweep,
+                "across": " × ".join(layout.across),
+                "curves": list(_curves(newest, layout)),
+                "lead": next(iter(_winners(contests)), None),
+                "changes": list(_changes(own)),
                 "regions": [list(region.values()) for region in _winners(contests, "x_from", "y_from")],
-            })  # fmt: skip
+            }
+            panels.append(panel)
     return panels
 
 
 def _read(connection: Connection, part: Row, sources: Sequence[str]) -> pl.DataFrame:
     """Each version's least time for each shape. Equal sizes that were timed in another way are another shape."""
-    layout = LAYOUTS[part["family"]]
-    swept = json.dumps(dict.fromkeys([layout.along, *["kv_len"] * (layout.along == "q_len")]))
+    layout, along = LAYOUTS[part["family"]], str(FAMILIES[part["family"]].sweep)
+    swept = json.dumps(dict.fromkeys([along, "kv_len"] if along == "q_len" else [along]))
     frame: pl.DataFrame = connection.sql(
         f"""
         with measured as materialized (
@@ -90,7 +91,7 @@ def _read(connection: Connection, part: Row, sources: Sequence[str]) -> pl.DataF
                 {OPERATION} as operation, {DTYPE} as dtype, library, version, timer, is_private,
                 hash(axes, timer, source, output_dtype, gpu_count) as sizes_and_timer,
                 hash(sizes_and_timer, protocol_digest) as shape, axes::varchar as axes,
-                {identifier(layout.along)} as x, {" * ".join(f"{identifier(n)}::double" for n in layout.across)} as y,
+                {identifier(along)} as x, {" * ".join(f"{identifier(n)}::double" for n in layout.across)} as y,
                 min(latency_ns) as ns, max({RATES[layout.rate]}) as rate
             from timings
             where family = {literal(part["family"])} and gpu = {literal(part["gpu"])}
@@ -121,7 +122,7 @@ def _contests(newest: pl.DataFrame) -> pl.DataFrame:
     first, second = pl.col("ns").first(), pl.col("ns").slice(1, 1).first()
     region = {f"{name}_from": 4 ** (pl.col(name).first().log(4) + 1e-9).floor().cast(pl.Int64) for name in "xy"}
     shapes = newest.sort("ns").group_by("shape").agg(pl.col("library").first(), lead=second / first, **region)
-    winner = pl.when(pl.col("lead") >= TIE).then("library").otherwise(pl.lit(TIED))
+    winner = pl.when(pl.col("lead") - 1 > DEFAULT_NOISE).then("library").otherwise(pl.lit(TIED))
     return shapes.drop_nulls("lead").with_columns(winner=winner)
 
 
@@ -155,7 +156,7 @@ def _curves(newest: pl.DataFrame, layout: Layout) -> Iterator[Row]:
 
 def _line(points: pl.DataFrame) -> Row:
     library, version, timer = points.select("library", "version", "timer").row(0)
-    name = " ".join(filter(None, [library, version, "(eager)" * (timer == "eager")]))
+    name = joined(library, version, "(eager)" if timer == "eager" else None)
     return {"library": library, "name": name, "x": list(points["x"]), "y": list(points["rate"].round_sig_figs(3))}
 
 
@@ -173,10 +174,9 @@ def _changes(timings: pl.DataFrame) -> Iterator[Row]:
             yield versions | {"not_compared": "Not compared, because the harness changed between them."}
         else:
             ratios = pairs["ns"] / pairs["ns_before"]
-            yield versions | {
-                "shapes": pairs.height, "faster": (ratios < 1 / CHANGE).sum(), "slower": (ratios > CHANGE).sum(),
-                "ratio": ratios.to_frame("ratio").select(pl.median("ratio").round(3)).item(),
-            }  # fmt: skip
+            counts = {"faster": (1 / ratios - 1 > DEFAULT_NOISE).sum(), "slower": (ratios - 1 > DEFAULT_NOISE).sum()}
+            median = ratios.to_frame("ratio").select(pl.median("ratio").round(3)).item()
+            yield versions | counts | {"shapes": pairs.height, "ratio": median}
 
 
 def leaders(panels: Sequence[Row]) -> dict[str, dict[str, Row]]:

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from warehouse.core.database import Connection, Row, column
+from warehouse.core.database import Connection, column
 from warehouse.projects.gate import judge
-from warehouse.projects.history import history_of
+from warehouse.projects.history import HistoryPoint, history_of
 from warehouse.projects.lineage import Lineage
 from warehouse.projects.regressions import MIN_CHANGE
 from warehouse.projects.series import read_project
@@ -44,6 +44,6 @@ def _project(connection: Connection, name: str) -> Project:
     return Project(name, len(project.commits), len(project.series), histories[:MOST_SERIES], verdict, judged.passes)
 
 
-def _interest(points: Sequence[Row]) -> tuple[bool, float]:
+def _interest(points: Sequence[HistoryPoint]) -> tuple[bool, float]:
     is_slowed = any("slower" in (point["verdict"], point["drift_verdict"]) for point in points)
     return not is_slowed, -max(abs(point["change"] or 0) for point in points)

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Generator
-from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
@@ -12,9 +11,9 @@ from typing import Any
 from warehouse import journal
 from warehouse.contests.leaderboard import caveats, caveats_on
 from warehouse.core.database import Connection, Row, rows
-from warehouse.core.progress import SILENT, Progress
-from warehouse.core.vocabulary import FAMILIES
+from warehouse.core.progress import Progress
 from warehouse.home import Home
+from warehouse.kernels.families import FAMILIES
 from warehouse.report.access import opened
 from warehouse.report.contents import Board, Cohort, Division, Example, Flag, Record, Report, Source, Standing
 from warehouse.report.health import health
@@ -23,7 +22,6 @@ from warehouse.report.projects import MOST_SERIES, projects
 from warehouse.rights import Uncovered, records_rights, uncovered
 from warehouse.snapshots.audience import Audience
 from warehouse.sources.samples import holds_sample
-from warehouse.timings.candidates import has_vocabulary
 
 MOST_PLACES = 10
 MOST_COHORTS = 6
@@ -60,11 +58,6 @@ DETAILS = (
 """The first that makes a small enough page is used."""
 
 
-def read_report(home: Home, now: datetime, audience: Audience = Audience.OTHERS) -> Report:
-    with closing(reports(home, now, audience, SILENT)) as each:
-        return next(each)
-
-
 def reports(home: Home, now: datetime, audience: Audience, progress: Progress) -> Generator[Report, None, None]:
     """The same report in less and less detail."""
     with opened(home, audience, progress) as connection:
@@ -77,8 +70,7 @@ def reports(home: Home, now: datetime, audience: Audience, progress: Progress) -
             status = known.get(row["name"])
             problems = status.problems if status else ()
             sources.append(Source(**row, status=status, boards=[], rejects=rejects[row["name"],], problems=problems))
-        has_timings = has_vocabulary(connection)
-        own, own_count = projects(connection, names) if has_timings else ([], 0)
+        own, own_count = projects(connection, names)
         report = Report(
             made_at=now,
             is_demo=home.demo_marker.exists() or holds_sample(connection),
@@ -87,9 +79,9 @@ def reports(home: Home, now: datetime, audience: Audience, progress: Progress) -
             uncovered=outside if records_rights(connection) else None,
             build_failure=known[journal.BUILD].problems[0] if journal.BUILD in known else None,
             libraries=ask("libraries", families=list(FAMILIES)),
-            panels=library_panels(connection, names) if has_timings else [],
-            faults=ask("faults", most=MOST_DOUBTS) if has_timings else [],
-            beyond_peak=ask("beyond_peak", most=MOST_DOUBTS) if has_timings else [],
+            panels=library_panels(connection, names),
+            faults=ask("faults", most=MOST_DOUBTS),
+            beyond_peak=ask("beyond_peak", most=MOST_DOUBTS),
             projects=own,
             project_count=own_count,
         )
@@ -137,7 +129,7 @@ def _divisions(connection: Connection, detail: Detail) -> dict[Key, list[Divisio
             cohorts=[Cohort(**cohort) for cohort in cohorts[key]],
             records=[Record(**record) for record in records[(drawn.get(key),)]],
             flags=[_flag(flag) for flag in flags[key]],
-            caveats=caveats_on(doubts, [dict(zip(DIVISION, key, strict=True))]),
+            caveats=caveats_on(doubts, dict(zip(DIVISION, key, strict=True))),
         )
         divisions[source, board].append(division)
     return divisions

@@ -12,8 +12,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from warehouse.core.database import literal
-from warehouse.core.units import counted, readable_age, readable_ns, readable_time, readable_value
+from warehouse.core.units import readable_age, readable_ns, readable_time, readable_value
 from warehouse.core.version import __version__
+from warehouse.core.wording import counted
+from warehouse.kernels.macros import LAUNCH_NS, PEAK_MARGIN
+from warehouse.kernels.ties import DEFAULT_NOISE
 from warehouse.report.charts import history_chart, record_chart
 from warehouse.report.contents import Report
 from warehouse.report.libraries import leaders
@@ -56,6 +59,9 @@ def _environment() -> Environment:
         {each.__name__: each for each in (record_chart, history_chart, leaders, most_contested, recent_records)},
         anchor=_anchor,
         cohorts_at_once=MOST_COHORTS,
+        default_noise=DEFAULT_NOISE,
+        peak_margin=PEAK_MARGIN,
+        launch_ns=LAUNCH_NS,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters.update(

@@ -2,44 +2,30 @@
 
 from dataclasses import replace
 
-from warehouse.build.models import sql_path
-from warehouse.core.database import Connection, column
-from warehouse.core.vocabulary import axis_meant, meaning_of
+from warehouse.core.database import Connection
 from warehouse.errors import UsageError
+from warehouse.kernels.dtypes import dtype_name
+from warehouse.kernels.names import axis_meant, meaning_of
 from warehouse.timings import find_runs
 from warehouse.timings.find_timings import Timings
 from warehouse.timings.search import Search
 
 
-def dtype_name(connection: Connection, text: str) -> str:
-    """As the warehouse spells it. float8 stands for any of its kinds."""
-    macros = sql_path("macros", "15_names.sql").read_text("utf-8")
-    connection.execute(macros.replace("create temp", "create or replace temp"))
-    return str(column(connection, "select replace(canonical_dtype(?), 'float8', 'fp8')", [text])[0])
-
-
-def has_vocabulary(connection: Connection) -> bool:
-    return "timings" in column(connection, "show tables")
-
-
 class Candidates:
     def __init__(self, connection: Connection, asked: Search) -> None:
-        self.connection, self.has_vocabulary = connection, has_vocabulary(connection)
+        self.connection = connection
         search = _normalised(connection, asked)
-        self.named = find_runs.named_cases(connection, search, self.has_vocabulary)
-        self.timings = self._timings(search)
+        self.named = find_runs.named_cases(connection, search)
+        self.timings = Timings.of(connection, search)
         self.synonyms = self._synonyms(search)
         if self.synonyms:
             search = self._in_own_names(search)
-            self.timings = self._timings(search)
+            self.timings = Timings.of(connection, search)
         self.search = search
         self.cases = [case for case in self.named if find_runs.fits(case, search)]
 
     def exist(self) -> bool:
         return bool(self.cases) or self.timings.exist()
-
-    def _timings(self, search: Search) -> Timings:
-        return Timings.of(self.connection, search) if self.has_vocabulary else Timings(self.connection, search, False)
 
     def _synonyms(self, search: Search) -> dict[str, str]:
         """A name that some timing really has is no synonym."""

@@ -6,14 +6,16 @@ from collections.abc import Iterator, Mapping
 from itertools import product
 from typing import Any
 
-from warehouse.contests.flags import flags_by
+from warehouse.contests.flags import Flag, flags_by
 from warehouse.contests.lookup import Subject, dimensions, rows_by
 from warehouse.core.database import Connection, Row, rows
+from warehouse.core.units import NS_PER_UNIT
 
 SHOWN_DIFFERENCES = 4
+VERDICTS = {"within_noise": "within the noise", "beyond_noise": "beyond the noise"}
 
 
-def compare(connection: Connection, a: Subject, b: Subject) -> Row:
+def compared(connection: Connection, a: Subject, b: Subject) -> Row:
     """`ratio` is above 1 where A is better: B's value over A's, or the reverse where higher is better."""
     ours, theirs = _best_by_cohort(a), _best_by_cohort(b)
     shared = [key for key in ours if key in theirs]
@@ -41,6 +43,22 @@ def compare(connection: Connection, a: Subject, b: Subject) -> Row:
     }
 
 
+def notes_on_comparison(row: Row) -> Iterator[str]:
+    """The verdict, and then the flags."""
+    if not row["comparable"]:
+        yield f"{row['a']} and {row['b']} are not comparable: they share no cohort."
+        return
+    pairs, ratio, unit = row["cohorts"], row["ratio"], row["cohorts"][0]["unit"]
+    better, worse = (row["a"], row["b"]) if ratio >= 1 else (row["b"], row["a"])
+    quality = "as lean" if unit == "MiB" else "as fast" if unit in NS_PER_UNIT else "as good"
+    scope = f", by the geometric mean of {len(pairs)} cohorts" if pairs[1:] else ""
+    verdict = VERDICTS.get(row["verdict"], "see each cohort for the noise")
+    yield f"{better} is {max(ratio, 1 / ratio):.3f}× {quality} as {worse}{scope}: {verdict}."
+    for side in "ab":
+        flags = (flag for pair in pairs for flag in pair[f"{side}_flags"])
+        yield from dict.fromkeys(f"{side.upper()} is flagged {flag['flag']}: {flag['explanation']}" for flag in flags)
+
+
 def _best_by_cohort(subject: Subject) -> dict[str, Row]:
     best: dict[str, Row] = {}
     for run in sorted(subject.runs, key=lambda run: not run["is_eligible"]):
@@ -53,14 +71,15 @@ def _digests_apart(pair: tuple[Row, Row]) -> int:
     return sum(pair[0][name] != pair[1][name] for name in pair[0] if name.endswith("_digest"))
 
 
-def _pair(connection: Connection, one: Row, other: Row, repeats: Row, flags: Mapping[str, list[Row]]) -> Row:
+def _pair(connection: Connection, one: Row, other: Row, repeats: Row, flags: Mapping[str, list[Flag]]) -> Row:
     low, high = sorted((one["value"], other["value"]))
     # The warehouse's own macros, so that this agrees with the table leads.
     (judged,) = rows(
         connection,
         """
-        select greatest(?::double, combined_margin(?::double, ?::double, ?::double)) as noise,
-            noise_verdict(?::double, noise) as verdict
+        select noise, noise_verdict($5, noise) as verdict, known is null as is_noise_assumed
+        from (select greatest($1::double, combined_margin($2::double, $3::double, $4::double)) as known),
+            (select coalesce(known, default_noise()) as noise)
         """,
         [repeats.get("repeat_noise"), low, one["margin"], other["margin"], high / low - 1],
     )

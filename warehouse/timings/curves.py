@@ -8,11 +8,11 @@ from typing import Any
 
 from warehouse.core.database import Connection, Row, literal, rows
 from warehouse.core.units import bound_of
-from warehouse.core.vocabulary import folded, meaning_of
 from warehouse.errors import UsageError
+from warehouse.kernels.families import sizes_of
+from warehouse.kernels.gpus import is_named
+from warehouse.kernels.names import folded, meaning_of
 from warehouse.timings.candidates import Candidates
-from warehouse.timings.find import sizes_of
-from warehouse.timings.find_runs import is_gpu
 from warehouse.timings.find_timings import equals, licensed_sources, shared_conditions
 from warehouse.timings.search import Search
 
@@ -33,7 +33,7 @@ class Curves:
 def curves(connection: Connection, search: Search) -> Curves:
     """Each point is a library's newest trusted version at that size. Another GPU or dtype is another line."""
     found = Candidates(connection, search)
-    points = _points(connection, found.search) if found.has_vocabulary else []
+    points = _points(connection, found.search)
     if not points:
         raise UsageError("There is nothing to plot: no timing of a single case has these axes. Leave one axis free.")
     axis, followers = _free_axis([point["sizes"] for point in points])
@@ -62,15 +62,12 @@ def _points(connection: Connection, search: Search) -> list[Row]:
     def among(key: str, values: Sequence[str]) -> str:
         return f"{key} in ({', '.join(map(literal, values))})" if values else "false"
 
-    meaning, gpus = (
-        meaning_of(search.operation),
-        connection.execute("select gpu, architecture from dim_gpus").fetchall(),
-    )
+    meaning = meaning_of(search.operation)
     names = "regexp_replace(lower(family || '|' || operation), '[-_ ]', '', 'g')"
     named = f"contains({names}, {literal(folded(search.operation))})"
     conditions = [
         among("family", meaning.families) if meaning else named,
-        among("gpu", [gpu for gpu, architecture in gpus if is_gpu(search.gpu, gpu, architecture)]),
+        among("gpu", [row["gpu"] for row in rows(connection, "from dim_gpus") if is_named(row, search.gpu)]),
         among("source", licensed_sources(connection, search)),
         "is_comparable(is_eligible, is_spike, is_latest, beats_peak)",
         *shared_conditions(search),

@@ -3,13 +3,15 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypedDict, cast
 
+from warehouse.contests.flags import Flag
 from warehouse.core.database import Connection, Row, rows
 from warehouse.core.units import bound_of
-from warehouse.core.vocabulary import FAMILIES, meaning_of
 from warehouse.errors import UsageError
+from warehouse.kernels.families import axes_of, sizes_of
+from warehouse.kernels.names import meaning_of
 from warehouse.rights import terms_of
 from warehouse.timings import find_runs
 from warehouse.timings.candidates import Candidates
@@ -20,17 +22,71 @@ from warehouse.timings.unloaded import how_to_load
 
 NEAREST_COHORTS = 3
 SHARED_BY_MINE = ("match", "is_suite", "operation", "gpu", "dtype", "input_dtype", "scaling")
-ADDED = (
-    *find_runs.RATED, "timing_key", "flags", "caveat", "project", "commit",
-    "is_latest", "is_spike", "faster_version", "faster_version_ns",
-)  # fmt: skip
-"""A found row has these besides the columns of `results`."""
+
+
+class FoundRow(TypedDict):
+    """With the other columns of `results`. In the row for a bare time, nearly all are None."""
+
+    match: Literal["exact", "in_suite", "nearest"]
+    """With in_suite, the time is the whole suite's."""
+    side: str | None
+    is_suite: bool
+    is_yours: bool
+    timing_key: str | None
+    run_key: str | None
+    comparison_key: str | None
+    source: str
+    board: str | None
+    division: str | None
+    operation: str
+    canonical_family: str
+    workload: str
+    axes: dict[str, Any] | None
+    shape: dict[str, Any] | None
+    """The axes under the vocabulary's names."""
+    gpu: str
+    dtypes: list[str]
+    dtype: str | None
+    input_dtype: str | None
+    scaling: str | None
+    library: str | None
+    version: str | None
+    author: str | None
+    implementation: str | None
+    language: str | None
+    techniques: list[str] | None
+    project: str | None
+    commit: str | None
+    timer: str | None
+    mode: str | None
+    statistic: str
+    latency_ns: float | None
+    tflops: float | None
+    gb_per_s: float | None
+    share_of_peak: float | None
+    bound: str | None
+    rank: int | None
+    cohort_size: int | None
+    faster_version: str | None
+    faster_version_ns: float | None
+    beats_peak: bool | None
+    is_latest: bool | None
+    is_spike: bool | None
+    is_private: bool | None
+    is_unlicensed: bool | None
+    has_code: bool
+    licence: str | None
+    flags: list[Flag] | None
+    caveat: str | None
+    cohort_note: str | None
+    remarks: list[str]
+    """All that a reader should know of this row, as sentences."""
 
 
 @dataclass(frozen=True)
 class Found:
-    runs: list[Row]
-    """Cases, then suites. Each has a `match`: exact, in_suite (the time is the whole suite's) or nearest."""
+    rows: list[FoundRow]
+    """Cases, then suites."""
     cohorts_left_out: int
     timings_left_out: int = 0
     older_left_out: int = 0
@@ -46,13 +102,13 @@ class Found:
     """How to load the library tables of the GPU, if a refresh left them out."""
 
 
-def find(connection: Connection, search: Search) -> Found:
+def search_for(connection: Connection, search: Search) -> Found:
     return _Finder(connection, search).find()
 
 
-def with_mine(found: Found, latency_ns: float) -> Found:
+def with_mine(found: list[FoundRow], latency_ns: float) -> list[FoundRow]:
     """With a row for a bare time, in its place among those of the one shape that was found."""
-    exact = [row for row in found.runs if row["match"] == "exact" and not row["is_suite"] and row["latency_ns"]]
+    exact = [cast(Row, row) for row in found if row["match"] == "exact" and not row["is_suite"] and row["latency_ns"]]
     if not exact:
         return found
     shapes = [sizes_of(row["canonical_family"], row["shape"]) for row in exact]
@@ -60,30 +116,21 @@ def with_mine(found: Found, latency_ns: float) -> Found:
         raise UsageError(f"--mine is one time, and these axes vary: {', '.join(free)}. Give each a value.")
     shared = {key: exact[0][key] for key in SHARED_BY_MINE if all(row[key] == exact[0][key] for row in exact)}
     like = next((row for row in exact if row["tflops"] or row["gb_per_s"]), exact[0])
-    rates = ["tflops", *["gb_per_s", "share_of_peak"] * ({"gpu", "dtype", "input_dtype"} <= set(shared))]
-    mine = (
-        dict.fromkeys(like)
-        | shared
-        | {rate: like[rate] and like[rate] * like["latency_ns"] / latency_ns for rate in rates}
-    )
+    rates = ["tflops", "gb_per_s", "share_of_peak"] if {"gpu", "dtype", "input_dtype"} <= set(shared) else ["tflops"]
+    mine = dict.fromkeys(like) | shared | {name: like[name] for name in ("canonical_family", "bound")}
+    mine |= {rate: like[rate] * like["latency_ns"] / latency_ns for rate in rates if like[rate]}
     mine |= {"latency_ns": latency_ns, "value": latency_ns, "unit": "ns", "is_yours": True, "has_code": False}
-    mine |= {"axes": shapes[0], "shape": shapes[0], "canonical_family": like["canonical_family"], "dtypes": []}
-    mine["bound"] = like["bound"]
-    slower = next((row for row in exact if row["latency_ns"] > latency_ns), None)
-    place = found.runs.index(slower) if slower else found.runs.index(exact[-1]) + 1
-    return replace(found, runs=[*found.runs[:place], mine, *found.runs[place:]])
-
-
-def sizes_of(family: str, shape: Mapping[str, Any]) -> dict[str, Any]:
-    """The axes that make a shape. The others describe how it was computed."""
-    return {name: shape[name] for name in FAMILIES.get(family) or shape if shape.get(name) is not None}
+    mine |= {"axes": shapes[0], "shape": shapes[0], "dtypes": []}
+    places = [number for number, row in enumerate(found) if row in exact]
+    place = next((at for at, row in zip(places, exact, strict=True) if row["latency_ns"] > latency_ns), places[-1] + 1)
+    return [*found[:place], cast(FoundRow, mine), *found[place:]]
 
 
 class _Finder:
     def __init__(self, connection: Connection, asked: Search) -> None:
         self.connection, self.asked, self.candidates = connection, asked, Candidates(connection, asked)
         self.search, self.fitting, self.timings = self.candidates.search, self.candidates.cases, self.candidates.timings
-        self.keys = [*connection.sql("from results").columns, "is_private", "is_unlicensed", *ADDED]
+        self.keys = [*connection.sql("from results").columns, *FoundRow.__annotations__]
         self.terms = {row["source"]: row for row in rows(connection, "from dim_sources")}
         self.gpus = {row["gpu"]: row for row in rows(connection, "from dim_gpus")}
         self.left_out = Counter[str]()
@@ -108,11 +155,12 @@ class _Finder:
         distinct: dict[str, Row] = {}
         for row in sorted(cases, key=lambda row: row["match"] == "nearest") + suites:
             distinct.setdefault(row["timing_key"], row)
+        found_rows = cast(list[FoundRow], told_apart(self.connection, list(distinct.values())))
+        counts = self.left_out["cohorts"], self.left_out["timings"], self.left_out["older"]
+        unloaded = how_to_load(self.connection, self.search.gpu, only_if_left_out=True)
         return Found(
-            told_apart(self.connection, list(distinct.values())), self.left_out["cohorts"], self.left_out["timings"],
-            self.left_out["older"], self.set_aside, self._free_axes(), self.candidates.synonyms, missing,
-            how_to_load(self.connection, self.search.gpu, only_if_left_out=True),
-        )  # fmt: skip
+            found_rows, *counts, self.set_aside, self._free_axes(), self.candidates.synonyms, missing, unloaded
+        )
 
     def _free_axes(self) -> dict[str, dict[str, list[Any]]]:
         if not (self.left_out["timings"] or self.left_out["cohorts"]):
@@ -123,7 +171,7 @@ class _Finder:
                 values[family][name] |= {value for value in found if value is not None or name == "window"}
         for case in self.fitting:
             if case["kind"] == "case" and any(not offset(case["known"], w).distance for w in self.search.shapes):
-                for name in FAMILIES.get(case["family"], ()):
+                for name in axes_of(case["family"]):
                     if name not in self.search.axes and case["shape"].get(name) is not None:
                         values[case["family"]][name].add(case["shape"][name])
         free = {family: {n: list(v) for n, v in axes.items() if len(v) > 1} for family, axes in sorted(values.items())}
@@ -186,7 +234,7 @@ class _Finder:
         return (bool(meaning and cohort["family"] not in meaning.families), cohort["family"], *values)
 
     def _runs(self, cases: Sequence[Row], match: str) -> list[Row]:
-        runs = find_runs.leaders(self.connection, self.search, cases, self.candidates.has_vocabulary)
+        runs = find_runs.leaders(self.connection, self.search, cases)
         return [
             self._row(run, case, match)
             for case in cases
@@ -198,11 +246,10 @@ class _Finder:
         is_suite = case.get("kind") == "suite" and "known" in case
         has_axes = bool(self.search.asked) or not is_suite
         return {
+            **{key: result.get(key) for key in ("match", "axes", *self.keys)},
             "match": match,
             "axes": case["axes"] if has_axes else None,
-            **{key: result.get(key) for key in self.keys},
             "is_suite": is_suite,
-            "side": None,
             "canonical_family": case["family"],
             "shape": case["shape"] if has_axes else None,
             "licence": terms_of(result, self.terms[result["source"]])["licence"],

@@ -1,46 +1,41 @@
 """The contests' side of `kwh find`: their cohorts, by their own names and axes or by the vocabulary's."""
 
 import json
-import re
 from collections.abc import Sequence
 
 from warehouse.contests.flags import flags_by
 from warehouse.contests.lookup import rows_by
 from warehouse.core.database import Connection, Row, column, literal, rows
-from warehouse.core.vocabulary import FAMILIES, Meaning, folded, meaning_of
-from warehouse.rights import uncovered_attempts, with_rights
+from warehouse.kernels.families import axes_of
+from warehouse.kernels.gpus import is_named
+from warehouse.kernels.names import Meaning, folded, meaning_of
+from warehouse.rights import ATTEMPT_RIGHTS, with_rights
 from warehouse.timings.search import Search, offset
 
 LICENSED = """
     contains(lower(case
-        when attempt_key in (select attempt_key from {uncovered} where is_private) then null
-        when attempt_key in (select attempt_key from {uncovered} where is_unlicensed) then 'unknown'
+        when attempt_key in (select attempt_key from {rights} where is_private) then null
+        when attempt_key in (select attempt_key from {rights} where is_unlicensed) then 'unknown'
         else concat_ws(' ', dim_implementations.licence, dim_sources.licence)
     end), lower({licence}))
 """
 RUNS = "fact_runs join dim_implementations using (implementation_digest) join dim_sources using (source)"
 RATED = ("dtype", "input_dtype", "scaling", "library", "version", "tflops", "gb_per_s", "share_of_peak", "beats_peak")
-# An older release's warehouse has no vocabulary, and is searched by its own names alone.
-NO_VOCABULARY = """(
-    select workload_digest, case_position, null::varchar as family, null::varchar as axes, null::varchar as dtype,
-        null::varchar as scaling
-    from workload_cases limit 0
-)"""
 
 
-def named_cases(connection: Connection, search: Search, has_vocabulary: bool) -> list[Row]:
+def named_cases(connection: Connection, search: Search) -> list[Row]:
     """Each case of each cohort that has this name. `axes` are its own, `shape` the vocabulary's and `known` both."""
     meaning = meaning_of(search.operation) or Meaning(())
-    conditions = _on_runs(connection, search, has_vocabulary)
+    conditions = _on_runs(connection, search)
     cases = rows(
         connection,
         f"""
-        with canonical as (from {"canonical_cases" if has_vocabulary else NO_VOCABULARY}),
+        with canonical as (from canonical_cases),
 
         cohorts as (
             select
                 comparison_key, workload_digest, protocol_digest, cohort_size, latency_ns, dtypes, dim_cohorts.gpu,
-                gpu_architecture, dim_cohorts.source, board, family,
+                gpu_architecture as architecture, dim_cohorts.source, board, family,
                 contains(regexp_replace(lower(concat_ws('|', family, leads.operation, board)), '[-_ ]', '', 'g'), $name)
                     as is_named
             from leads join dim_cohorts using (comparison_key)
@@ -73,10 +68,10 @@ def named_cases(connection: Connection, search: Search, has_vocabulary: bool) ->
 
 def fits(case: Row, search: Search) -> bool:
     # In the vocabulary's families one dtype names the arithmetic. Elsewhere any input's will do.
-    dtypes = [case["dtype"]] if case["dtype"] and FAMILIES.get(case["family"]) else case["dtypes"]
+    dtypes = [case["dtype"]] if case["dtype"] and axes_of(case["family"]) else case["dtypes"]
     return (
         case["has_wanted_run"]
-        and is_gpu(search.gpu, case["gpu"], case["gpu_architecture"])
+        and is_named(case, search.gpu)
         and (not search.dtype or any(search.dtype in name for name in dtypes))
         and search.scaling in (None, case["scaling"])
         and search.source in (None, case["source"])
@@ -84,16 +79,11 @@ def fits(case: Row, search: Search) -> bool:
     )
 
 
-def is_gpu(wanted: str | None, gpu: str, architecture: str) -> bool:
-    """From the start of a word, so that b200 is no GB200 and mi300 is an MI300X."""
-    return not wanted or bool(re.search(rf"\b{re.escape(wanted)}(?!\d)", f"{gpu} {architecture}", re.IGNORECASE))
-
-
-def leaders(connection: Connection, search: Search, cases: Sequence[Row], has_vocabulary: bool) -> list[Row]:
+def leaders(connection: Connection, search: Search, cases: Sequence[Row]) -> list[Row]:
     """The best runs of these cases' cohorts, as rows of `results` with what the vocabulary adds."""
     if not cases:
         return []
-    conditions = _on_runs(connection, search, has_vocabulary)
+    conditions = _on_runs(connection, search)
     keys = column(
         connection,
         f"""
@@ -105,7 +95,7 @@ def leaders(connection: Connection, search: Search, cases: Sequence[Row], has_vo
     )
     runs = with_rights(connection, rows_by(connection, "results", "run_key", keys))
     rated = {}
-    if has_vocabulary and keys and any(case["kind"] == "case" for case in cases):
+    if keys and any(case["kind"] == "case" for case in cases):
         selected = f"(select run_key, {', '.join(RATED)} from timings)"
         rated = {row["run_key"]: row for row in rows_by(connection, selected, "run_key", keys)}
     runs.sort(key=lambda run: (run["rank"], run["observed_at"], run["run_key"]))
@@ -116,12 +106,12 @@ def leaders(connection: Connection, search: Search, cases: Sequence[Row], has_vo
     ]
 
 
-def _on_runs(connection: Connection, search: Search, has_vocabulary: bool) -> str:
+def _on_runs(connection: Connection, search: Search) -> str:
     """What single runs must meet, if anything. A private one has no licence."""
     conditions = []
     if search.licence is not None:
-        conditions.append(LICENSED.format(uncovered=uncovered_attempts(connection), licence=literal(search.licence)))
+        conditions.append(LICENSED.format(rights=ATTEMPT_RIGHTS, licence=literal(search.licence)))
     for name, value in {"library": search.library, "version": search.version}.items():
         if value is not None:
-            conditions.append(f"dim_implementations.{name} = {literal(value)}" if has_vocabulary else "false")
+            conditions.append(f"dim_implementations.{name} = {literal(value)}")
     return " and ".join(conditions)

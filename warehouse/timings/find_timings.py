@@ -6,16 +6,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from warehouse.core.database import Connection, Row, column, identifier, literal, rows
-from warehouse.core.vocabulary import FAMILIES, TEXT_AXES, folded, meaning_of
-from warehouse.timings.find_runs import is_gpu
+from warehouse.kernels.families import FAMILIES, axes_of
+from warehouse.kernels.gpus import is_named
+from warehouse.kernels.names import COLUMNS, TEXT_AXES, folded, meaning_of
+from warehouse.kernels.ties import DEFAULT_NOISE
 from warehouse.timings.search import NO_WINDOW, OTHER_AXIS, Search, values_in
 
-COLUMNS = {axis for axes in FAMILIES.values() for axis in axes} - {"pages"}
 SPEEDS = "(latency_ns is not null or unit in ('TFLOP/s', 'GB/s'))"
 RANKED_WHOLE = 5_000
 """With more matches than this, some workloads are picked first."""
-CLEARLY_FASTER = 1.1
 RANKED_OR_DISTRUSTED = "(is_eligible or ineligible_reason in ('IMPOSSIBLE', 'SUSPECT_TABLE'))"
+SWEPT = ", ".join(f'"{family.sweep}"' for family in FAMILIES.values() if family.sweep in COLUMNS - {"q_len"})
 SPLIT = "coalesce(tp, 1) * coalesce(ep, 1)"
 
 
@@ -47,9 +48,7 @@ class Timings:
         fitting = [
             row
             for row in named
-            if is_gpu(search.gpu, row["gpu"], row["architecture"])
-            and search.library in (None, row["library"])
-            and row["source"] in licensed
+            if is_named(row, search.gpu) and search.library in (None, row["library"]) and row["source"] in licensed
         ]
         if not fitting:
             return cls(connection, search, bool(named))
@@ -88,7 +87,7 @@ class Timings:
 
     def axis_values(self, axes: Mapping[str, str]) -> dict[str, dict[str, list[Any]]]:
         """For each of the vocabulary's families, the values that its other axes take. None stands for no window."""
-        names = sorted({name for family in self.families for name in FAMILIES.get(family, ())} & COLUMNS - set(axes))
+        names = sorted({name for family in self.families for name in axes_of(family)} & COLUMNS - set(axes))
         if not names:
             return {}
         selected = ", ".join(map(identifier, names))
@@ -97,19 +96,19 @@ class Timings:
             f"select family, list(distinct columns(* exclude (family))) "
             f"from (select distinct family, {selected} from timings where {self._where(axes)}) group by family",
         )
-        return {row["family"]: {n: row[n] for n in FAMILIES.get(row["family"], ()) if n in row} for row in found}
+        return {row["family"]: {n: row[n] for n in axes_of(row["family"]) if n in row} for row in found}
 
     def leaders(self, axes: Mapping[str, str], count: int) -> list[Row]:
         """The best of each cohort with these axes: each library's best first, so that three rows are not one's.
 
         `older` counts the rows that a newer version in the cohort hides, those of an earlier harness too.
-        `faster_version` is one in the cohort that was clearly faster.
+        `faster_version` is one in the cohort that was faster beyond the noise.
         """
         if not count:
             return []
         where = self._where(axes)
         if count > RANKED_WHOLE:
-            order = f'{SPLIT}, cohort_size desc, coalesce(m, tokens, "rows", bytes, kv_len), workload_digest'
+            order = f"{SPLIT}, cohort_size desc, coalesce({SWEPT}), workload_digest"
             listed = self._select("workload_digest", axes, f"order by {order} limit {200 * self.search.cohorts}")
             picked = list(dict.fromkeys(digest for (digest,) in listed))[: self.search.cohorts]
             where += f" and workload_digest in ({', '.join(map(literal, picked))})"
@@ -123,7 +122,7 @@ class Timings:
                     *, $all_versions or age = max(age) over any_harness as is_shown,
                     case when is_shown then comparison_key else arg_max(comparison_key, age) over any_harness end
                         as shown_in,
-                    case when min(latency_ns) over library * {CLEARLY_FASTER} < min(latency_ns) over own
+                    case when min(latency_ns) over own / min(latency_ns) over library - 1 > {DEFAULT_NOISE}
                         and not $all_versions then arg_min(version, latency_ns) over library
                     end as faster_version,
                     case when faster_version is not null then min(latency_ns) over library end as faster_version_ns

@@ -1,12 +1,12 @@
 """What there is to ask about: GPUs, operations, dtypes, libraries, boards and tables, and the sizes that were timed."""
 
 from collections import defaultdict
-from typing import Any
+from typing import Any, Literal, NotRequired, TypedDict, get_args
 
 from warehouse.core.database import Connection, Row, identifier, literal, rows
-from warehouse.core.vocabulary import FAMILIES, TEXT_AXES
+from warehouse.kernels.families import axes_of
+from warehouse.kernels.names import COLUMNS, TEXT_AXES
 from warehouse.timings.candidates import Candidates
-from warehouse.timings.find_timings import COLUMNS
 from warehouse.timings.left_out import DTYPE_AS_TYPED, dtypes_of, why_nothing
 from warehouse.timings.search import Search
 
@@ -18,6 +18,15 @@ PUBLISHED = """
     order by name
 """
 SIZES = COLUMNS - TEXT_AXES
+Kind = Literal["gpus", "operations", "dtypes", "libraries", "boards", "tables"]
+
+
+class Entry(TypedDict):
+    """With the counts and other columns of its kind."""
+
+    name: str
+    kind: NotRequired[Kind]
+    axes: NotRequired[dict[str, list[int]] | None]
 
 
 class Inventory:
@@ -31,6 +40,16 @@ class Inventory:
             raise why_nothing(self.found, search)
         self.cohorts = list({case["comparison_key"]: case for case in self.found.cases}.values())
 
+    def of_kind(self, kind: Kind) -> list[Entry]:
+        found: list[Entry] = getattr(self, kind)()
+        return found
+
+    def overview(self) -> list[Entry]:
+        kinds = get_args(Kind)
+        return [
+            Entry(kind=kind, name=row["name"], axes=row.get("axes")) for kind in kinds for row in self.of_kind(kind)
+        ]
+
     def gpus(self) -> list[Row]:
         return self._counted("gpu", [(cohort["gpu"], cohort) for cohort in self.cohorts])
 
@@ -38,17 +57,18 @@ class Inventory:
         """Each with the least and the greatest of every size, where it is one of the vocabulary's families."""
         known: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
         for family in self.found.timings.families:
-            if names := [identifier(name) for name in FAMILIES.get(family, ()) if name in SIZES]:
+            if names := [identifier(name) for name in axes_of(family) if name in SIZES]:
                 ranges = ", ".join(f"[min({name}), max({name})] as {name}" for name in names)
                 (limits,) = self._timings(ranges, f"is_eligible and family = {literal(family)}")
                 known[family] |= {name: sizes for name, sizes in limits.items() if None not in sizes}
         for case in self.found.cases:
             for name, size in case["shape"].items():
-                known[case["family"]][name] += [size] * (type(size) is int)
+                if type(size) is int:
+                    known[case["family"]][name].append(size)
         found = self._counted("family", [(cohort["family"], cohort) for cohort in self.cohorts])
         for row in found:
             sizes = known[row["name"]]
-            row["axes"] = {n: [min(sizes[n]), max(sizes[n])] for n in FAMILIES.get(row["name"], ()) if sizes[n]}
+            row["axes"] = {n: [min(sizes[n]), max(sizes[n])] for n in axes_of(row["name"]) if sizes[n]}
         return found
 
     def dtypes(self) -> list[Row]:
@@ -56,8 +76,6 @@ class Inventory:
 
     def libraries(self) -> list[Row]:
         """Versions are in their makers' order."""
-        if not self.found.has_vocabulary:
-            return []
         return rows(
             self.connection,
             f"""

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from warehouse.contests.leaderboard import suggestion
 from warehouse.core.database import Connection, Row, column
-from warehouse.core.vocabulary import meaning_of
+from warehouse.core.wording import counted, joined, readable_values, suggestion
 from warehouse.errors import WarehouseError
+from warehouse.kernels.macros import PEAK_MARGIN
+from warehouse.kernels.names import meaning_of
 from warehouse.timings.candidates import Candidates
 from warehouse.timings.find_timings import axis_of
 from warehouse.timings.search import Search
@@ -20,7 +21,7 @@ MOST_NAMED = 3
 
 def why_nothing(found: Candidates, asked: Search) -> WarehouseError:
     sentences = (str(_cause(found, asked)), how_to_load(found.connection, asked.gpu))
-    return WarehouseError(" ".join(filter(None, sentences)))
+    return WarehouseError(joined(*sentences))
 
 
 def _cause(found: Candidates, asked: Search) -> WarehouseError:
@@ -61,7 +62,7 @@ def _emptied(
     among = f"With {' '.join(passed)}, these" if passed else "These"
     what = f'"{name}" result' if name else "result"
     sentences = [f"No {what} passes these filters: {typed} leaves none.", set_aside_sentence(aside)]
-    return WarehouseError(" ".join(filter(None, [*sentences, f"{among} exist: {readable_values(values, 40)}."])))
+    return WarehouseError(joined(*sentences, f"{among} exist: {readable_values(values, 40)}."))
 
 
 def _values(found: Candidates, option: str) -> set[str]:
@@ -70,7 +71,7 @@ def _values(found: Candidates, option: str) -> set[str]:
         return set(column(found.connection, query, [sorted(_values(found, "source"))]))
     values = set(found.timings.values(DTYPE_AS_TYPED if option == "dtype" else option))
     if option in ("library", "version"):
-        return values | _of_runs(found.connection, option, found.cases) if found.has_vocabulary else values
+        return values | _of_runs(found.connection, option, found.cases)
     if option == "dtype":
         return values.union(*map(dtypes_of, found.cases))
     return values | {case[option] for case in found.cases}
@@ -88,27 +89,18 @@ def _of_runs(connection: Connection, option: str, cases: Sequence[Row]) -> set[s
     return set(column(connection, query, [[case["comparison_key"] for case in cases]]))
 
 
-def readable_values(values: Iterable[Any], most: int) -> str:
-    """Sorted, with the middle of a long list left out."""
-    ordered = sorted(values, key=lambda value: (value is not None, isinstance(value, str), value))
-    texts = ["none" if value is None else str(value) for value in ordered]
-    if len(texts) > most:
-        return f"{', '.join(texts[: most - 2])} … {', '.join(texts[-2:])} ({len(texts):,} values)"
-    return ", ".join(texts) or "none"
-
-
 def set_aside_sentence(groups: Sequence[Row]) -> str:
     if not groups:
         return ""
     count, impossible = (sum(group[key] for group in groups) for key in ("timings", "impossible"))
     reasons = {
-        "over 10% beyond the GPU's peak (IMPOSSIBLE)": impossible,
+        f"over {PEAK_MARGIN - 1:.0%} beyond the GPU's peak (IMPOSSIBLE)": impossible,
         "from a table that is broken (SUSPECT_TABLE)": count - impossible,
     }
     why = " and ".join(f"{n:,} {'is' if n == 1 else 'are'} {reason}" for reason, n in reasons.items() if n)
     makers = list(dict.fromkeys(f"{g['library']} {g['version'] or ''}".strip() for g in groups))
-    named = ", ".join(makers[:MOST_NAMED]) + " and others" * (len(makers) > MOST_NAMED)
+    named = ", ".join(makers[:MOST_NAMED]) + (" and others" if makers[MOST_NAMED:] else "")
     return (
-        f"Left out {count:,} timing{'s' * (count > 1)} of {named} that cannot be trusted: {why}. "
+        f"Left out {counted(count, 'timing')} of {named} that cannot be trusted: {why}. "
         f"See the table timing_faults, or `kwh show {groups[0]['timing_key']}`."
     )

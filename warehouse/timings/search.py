@@ -44,9 +44,9 @@ class Search:
     cohorts: int = 10
     library: str | None = None
     ranges: Sequence[Range] = ()
-    scaling: str | None = None
     version: str | None = None
     all_versions: bool = False
+    scaling: str | None = None
 
     @property
     def asked(self) -> list[str]:

@@ -3,17 +3,15 @@
 import json
 import re
 
-from warehouse.contests.lookup import dimensions
 from warehouse.core.database import Connection, Row, column, rows
 from warehouse.rights import terms_of
-from warehouse.timings.candidates import has_vocabulary
 
 KEY = re.compile(r"\w+:([0-9a-f]{10})[0-9a-f]{12}")
 
 
 def timing(connection: Connection, key: str) -> Row | None:
-    """Its row of `timings` with its terms and manifests, or None if that is no timing's key, past or present."""
-    if not ((parts := KEY.fullmatch(key.strip())) and has_vocabulary(connection)):
+    """Its row of `timings` with its terms, or None if that is no timing's key, past or present."""
+    if not (parts := KEY.fullmatch(key.strip())):
         return None
     query = "from timings where starts_with(workload_digest, ?) and run_key is null and timing_key = ?"
     if not (found := rows(connection, query, [f"sha256:{parts[1]}", parts[0]])):
@@ -26,7 +24,6 @@ def timing(connection: Connection, key: str) -> Row | None:
         "fault": _fault(connection, row),
         "title": source["title"],
         **terms_of({**row, "is_unlicensed": False}, source),
-        "manifests": {digest: each["manifest"] for digest, each in dimensions(connection, [row]).items()},
     }
 
 

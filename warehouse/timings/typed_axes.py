@@ -6,10 +6,12 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from warehouse.core.units import NS_PER_UNIT
-from warehouse.core.vocabulary import SIZE_AXES, axis_meant
 from warehouse.errors import UsageError
+from warehouse.kernels.names import SIZE_AXES, axis_meant
 from warehouse.timings.search import Range, values_in
 
+Axes = str | Mapping[str, Any]
+"""As on the command line, such as "m=64" or "kv_len>=8k", or several by name."""
 SIZE = re.compile(r"([0-9]{1,19}(?:\.[0-9]{1,19})?) ?(?:([kmgt])(i?))?(b?)", re.IGNORECASE)
 THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(,[0-9]{3})+")
 
@@ -70,15 +72,16 @@ def nanoseconds(time: str) -> float:
     return float(parts[1]) * NS_PER_UNIT[re.sub("[µμ]", "u", parts[2])]
 
 
-def as_typed(axes: Iterable[str | Mapping[str, Any]]) -> Iterator[str]:
-    """From a program's arguments."""
-    for each in axes:
+def as_typed(positional: Iterable[Axes], keywords: Mapping[str, Any]) -> Iterator[str]:
+    """From a program's arguments. The keyword `axes` may hold several."""
+    for each in [*positional, keywords.get("axes") or {}, {**keywords, "axes": None}]:
         if isinstance(each, str):
             yield each
             continue
         for name, value in each.items():
             if isinstance(value, list | tuple):
                 # A leading 0 keeps [1, 128] from being read as 1,128.
-                yield f"{name}={'0' * (type(next(iter(value), None)) is int)}{','.join(map(str, value))}"
+                zero = "0" if value and type(value[0]) is int else ""
+                yield f"{name}={zero}{','.join(map(str, value))}"
             elif value is not None:
                 yield f"{name}={value}"

@@ -1,8 +1,9 @@
 """Saying which command loads the library tables of a GPU that a question names."""
 
 from warehouse.core.database import Connection
+from warehouse.kernels.gpus import is_same_gpu
 from warehouse.sources.aiconfigurator import SOURCE
-from warehouse.sources.aiconfigurator.gpus import KNOWN_SYSTEMS, NOT_ASKED, is_system, short_name, system_of
+from warehouse.sources.aiconfigurator.gpus import NOT_ASKED, short_name, system_of, usual_systems
 
 
 def how_to_load(connection: Connection, gpu: str | None, *, only_if_left_out: bool = False) -> str | None:
@@ -15,8 +16,10 @@ def how_to_load(connection: Connection, gpu: str | None, *, only_if_left_out: bo
         [SOURCE.name, NOT_ASKED],
     ).fetchall()
     loaded = {system_of(name) for name, is_loaded in inputs if is_loaded}
-    known = {system_of(name) for name, _ in inputs} | set(() if only_if_left_out else KNOWN_SYSTEMS)
-    fitting = sorted(system for system in known if is_system(gpu, system))
+    known = {system_of(name) for name, _ in inputs}
+    if not only_if_left_out:
+        known.update(usual_systems(connection))
+    fitting = sorted(system for system in known if is_same_gpu(gpu, system))
     if not fitting or loaded.intersection(fitting):
         return None
     name = short_name(fitting[0])

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from warehouse.core.vocabulary import folded
 from warehouse.errors import BadInputError
+from warehouse.kernels.names import folded
 
 UNDERSTOOD = """
     llama mistral ministral mixtral qwen2 qwen2_moe qwen3 qwen3_moe qwen2_vl qwen2_5_vl qwen3_vl qwen3_vl_moe gemma

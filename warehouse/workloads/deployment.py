@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from warehouse.errors import UsageError
-from warehouse.timings.estimates.peaks import dtype_bytes
+from warehouse.kernels.dtypes import dtype_bytes
 from warehouse.workloads.architecture import Architecture, Latent
 from warehouse.workloads.kernels import Kernel
 

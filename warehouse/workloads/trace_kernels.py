@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from warehouse.timings.estimates.peaks import dtype_bytes
+from warehouse.kernels.dtypes import dtype_bytes
 from warehouse.workloads.kernels import Kernel
 from warehouse.workloads.trace_events import Call, Trace
 

@@ -1,28 +1,70 @@
 """Which of a model's kernels are worth writing, and where others have tried."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, TypedDict
 
 from warehouse.core.database import Connection, Row, rows
-from warehouse.timings.estimates.estimator import Estimator
-from warehouse.workloads.deployment import Deployment
-from warehouse.workloads.model import Config, deployment_of, price_model
+from warehouse.kernels.ties import estimates_tie
 
 MOST_NAMED = 3
 
 
-def worth_writing(priced: Row) -> list[Row]:
-    """The kernels by what each output token would gain if they ran at the bound, or as fast as the best library's."""
+class KernelRow(TypedDict):
+    name: str
+    phase: str | None
+    family: str | None
+    axes: dict[str, Any]
+    dtype: str | None
+    calls: int
+    latency_ns: float | None
+    low_ns: float | None
+    high_ns: float | None
+    total_ns: float | None
+    basis: str | None
+    library: str | None
+    version: str | None
+    bound_ns: float | None
+    best_ns: float | None
+    best_high_ns: float | None
+    best_library: str | None
+    note: str | None
+    share: float | None
+    calls_per_token: float
+
+
+class Gain(TypedDict):
+    """What each output token would gain if a kernel ran at the bound, or as fast as the best library's."""
+
+    name: str
+    phase: str | None
+    family: str
+    to_bound_ns: float | None
+    to_best_ns: float | None
+    best_library: str | None
+    boards: list[str]
+    open_kernels: list[str]
+
+
+def worth_writing(kernels: Sequence[KernelRow], earlier: Mapping[str, Row]) -> list[Gain]:
+    """The largest gain first."""
     gains = []
-    for kernel in priced["kernels"]:
-        if kernel["latency_ns"] and kernel["family"] and kernel["calls_per_token"]:
-            is_beaten = kernel["best_high_ns"] < kernel["low_ns"]
-            targets = {"to_bound_ns": kernel["bound_ns"], "to_best_ns": kernel["best_ns"] if is_beaten else None}
-            won = {
-                name: target and max(kernel["latency_ns"] - target, 0) * kernel["calls_per_token"]
-                for name, target in targets.items()
-            }
-            gains.append(kernel | won)
+    for kernel in kernels:
+        ns, family, calls = kernel["latency_ns"], kernel["family"], kernel["calls_per_token"]
+        bound, best, best_high, low = kernel["bound_ns"], kernel["best_ns"], kernel["best_high_ns"], kernel["low_ns"]
+        if not (ns and family and calls and best and best_high and low):
+            continue
+        is_beaten = best < ns and not estimates_tie(best, best_high, ns, low)
+        gain = Gain(
+            name=kernel["name"],
+            phase=kernel["phase"],
+            family=family,
+            to_bound_ns=max(ns - bound, 0) * calls if bound else None,
+            to_best_ns=(ns - best) * calls if is_beaten else None,
+            best_library=kernel["best_library"],
+            boards=earlier.get(family, {}).get("boards") or [],
+            open_kernels=earlier.get(family, {}).get("open_kernels") or [],
+        )
+        gains.append(gain)
     return sorted(gains, key=lambda gain: -max(gain["to_bound_ns"] or 0, gain["to_best_ns"] or 0))
 
 
@@ -54,20 +96,3 @@ def earlier_work(connection: Connection) -> dict[str, Row]:
         """,
     )
     return {row.pop("family"): row for row in found}
-
-
-def advised_model(
-    connection: Connection, config: Config, gpus: str | Sequence[str], library: str | None, **options: Any
-) -> tuple[Deployment, list[Row]]:
-    """What `kwh model` answers: the priced rows, each with `worth_writing`. The options are `deployment_of`'s."""
-    estimator = Estimator(connection, for_serving=True)
-    deployment = deployment_of(config, estimator, **options)
-    priced = price_model(estimator, deployment, [gpus] if isinstance(gpus, str) else gpus, library)
-    earlier, kept = earlier_work(connection), ("name", "phase", "family", "to_bound_ns", "to_best_ns", "best_library")
-    for row in priced:
-        row["worth_writing"] = [
-            {key: gain[key] for key in kept}
-            | {key: earlier.get(gain["family"], {}).get(key) or [] for key in ("boards", "open_kernels")}
-            for gain in worth_writing(row)
-        ]
-    return deployment, priced

@@ -7,22 +7,18 @@ from typing import Annotated
 
 import typer
 
-from warehouse.cli.app import OWN, app, examples, home_of
 from warehouse.cli.options import AsFormat, DecimalMark, Encoding, MainBranch, ProjectOption
 from warehouse.cli.outcomes import print_outcomes
-from warehouse.cli.output import TerminalProgress, say
-from warehouse.contests.changes import parse_time
+from warehouse.cli.output import say
+from warehouse.cli.progress import TerminalProgress
+from warehouse.cli.root import OWN, command, home_of
+from warehouse.core.units import parse_time
 
 
-@app.command(
-    rich_help_panel=OWN,
-    epilog=examples(
-        "kwh add nvbench.json --project softmax", "kwh add layer-norm.csv --project norms --gpu H100 --unit GB/s"
-    ),
-)
+@command(OWN, "kwh add nvbench.json --project softmax", "kwh add layer-norm.csv --project norms --gpu H100 --unit GB/s")
 def add(
     context: typer.Context,
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", show_default=False)],
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...")],
     project: ProjectOption,
     given_format: AsFormat = None,
     gpu: Annotated[str | None, typer.Option(help="Needed if the file names none. It overrides the file's.")] = None,

@@ -4,13 +4,13 @@ from typing import Annotated
 
 import typer
 
-from warehouse.cli.app import LOADING, app, examples, home_of
 from warehouse.cli.output import say
+from warehouse.cli.root import LOADING, command, home_of
 from warehouse.core.escaping import printable
 from warehouse.errors import WarehouseError
 
 
-@app.command(rich_help_panel=LOADING, epilog=examples("kwh alerts", "kwh alerts --test"))
+@command(LOADING, "kwh alerts", "kwh alerts --test")
 def alerts(
     context: typer.Context,
     test: Annotated[

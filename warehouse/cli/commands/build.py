@@ -4,12 +4,12 @@ from typing import Annotated
 
 import typer
 
-from warehouse.cli.app import LOADING, app, examples, home_of
 from warehouse.cli.outcomes import print_outcomes
-from warehouse.cli.output import TerminalProgress
+from warehouse.cli.progress import TerminalProgress
+from warehouse.cli.root import LOADING, command, home_of
 
 
-@app.command(rich_help_panel=LOADING, epilog=examples("kwh build", "kwh build --fresh", "kwh build --select leads"))
+@command(LOADING, "kwh build", "kwh build --fresh", "kwh build --select leads")
 def build(
     context: typer.Context,
     fresh: Annotated[bool, typer.Option("--fresh", help="Ignore everything that earlier builds cached.")] = False,

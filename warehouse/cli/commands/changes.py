@@ -1,25 +1,21 @@
 """`kwh changes`."""
 
-from datetime import UTC, datetime
+from collections.abc import Sequence
 from itertools import groupby
 from typing import Annotated
 
 import typer
 
-from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
-from warehouse.cli.opening import opened
-from warehouse.cli.output import print_dicts, print_table
-from warehouse.contests import changes as changes_answer
-from warehouse.contests.changes import parse_time
-from warehouse.contests.flags import flags_by
+from warehouse.api import changes as api
+from warehouse.cli.output import Cells, present, print_cells
+from warehouse.cli.render_standings import flag_names
+from warehouse.cli.root import ASKING, Format, FormatOption, command, opener
+from warehouse.contests.changes import KINDS
+from warehouse.core.database import Row
 from warehouse.core.units import readable_time, readable_value
-from warehouse.errors import UsageError
 
 
-@app.command(
-    rich_help_panel=ASKING,
-    epilog=examples("kwh changes --since 7d", "kwh changes --since 2025-11-01 --until 2025-12-01 --upstream-time"),
-)
+@command(ASKING, "kwh changes --since 7d", "kwh changes --since 2025-11-01 --until 2025-12-01 --upstream-time")
 def changes(
     context: typer.Context,
     since: Annotated[str, typer.Option(metavar="TIME", help="A UTC date or time, or a span such as 12h or 7d.")] = "7d",
@@ -37,45 +33,20 @@ def changes(
     ] = None,
 ) -> None:
     """New runs, records, withdrawals and disqualifications between two times."""
-    now = datetime.now(UTC)
-    start, end = parse_time(since, now), parse_time(until, now) if until else now
-    if start > end:
-        raise UsageError("--since is later than --until.")
-    with opened(home_of(context)) as connection:
-        found = changes_answer.changes(
-            connection,
-            start,
-            end,
-            upstream_time,
-            limit or (15 if form is Format.TABLE else None),
-            board or (),
-            kind or (),
-        )
-        flags = flags_by(connection, "run_key", [row["run_key"] for row in found.latest if form is Format.TABLE])
-    if form is not Format.TABLE:
-        print_dicts(found.latest, form)
-        return
-    names = {"new_run": "new runs", "record": "records", "withdrawn": "withdrawn", "disqualified": "disqualified"}
-    counts = ", ".join(f"{found.counts[each]:,} {name}" for each, name in names.items() if each in found.counts)
-    print(f"From {readable_time(start)} to {readable_time(end)} UTC: {counts}.")
-    for each, group in groupby(found.latest, lambda row: row["change"]):
-        latest = list(group)
-        print(
-            f"\n{names[each].capitalize()}"
-            + (f": the latest {len(latest)}" if len(latest) < found.counts[each] else "")
-        )
-        print_table(
-            ["when (UTC)", "board", "division", "author", "value", "run key", "flags"],
-            [
-                [
-                    readable_time(r["happened_at"]),
-                    r["board"],
-                    r["division"],
-                    r["author"],
-                    readable_value(r["value"], r["unit"]),
-                    r["run_key"],
-                    ", ".join(flag["flag"] for flag in flags[r["run_key"]]),
-                ]
-                for r in latest
-            ],
-        )
+    limit, home = limit or (15 if form is Format.TABLE else None), opener(context)
+    answer = api.changes(
+        since, until, upstream_time=upstream_time, limit=limit, boards=board or (), kinds=kind or (), home=home
+    )
+    present(answer, form, _print_changes)
+
+
+def _print_changes(found: Sequence[Row]) -> None:
+    for kind, latest in groupby(found, lambda row: row["change"]):
+        print(f"\n{KINDS[kind].capitalize()}")
+        print_cells(list(map(_cells, latest)))
+
+
+def _cells(row: Row) -> Cells:
+    who = {name: row[name] for name in ("board", "division", "author")}
+    result = {"value": readable_value(row["value"], row["unit"]), "run key": row["run_key"]}
+    return {"when (UTC)": readable_time(row["happened_at"]), **who, **result, "flags": flag_names(row["flags"])}

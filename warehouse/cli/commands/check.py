@@ -6,18 +6,19 @@ from typing import Annotated
 
 import typer
 
-from warehouse.cli.app import LOADING, app, examples, home_of
-from warehouse.cli.output import TerminalProgress, print_table, print_wrapped, say, shortened
-from warehouse.cli.render_find import readable_axes
+from warehouse.cli.output import Cells, print_cells, print_wrapped, say
+from warehouse.cli.progress import TerminalProgress
+from warehouse.cli.root import LOADING, command, home_of
 from warehouse.core.database import Row
 from warehouse.core.escaping import printable
 from warehouse.core.units import bound_of, readable_rate, readable_value
+from warehouse.core.wording import readable_axes
 
 
-@app.command(rich_help_panel=LOADING, epilog=examples("kwh check liger", "kwh check liger --from my_benchmarks.csv"))
+@command(LOADING, "kwh check liger", "kwh check liger --from my_benchmarks.csv")
 def check(
     context: typer.Context,
-    source: Annotated[str, typer.Argument(metavar="SOURCE", show_default=False)],
+    source: Annotated[str, typer.Argument(metavar="SOURCE")],
     address: Annotated[
         str | None, typer.Option("--from", metavar="URL_OR_PATH", help="Instead of the source's own sample.")
     ] = None,
@@ -40,18 +41,17 @@ def check(
     for reason, (count, example) in checked.rejected.items():
         print(printable(f"Rejected as {reason}: {count:,}, such as {example}"))
     if checked.examples:
-        _print_examples(checked.examples)
+        print()
+        print_cells(list(map(_example, checked.examples)), {"shape": 30, "gpu": 12})
     largest = max(checked.filled, key=checked.filled.__getitem__, default="rejects")
     print("\nEach model's rows are in the schema models. Try:")
     print(f'  kwh --home {shlex.quote(str(folder))} sql "from {largest}"')
 
 
-def _print_examples(timings: list[Row]) -> None:
-    columns = {
-        "value": [readable_value(row["value"], row["unit"]) for row in timings],
-        "throughput": [readable_rate(row["tflops"], row["gb_per_s"], bound_of(row, None)) for row in timings],
-        **{name: [row[name] for row in timings] for name in ("library", "gpu", "family")},
-        "shape": [readable_axes(json.loads(row["axes"])) for row in timings],
+def _example(timing: Row) -> Cells:
+    return {
+        "value": readable_value(timing["value"], timing["unit"]),
+        "throughput": readable_rate(timing["tflops"], timing["gb_per_s"], bound_of(timing, None)),
+        **{name: timing[name] for name in ("library", "gpu", "family")},
+        "shape": readable_axes(json.loads(timing["axes"])),
     }
-    print()
-    print_table(list(columns), zip(*shortened(columns, {"shape": 30, "gpu": 12}).values(), strict=True))

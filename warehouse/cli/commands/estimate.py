@@ -5,20 +5,22 @@ from typing import Annotated
 
 import typer
 
-from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
-from warehouse.cli.opening import opened
+from warehouse.api import estimate as api
 from warehouse.cli.options import plot_option
-from warehouse.cli.output import print_dicts, say
+from warehouse.cli.output import present
+from warehouse.cli.render_estimate import print_estimate, print_estimates, print_points
+from warehouse.cli.root import ASKING, Format, FormatOption, command, opener
 from warehouse.errors import UsageError
+from warehouse.timings.estimates.curve import curve_through, plotted_shape
+from warehouse.timings.estimates.estimator import Estimator
+from warehouse.timings.estimates.shapes import typed_values
 
 
-@app.command(
-    rich_help_panel=ASKING,
-    epilog=examples(
-        "kwh estimate gemm --gpu h200 --dtype bf16 m=64 n=14336 k=8192",
-        "kwh estimate decode --gpu h200 --dtype bf16 batch=48 kv_len=3000 heads=32 kv_heads=8 head_dim=128",
-        "kwh estimate --shapes shapes.csv --format csv",
-    ),
+@command(
+    ASKING,
+    "kwh estimate gemm --gpu h200 --dtype bf16 m=64 n=14336 k=8192",
+    "kwh estimate decode --gpu h200 --dtype bf16 batch=48 kv_len=3000 heads=32 kv_heads=8 head_dim=128",
+    "kwh estimate --shapes shapes.csv --format csv",
 )
 def estimate(
     context: typer.Context,
@@ -42,34 +44,18 @@ def estimate(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Each library's time for any shape, with a 90% range."""
-    from warehouse.cli.render_estimate import print_estimate, print_estimates
-    from warehouse.timings.estimates.curve import curve_through, plotted_shape
-    from warehouse.timings.estimates.estimator import Estimator
-    from warehouse.timings.estimates.rows import estimate_rows
-    from warehouse.timings.estimates.shapes import Shape, read_shapes, shape_of, typed_values
-
-    values, notices = typed_values(axes or [])
-    if bool(shapes and (values or plot)) or not (shapes or operation):
-        raise UsageError("Give either an operation and its axes, or --shapes FILE. --plot draws one shape's curve.")
-    filters, asked, axis = {"gpu": gpu, "dtype": dtype, "library": library, "version": version}, list[Shape | str](), ""
-    if shapes:
-        asked = read_shapes(shapes, {"operation": operation, **filters}, notices)
-    elif plot:
-        shape, axis, is_whole = plotted_shape(operation or "", values, filters, along)
-        asked = [shape] * is_whole
-    else:
-        asked = [shape_of(operation or "", values, gpu, dtype, library, version)]
-    for notice in notices:
-        say(notice)
-    with opened(home_of(context)) as connection:
-        found = estimate_rows(estimator := Estimator(connection), asked)
-        if plot:
-            from warehouse.cli.charts import draw_estimates
-
-            draw_estimates(curve_through(estimator, shape, axis), plot, marks_shape=bool(asked))
-    if form is not Format.TABLE:
-        print_dicts(found, form)
-    elif found:
-        (print_estimates if shapes else print_estimate)(found)
+    filters, home = {"gpu": gpu, "dtype": dtype, "library": library, "version": version}, opener(context)
     if plot:
-        say(f"Drew {plot}.")
+        from warehouse.cli.charts import draw_estimates
+
+        if shapes or not operation:
+            raise UsageError("--plot draws one shape's curve. Give an operation and its axes, and no --shapes.")
+        shape, axis, is_whole = plotted_shape(operation, typed_values(axes or [])[0], filters, along)
+        with home() as connection:
+            draw_estimates(curve_through(Estimator(connection), shape, axis), plot, marks_shape=is_whole)
+        if not is_whole:
+            return
+    answer = api.estimate(operation, *axes or [], shapes=shapes, home=home, **filters)
+    present(answer, form, print_estimates if shapes else print_estimate)
+    if form is Format.TABLE and not shapes:
+        print_points(answer.rows)

@@ -4,18 +4,16 @@ from typing import Annotated
 
 import typer
 
-from warehouse.cli.app import SHARING, app, examples, home_of
 from warehouse.cli.options import IncludePrivate
-from warehouse.cli.output import TerminalProgress
+from warehouse.cli.progress import TerminalProgress
+from warehouse.cli.root import SHARING, command, home_of
 
 
-@app.command(
-    rich_help_panel=SHARING,
-    epilog=examples(
-        "kwh export",
-        "kwh export s3://bucket/kernels --redistributable-only",
-        "kwh export --source kernelbot --with-code",
-    ),
+@command(
+    SHARING,
+    "kwh export",
+    "kwh export s3://bucket/kernels --redistributable-only",
+    "kwh export --source kernelbot --with-code",
 )
 def export(
     context: typer.Context,

@@ -1,31 +1,27 @@
 """`kwh history`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from warehouse.cli.app import OWN, Format, FormatOption, app, examples, home_of
-from warehouse.cli.opening import opened
+from warehouse.api import history as api
 from warehouse.cli.options import MinChange, ProjectOption, plot_option
-from warehouse.cli.output import print_dicts, print_table, say
-from warehouse.core.database import Row
+from warehouse.cli.output import Cells, present, print_cells, say
+from warehouse.cli.root import OWN, Format, FormatOption, command, opener
 from warehouse.core.escaping import printable
 from warehouse.core.units import readable_time, readable_value
-from warehouse.errors import WarehouseError
-from warehouse.projects.history import history_of
-from warehouse.projects.lineage import Lineage
-from warehouse.projects.series import read_project, short
+from warehouse.core.wording import counted
+from warehouse.projects.history import HistoryPoint, series_name
+from warehouse.projects.series import short
 
 SHORT_SERIES = 12
 MOST_PANELS = 8
 
 
-@app.command(
-    rich_help_panel=OWN,
-    epilog=examples("kwh history --project softmax", "kwh history --project softmax --only n=4096 --plot history.png"),
-)
+@command(OWN, "kwh history --project softmax", "kwh history --project softmax --only n=4096 --plot history.png")
 def history(
     context: typer.Context,
     project: ProjectOption,
@@ -38,75 +34,48 @@ def history(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Each series of your project by commit, with the commits at which it changed."""
-    with opened(home_of(context)) as connection:
-        whole = read_project(connection, project)
-    known = Lineage(whole).history()
-    if others := len(whole.commits) - len(known.commits):
-        say(f"Left out {others:,} commit{'s' * (others > 1)} that git does not have among HEAD's ancestors.")
-    chosen = [
-        series
-        for series in known.series
-        if series.points
-        and all(f"{word}{' ' * ('=' in word)}".lower() in f"{_name(series.described)} ".lower() for word in only or [])
-    ]
-    if not chosen:
-        raise WarehouseError(f"{project} has no series{' with those words' * bool(only)}.")
-    histories = [history_of(series, min_change / 100) for series in chosen]
+    answer = api.history(project, only=only or (), min_change=min_change, home=opener(context))
     if plot:
-        _draw(histories, plot)
-    if form is not Format.TABLE:
-        print_dicts([point for points in histories for point in points], form)
-        return
-    for points in histories:
-        _print_series(points, everything)
+        _draw(answer.series, plot)
+    present(answer, form, lambda _: _print_series(answer.series, everything))
 
 
-def _name(row: Row) -> str:
-    return f"{row['series']} · {row['gpu']}"
-
-
-def _draw(histories: Sequence[list[Row]], path: Path) -> None:
+def _draw(series: Sequence[Sequence[HistoryPoint]], path: Path) -> None:
     from warehouse.cli.charts import draw_histories
 
-    timed = [points for points in histories if any(point["value"] for point in points)] or list(histories)
+    timed = [points for points in series if any(point["value"] for point in points)] or list(series)
     drawn = sorted(timed, key=lambda points: -max(abs(point["change"] or 0) for point in points))[:MOST_PANELS]
-    draw_histories({_name(points[0]): points for points in drawn}, path)
-    some = f" It has the {len(drawn)} of {len(timed):,} series that changed most; --only picks others."
-    say(f"Drew {path}.{some * (len(drawn) < len(timed))}")
+    draw_histories({series_name(points[0]): points for points in drawn}, path)
+    if len(drawn) < len(timed):
+        say(f"It has the {len(drawn)} of {len(timed):,} series that changed most; --only picks others.")
 
 
-def _remark(point: Row) -> str:
-    remarks: list[Any] = [
-        point["is_change"] and f"change: {point['verdict']}, {point['change']:+.1%}",
-        point["drift"]
-        and f"drift: {point['drift_verdict']}, {point['drift']:+.1%} over {point['drift_commits']} commits",
-        point["is_accepted"] and "accepted",
-        point["is_outlier"] and "outlier, ignored",
-        point["value"] is None and point["status"],
-    ]
-    return "; ".join(filter(None, [*remarks, *point["differences"]]))
+def _remarks(point: HistoryPoint) -> Iterator[str]:
+    if point["is_change"]:
+        yield f"change: {point['verdict']}, {point['change']:+.1%}"
+    if point["drift"]:
+        yield f"drift: {point['drift_verdict']}, {point['drift']:+.1%} over {point['drift_commits']} commits"
+    if point["is_accepted"]:
+        yield "accepted"
+    if point["is_outlier"]:
+        yield "outlier, ignored"
+    if point["value"] is None:
+        yield point["status"]
+    yield from point["differences"]
 
 
-def _print_series(points: Sequence[Row], everything: bool) -> None:
-    changes = sum(point["is_change"] for point in points)
-    counts = f"{len(points):,} commit{'s' * (len(points) != 1)}, {changes or 'no'} change{'s' * (changes != 1)}"
-    shown = [
-        point
-        for point, following in zip(points, [*points[1:], None], strict=True)
-        if everything
-        or len(points) <= SHORT_SERIES
-        or _remark(point)
-        or point is points[0]
-        or not following
-        or following["is_change"]
-    ]
-    print(
-        "\n" + printable(f"{_name(points[0])} · {counts}{' (--all lists every commit)' * (len(shown) < len(points))}")
-    )
-    print_table(
-        ["commit", "time (UTC)", "value", ""],
-        [
-            [short(p["commit"]), readable_time(p["at"]), readable_value(p["value"], p["unit"]), _remark(p)]
-            for p in shown
-        ],
-    )
+def _cells(point: HistoryPoint) -> Cells:
+    when = {"commit": short(point["commit"]), "time (UTC)": readable_time(point["at"])}
+    return {**when, "value": readable_value(point["value"], point["unit"]), "": "; ".join(_remarks(point))}
+
+
+def _print_series(series: Sequence[Sequence[HistoryPoint]], everything: bool) -> None:
+    for points in series:
+        changes, shown = sum(point["is_change"] for point in points), points
+        if not everything and len(points) > SHORT_SERIES:
+            inner = pairwise(points[1:])
+            shown = [points[0], *(p for p, after in inner if any(_remarks(p)) or after["is_change"]), points[-1]]
+        counts = f"{counted(len(points), 'commit')}, {counted(changes, 'change') if changes else 'no changes'}"
+        hint = " (--all lists every commit)" if len(shown) < len(points) else ""
+        print("\n" + printable(f"{series_name(points[0])} · {counts}{hint}"))
+        print_cells(list(map(_cells, shown)))

@@ -4,19 +4,16 @@ from typing import Annotated
 
 import typer
 
-from warehouse.cli.app import LOADING, app, examples, home_of
 from warehouse.cli.options import AcceptShrink, Gpus, WithCode
 from warehouse.cli.outcomes import print_outcomes
-from warehouse.cli.output import TerminalProgress
+from warehouse.cli.progress import TerminalProgress
+from warehouse.cli.root import LOADING, command, home_of
 
 
-@app.command(
-    rich_help_panel=LOADING,
-    epilog=examples("kwh ingest sol", "kwh ingest liger --from my_benchmarks.csv", "kwh ingest kernelbot --with-code"),
-)
+@command(LOADING, "kwh ingest sol", "kwh ingest liger --from my_benchmarks.csv", "kwh ingest kernelbot --with-code")
 def ingest(
     context: typer.Context,
-    source: Annotated[str, typer.Argument(metavar="SOURCE", help="`kwh status --all` lists them.", show_default=False)],
+    source: Annotated[str, typer.Argument(metavar="SOURCE", help="`kwh status --all` lists them.")],
     address: Annotated[
         str | None,
         typer.Option("--from", metavar="URL_OR_PATH", help="Add private rows from here instead of the usual address."),

@@ -7,11 +7,11 @@ from typing import Annotated
 
 import typer
 
-from warehouse.cli.app import SHARING, app, examples, home_of
+from warehouse.cli.root import SHARING, command, home_of
 from warehouse.errors import WarehouseError
 
 
-@app.command(rich_help_panel=SHARING, epilog=examples("kwh --home /srv/kwh mcp"))
+@command(SHARING, "kwh --home /srv/kwh mcp")
 def mcp(
     context: typer.Context,
     include_private: Annotated[

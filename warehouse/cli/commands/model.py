@@ -1,34 +1,33 @@
 """`kwh model`."""
 
+from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
-from warehouse.cli.opening import opened
+from warehouse.api import model as api
 from warehouse.cli.options import plot_option
-from warehouse.cli.output import print_columns, print_dicts, print_wrapped, say
-from warehouse.cli.render_find import readable_axes
-from warehouse.core.database import Row
+from warehouse.cli.output import Cells, present, print_cells, print_wrapped
+from warehouse.cli.root import ASKING, Format, FormatOption, command, opener
 from warehouse.core.units import readable_ns, readable_share
+from warehouse.core.wording import readable_axes, readable_maker
+from warehouse.workloads.pricing import ModelRow
+from warehouse.workloads.worth import Gain, KernelRow
 
 WORTH_SHOWN = 5
-TOTALS = ("prefill_ms", "decode_step_ms", "tpot_ms")
 
 
-@app.command(
-    rich_help_panel=ASKING,
-    epilog=examples(
-        "kwh model config.json --gpu h200 --gpu b200 --tp 4 --batch 64 --input-tokens 4096",
-        "kwh model Qwen/Qwen3-32B --gpu h100 --dtype fp8 --plot time.png",
-    ),
+@command(
+    ASKING,
+    "kwh model config.json --gpu h200 --gpu b200 --tp 4 --batch 64 --input-tokens 4096",
+    "kwh model Qwen/Qwen3-32B --gpu h100 --dtype fp8 --plot time.png",
 )
 def model(
     context: typer.Context,
-    config: Annotated[str, typer.Argument(metavar="CONFIG", help="A config.json, or a Hub id.", show_default=False)],
-    gpu: Annotated[list[str], typer.Option(help="Such as h200. May be repeated.", show_default=False)],
+    config: Annotated[str, typer.Argument(metavar="CONFIG", help="A config.json, or a Hub id.")],
+    gpu: Annotated[list[str], typer.Option(help="Such as h200. May be repeated.")],
     tp: Annotated[int, typer.Option(help="Tensor parallelism: the number of GPUs.")] = 1,
     ep: Annotated[int, typer.Option(help="Into how many groups those GPUs divide the experts.")] = 1,
     dtype: Annotated[str | None, typer.Option(help="Of the weights. By default, the config's.")] = None,
@@ -43,83 +42,70 @@ def model(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """What serving a model would cost, kernel by kernel, and which kernel is worth writing."""
-    from warehouse.workloads.model import NOT_MODELLED
-    from warehouse.workloads.worth import advised_model
-
     load = {"tp": tp, "ep": ep, "batch": batch, "input_tokens": input_tokens, "output_tokens": output_tokens}
-    with opened(home_of(context)) as connection:
-        deployment, found = advised_model(connection, config, gpu, library, dtype=dtype, kv_dtype=kv_dtype, **load)
+    answer = api.model(config, gpu, dtype=dtype, kv_dtype=kv_dtype, library=library, home=opener(context), **load)
     if plot:
         from warehouse.cli.charts import draw_model
 
-        draw_model(deployment.model.name, found, plot)
-        say(f"Drew {plot}.")
-    if form is not Format.TABLE:
-        print_dicts(found, form)
-        return
-    print_wrapped(f"{deployment.model.name} · {readable_axes(load)}")
-    _print_totals(found)
+        draw_model(answer.rows, plot)
+    present(answer, form, lambda rows: _print_model(rows, readable_axes(load)))
+
+
+def _print_model(found: Sequence[ModelRow], load: str) -> None:
+    print_wrapped(f"{found[0]['model']} · {load}")
+    print_cells(list(map(_totals, found)))
     for _, (first, *others) in groupby(found, lambda row: row["gpu"]):
         print()
-        print_wrapped(
-            f"{first['gpu']} with {first['library'] or 'no library'}" + " (--library shows another)" * bool(others)
-        )
-        _print_kernels(first)
-        _print_worth(first)
+        hint = " (--library shows another)" if others else ""
+        print_wrapped(f"{first['gpu']} with {first['library'] or 'no library'}{hint}")
+        notes = list(dict.fromkeys(kernel["note"] for kernel in first["kernels"] if kernel["note"]))
+        print_cells([_kernel(kernel, notes) for kernel in first["kernels"]])
+        for number, note in enumerate(notes, 1):
+            print_wrapped(f"[{number}] {note}")
+        _print_worth([gain for gain in first["worth_writing"] if gain["to_bound_ns"] or gain["to_best_ns"]])
     print()
-    for sentence in [*found[0]["assumed"], NOT_MODELLED]:
+    for sentence in dict.fromkeys(sentence for row in found for sentence in row["assumed"]):
         print_wrapped(sentence)
 
 
-def _print_totals(found: list[Row]) -> None:
-    from warehouse.cli.render_estimate import maker
-
-    print_columns(
-        ["GPU", "library", "fits", "weights + cache, GiB", "prefill", "decode step", "per output token"],
-        [
-            [r["gpu"], maker(r), {True: "yes", False: "NO", None: "unknown"}[r["fits"]],
-             f"{r['weights_gib']:.1f} + {r['cache_gib']:.1f}" + (f" of {r['memory_gib']:g}" if r["memory_gib"] else ""),
-             *(readable_ns(r[key] * 1e6) if r[key] else "unknown" for key in TOTALS)]
-            for r in found
-        ],
-    )  # fmt: skip
-    if any(row["fits"] is False for row in found):
-        print("Where it does not fit, the times are those that it would have with enough memory.")
-    for gpu, missing in {row["gpu"]: row["missing"] for row in found if row["missing"]}.items():
-        print_wrapped(f"A total on {gpu} is unknown, since these kernels have no estimate: {', '.join(missing)}.")
+def _totals(row: ModelRow) -> Cells:
+    times = {"prefill": row["prefill_ms"], "decode step": row["decode_step_ms"], "per output token": row["tpot_ms"]}
+    memory = f" of {row['memory_gib']:g}" if row["memory_gib"] else ""
+    return {
+        "GPU": row["gpu"],
+        "library": readable_maker(row["library"], row["version"]),
+        "fits": {True: "yes", False: "NO", None: "unknown"}[row["fits"]],
+        "weights + cache, GiB": f"{row['weights_gib']:.1f} + {row['cache_gib']:.1f}{memory}",
+        **{name: readable_ns(ms * 1e6) if ms else "unknown" for name, ms in times.items()},
+    }
 
 
-def _print_kernels(row: Row) -> None:
-    notes = list(dict.fromkeys(kernel["note"] for kernel in row["kernels"] if kernel["note"]))
-    print_columns(
-        ["phase", "kernel", "shape", "calls", "a call", "share", "basis", "times the bound", "note"],
-        [
-            [k["phase"], k["name"], " ".join(f"{n}={v}" for n, v in k["axes"].items() if n != "kind"), str(k["calls"]),
-             readable_ns(k["latency_ns"]), k["share"] and readable_share(k["share"]), k["basis"] or "no estimate",
-             k["bound_ns"] and k["latency_ns"] and f"{k['latency_ns'] / k['bound_ns']:.1f}×",
-             k["note"] and f"[{notes.index(k['note']) + 1}]"]
-            for k in row["kernels"]
-        ],
-    )  # fmt: skip
-    for number, note in enumerate(notes, 1):
-        print_wrapped(f"[{number}] {note}")
+def _kernel(row: KernelRow, notes: list[str]) -> Cells:
+    return {
+        "phase": row["phase"],
+        "kernel": row["name"],
+        "shape": readable_axes({name: size for name, size in row["axes"].items() if name != "kind"}),
+        "calls": row["calls"],
+        "a call": readable_ns(row["latency_ns"]),
+        "share": readable_share(row["share"]),
+        "basis": row["basis"] or "no estimate",
+        "times the bound": f"{row['latency_ns'] / row['bound_ns']:.1f}×"
+        if row["bound_ns"] and row["latency_ns"]
+        else "",
+        "note": f"[{notes.index(row['note']) + 1}]" if row["note"] else "",
+    }
 
 
-def _print_worth(row: Row) -> None:
-    if not (
-        gains := [gain for gain in row["worth_writing"] if gain["to_bound_ns"] or gain["to_best_ns"]][:WORTH_SHOWN]
-    ):
-        return
-    print("\nWorth writing: what each output token could gain. No real kernel reaches the bound.")
-    print_columns(
-        ["kernel", "at the bound", "with the best library"],
-        [
-            [f"{g['name']} ({g['phase']})", readable_ns(g["to_bound_ns"]),
-             g["to_best_ns"] and f"{readable_ns(g['to_best_ns'])} ({g['best_library']})"]
-            for g in gains
-        ],
-    )  # fmt: skip
-    for family, gain in {gain["family"]: gain for gain in gains}.items():
+def _print_worth(gains: Sequence[Gain]) -> None:
+    def cells(gain: Gain) -> Cells:
+        best = f"{readable_ns(gain['to_best_ns'])} ({gain['best_library']})" if gain["to_best_ns"] else ""
+        name = f"{gain['name']} ({gain['phase']})"
+        return {"kernel": name, "at the bound": readable_ns(gain["to_bound_ns"]), "with the best library": best}
+
+    if gains:
+        print("\nWorth writing: what each output token could gain. No real kernel reaches the bound.")
+        print_cells(list(map(cells, gains[:WORTH_SHOWN])))
+    for family, gain in {gain["family"]: gain for gain in gains[:WORTH_SHOWN]}.items():
         if gain["boards"]:
             print_wrapped(f"Boards for {family}: {', '.join(gain['boards'])}.")
         for key in gain["open_kernels"][:1]:

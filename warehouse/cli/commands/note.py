@@ -4,28 +4,23 @@ from typing import Annotated
 
 import typer
 
-from warehouse.cli.app import OWN, app, examples, home_of
-from warehouse.cli.opening import opened
 from warehouse.cli.outcomes import print_outcomes
-from warehouse.cli.output import TerminalProgress
+from warehouse.cli.progress import TerminalProgress
+from warehouse.cli.root import OWN, command, home_of, opener
 from warehouse.core.escaping import printable
 from warehouse.errors import UsageError, WarehouseError
 from warehouse.projects.notes import Kind, targets_of
 
 
-@app.command(
-    rich_help_panel=OWN,
-    epilog=examples(
-        'kwh note kernelbot:3700 "201 µs on our MI300X" --kind reproduced',
-        'kwh note softmax@3f2a9c1 "The runner was busy" --kind outlier',
-    ),
+@command(
+    OWN,
+    'kwh note kernelbot:3700 "201 µs on our MI300X" --kind reproduced',
+    'kwh note softmax@3f2a9c1 "The runner was busy" --kind outlier',
 )
 def note(
     context: typer.Context,
-    name: Annotated[
-        str, typer.Argument(metavar="ID", help="What `kwh show` takes, or PROJECT@COMMIT.", show_default=False)
-    ],
-    text: Annotated[str, typer.Argument(metavar="TEXT", show_default=False)],
+    name: Annotated[str, typer.Argument(metavar="ID", help="What `kwh show` takes, or PROJECT@COMMIT.")],
+    text: Annotated[str, typer.Argument(metavar="TEXT")],
     kind: Annotated[
         Kind, typer.Option(help="An outlier leaves its series, and an accepted step is no regression.")
     ] = Kind.NOTE,
@@ -37,7 +32,7 @@ def note(
     home, progress = home_of(context), TerminalProgress()
     if not text.strip():
         raise UsageError("A note needs a text.")
-    with opened(home) as connection:
+    with opener(context)() as connection:
         targets = targets_of(connection, name.strip(), kind)
     if not home.database.exists():
         raise WarehouseError(f"{home.path} is a snapshot, which takes no notes.")

@@ -2,16 +2,13 @@
 
 import typer
 
-from warehouse.cli.app import LOADING, app, examples, home_of
 from warehouse.cli.options import AcceptShrink, Gpus, Sources, WithCode
 from warehouse.cli.outcomes import print_outcomes
-from warehouse.cli.output import TerminalProgress
+from warehouse.cli.progress import TerminalProgress
+from warehouse.cli.root import LOADING, command, home_of
 
 
-@app.command(
-    rich_help_panel=LOADING,
-    epilog=examples("kwh refresh", "kwh refresh aiconfigurator --gpu h200", "kwh refresh kernelbot --with-code"),
-)
+@command(LOADING, "kwh refresh", "kwh refresh aiconfigurator --gpu h200", "kwh refresh kernelbot --with-code")
 def refresh(
     context: typer.Context,
     sources: Sources = None,

@@ -7,18 +7,17 @@ from typing import Annotated
 
 import typer
 
-from warehouse.cli.app import OWN, Format, app, examples, home_of
-from warehouse.cli.opening import opened
+from warehouse.api import regressions as api
+from warehouse.api.answer import Answer
 from warehouse.cli.options import MainBranch, MinChange, ProjectOption
-from warehouse.cli.output import print_dicts, print_table, say
-from warehouse.core.database import Row
+from warehouse.cli.output import present, print_cells
+from warehouse.cli.root import OWN, Format, command, opener
 from warehouse.core.escaping import printable
 from warehouse.core.units import readable_value
 from warehouse.errors import UsageError, WarehouseError
-from warehouse.projects.gate import judge, verdict_in_words
-from warehouse.projects.lineage import Lineage
-from warehouse.projects.regressions import FAILURES, failures, is_change
-from warehouse.projects.series import read_project, short
+from warehouse.projects.gate import verdict_in_words
+from warehouse.projects.regressions import FAILURES, ComparedCase
+from warehouse.projects.series import short
 
 SLOWER = 3
 MARKDOWN_ROWS = 100
@@ -32,10 +31,7 @@ class Layout(StrEnum):
     MARKDOWN = "markdown"
 
 
-@app.command(
-    rich_help_panel=OWN,
-    epilog=examples("kwh regressions --project softmax", "kwh regressions --project softmax --base v1.0 -f markdown"),
-)
+@command(OWN, "kwh regressions --project softmax", "kwh regressions --project softmax --base v1.0 -f markdown")
 def regressions(
     context: typer.Context,
     project: ProjectOption,
@@ -59,51 +55,46 @@ def regressions(
     fatal = [state.strip().lower() for states in fail_on or ["slower"] for state in states.split(",")]
     if unknown := [state for state in fatal if state not in FAILURES]:
         raise UsageError(f'--fail-on takes {", ".join(FAILURES)}, and not "{unknown[0]}".')
-    with opened(home_of(context)) as connection:
-        judged = judge(Lineage(read_project(connection, project), main), base, head, min_change / 100)
-    compared, heading, remarks = judged.cases, judged.heading, judged.remarks
-    shown = [row for row in compared if everything or is_change(row)]
-    if form in (Layout.JSON, Layout.CSV):
-        print_dicts(shown, Format(form))
-        say("\n".join([heading, *remarks]))
-    elif form is Layout.MARKDOWN:
-        _print_markdown(heading, shown, [*remarks, *filter(None, [judged.not_judged])], _columns(shown, compared))
+    home = opener(context)
+    answer = api.regressions(project, base=base, head=head, all=everything, min_change=min_change, main=main, home=home)
+    lines = [_cells(row, with_gpu=len(answer.gpus) > 1) for row in answer.rows]
+    if form is Layout.MARKDOWN:
+        _print_markdown(answer, lines)
     else:
-        print(printable(heading))
-        if shown:
-            columns = _columns(shown, compared) | {"key": [row["timing_key"] for row in shown]}
-            print_table(list(columns), zip(*columns.values(), strict=True))
-        for remark in remarks:
-            print(printable(remark))
-    if any(map(failures(compared).get, fatal)):
+        present(answer, Format(form), lambda _: print_cells(lines))
+    if any(answer.failures[state] for state in fatal):
         raise typer.Exit(SLOWER)
-    if judged.not_judged:
-        raise WarehouseError(judged.not_judged)
+    if answer.refusal:
+        raise WarehouseError(answer.refusal)
 
 
-def _columns(shown: Sequence[Row], compared: Sequence[Row]) -> dict[str, list[str]]:
-    columns = {
-        "verdict": list(map(verdict_in_words, shown)),
-        "case": [row["series"] for row in shown],
-        "gpu": [row["gpu"] for row in shown] if len({row["gpu"] for row in compared}) > 1 else [],
-        "before": [readable_value(row["before"], row["unit"]) for row in shown],
-        "after": [readable_value(row["after"], row["unit"]) for row in shown],
-        "change": ["" if row["change"] is None else f"{row['change']:+.1%}" for row in shown],
-        "against": ["" if row["compared_with"] == row["base"] else short(row["compared_with"] or "") for row in shown],
+def _cells(row: ComparedCase, with_gpu: bool) -> dict[str, str]:
+    return {
+        "verdict": verdict_in_words(row),
+        "case": row["series"],
+        "gpu": row["gpu"] if with_gpu else "",
+        "before": readable_value(row["before"], row["unit"]),
+        "after": readable_value(row["after"], row["unit"]),
+        "change": "" if row["change"] is None else f"{row['change']:+.1%}",
+        "against": "" if row["compared_with"] == row["base"] else short(row["compared_with"] or ""),
+        "key": row["timing_key"],
     }
-    return {name: cells for name, cells in columns.items() if any(cells)}
 
 
-def _print_markdown(heading: str, shown: Sequence[Row], remarks: Sequence[str], columns: dict[str, list[str]]) -> None:
-    print(_escaped(heading))
-    if shown:
-        lines = [list(columns), ["---"] * len(columns)]
-        lines += [list(map(_escaped, cells)) for cells in zip(*columns.values(), strict=True)][:MARKDOWN_ROWS]
-        print("", *(f"| {' | '.join(cells)} |" for cells in lines), sep="\n")
-    if len(shown) > MARKDOWN_ROWS:
-        print(f"\nAnd {len(shown) - MARKDOWN_ROWS:,} more.")
-    for remark in remarks:
-        print(f"\n{_escaped(remark)}")
+def _print_markdown(answer: Answer[ComparedCase], lines: Sequence[dict[str, str]]) -> None:
+    print(*map(_escaped, answer.opening), sep="\n\n")
+    if lines:
+        names = [name for name in lines[0] if name != "key" and any(line[name] for line in lines)]
+        table = [
+            names,
+            ["---"] * len(names),
+            *([_escaped(line[name]) for name in names] for line in lines[:MARKDOWN_ROWS]),
+        ]
+        print("", *(f"| {' | '.join(cells)} |" for cells in table), sep="\n")
+    if len(lines) > MARKDOWN_ROWS:
+        print(f"\nAnd {len(lines) - MARKDOWN_ROWS:,} more.")
+    for note in filter(None, [*answer.closing, answer.refusal]):
+        print(f"\n{_escaped(note)}")
 
 
 def _escaped(text: str) -> str:

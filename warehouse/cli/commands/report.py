@@ -6,17 +6,13 @@ from typing import Annotated
 
 import typer
 
-from warehouse.cli.app import SHARING, app, examples, home_of
-from warehouse.cli.opening import explaining_older
 from warehouse.cli.options import IncludePrivate
-from warehouse.cli.output import TerminalProgress
+from warehouse.cli.progress import TerminalProgress
+from warehouse.cli.root import SHARING, command, home_of
 
 
-@app.command(
-    rich_help_panel=SHARING,
-    epilog=examples(
-        "kwh report", "kwh report --redistributable-only --out site/index.html", "kwh --home data/snapshots report"
-    ),
+@command(
+    SHARING, "kwh report", "kwh report --redistributable-only --out site/index.html", "kwh --home data/snapshots report"
 )
 def report(
     context: typer.Context,
@@ -29,14 +25,7 @@ def report(
     """Write one offline HTML page of every source and board, and print its path."""
     from warehouse.report import write_report
 
-    target = out.expanduser().absolute()
-    with explaining_older(home_of(context)):
-        write_report(
-            home_of(context),
-            target,
-            datetime.now(UTC),
-            include_private=include_private,
-            redistributable_only=redistributable_only,
-            progress=TerminalProgress(),
-        )
+    home, target, now = home_of(context), out.expanduser().absolute(), datetime.now(UTC)
+    audience = {"include_private": include_private, "redistributable_only": redistributable_only}
+    write_report(home, target, now, progress=TerminalProgress(), **audience)
     print(target)

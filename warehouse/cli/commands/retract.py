@@ -4,19 +4,16 @@ from typing import Annotated
 
 import typer
 
-from warehouse.cli.app import LOADING, app, examples, home_of
 from warehouse.cli.outcomes import print_outcomes
-from warehouse.cli.output import TerminalProgress
+from warehouse.cli.progress import TerminalProgress
+from warehouse.cli.root import LOADING, command, home_of
 
 
-@app.command(
-    rich_help_panel=LOADING,
-    epilog=examples("kwh retract kernelbot 20260816T031000123456Z", "kwh retract sol 20260816T031000123456Z --undo"),
-)
+@command(LOADING, "kwh retract kernelbot 20260816T031000123456Z", "kwh retract sol 20260816T031000123456Z --undo")
 def retract(
     context: typer.Context,
-    source: Annotated[str, typer.Argument(metavar="SOURCE", show_default=False)],
-    load_id: Annotated[str, typer.Argument(metavar="LOAD_ID", help="As in the table load_report.", show_default=False)],
+    source: Annotated[str, typer.Argument(metavar="SOURCE")],
+    load_id: Annotated[str, typer.Argument(metavar="LOAD_ID", help="As in the table load_report.")],
     undo: Annotated[bool, typer.Option("--undo", help="Use the load again.")] = False,
 ) -> None:
     """Go on as if a load had not landed, and build. Raw keeps it."""

@@ -4,12 +4,12 @@ from typing import Annotated
 
 import typer
 
-from warehouse.cli.app import LOADING, app, examples, home_of
 from warehouse.cli.options import Sources
 from warehouse.cli.output import say
+from warehouse.cli.root import LOADING, command, home_of
 
 
-@app.command(rich_help_panel=LOADING, epilog=examples("kwh serve", "kwh serve gpumode --every 3600 --port 4300"))
+@command(LOADING, "kwh serve", "kwh serve gpumode --every 3600 --port 4300")
 def serve(
     context: typer.Context,
     sources: Sources = None,

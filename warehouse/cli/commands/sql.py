@@ -1,7 +1,6 @@
 """Ad-hoc, read-only SQL."""
 
 import contextlib
-import re
 import sys
 import time
 from collections.abc import Iterator
@@ -10,12 +9,9 @@ from typing import Annotated, Any
 import duckdb
 import typer
 
-from warehouse.build.models import read_models
-from warehouse.cli.app import ASKING, Format, FormatOption, app, examples, home_of
 from warehouse.cli.dot_commands import HELP, Display, run_dot_command
-from warehouse.cli.opening import advice_if_older
 from warehouse.cli.output import print_rows, say
-from warehouse.connection import connect
+from warehouse.cli.root import ASKING, Format, FormatOption, command, home_of, opener
 from warehouse.core.database import Connection
 from warehouse.core.read_only import ReadOnly, is_query, read_only
 from warehouse.core.stopping import reraise_stop
@@ -25,13 +21,11 @@ from warehouse.home import Home
 READING = ("SELECT", "EXPLAIN")
 
 
-@app.command(
-    rich_help_panel=ASKING,
-    epilog=examples(
-        'kwh sql "select source, count(*) from results group by all"',
-        'kwh sql "from standings" --format csv',
-        "kwh sql",
-    ),
+@command(
+    ASKING,
+    'kwh sql "select source, count(*) from results group by all"',
+    'kwh sql "from standings" --format csv',
+    "kwh sql",
 )
 def sql(
     context: typer.Context,
@@ -43,7 +37,7 @@ def sql(
 ) -> None:
     """Run read-only SQL on the warehouse."""
     home, display = home_of(context), Display(form)
-    with _explaining_missing(home), connect(home.path) as connection, read_only(connection) as reader:
+    with opener(context)() as connection, read_only(connection) as reader:
         if query is None and sys.stdin.isatty():
             _prompt(reader, home, display)
         elif query is None:
@@ -51,17 +45,6 @@ def sql(
                 _run(reader, statement, display)
         else:
             _run(reader, query, display)
-
-
-@contextlib.contextmanager
-def _explaining_missing(home: Home) -> Iterator[None]:
-    try:
-        yield
-    except WarehouseError as error:
-        missing = re.search(r'with name "?(\w+)"? does not exist', str(error))
-        if missing and missing[1] in read_models("marts") and (advice := advice_if_older(home)):
-            raise WarehouseError(f"{error}\n{advice}") from None
-        raise
 
 
 def _run(reader: ReadOnly, text: str, display: Display) -> None:

@@ -4,14 +4,12 @@ from typing import Annotated
 
 import typer
 
-from warehouse.cli.app import SHARING, app, examples
-from warehouse.cli.output import TerminalProgress
+from warehouse.cli.progress import TerminalProgress
+from warehouse.cli.root import SHARING, command
 from warehouse.errors import WarehouseError
 
 
-@app.command(
-    rich_help_panel=SHARING, epilog=examples("kwh verify data/snapshots/latest", "kwh verify s3://bucket/kernels")
-)
+@command(SHARING, "kwh verify data/snapshots/latest", "kwh verify s3://bucket/kernels")
 def verify(
     snapshot: Annotated[
         str,

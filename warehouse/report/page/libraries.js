@@ -50,7 +50,7 @@ function changesOf({ changes }) {
     made("td", "", change.library, made("small", "", `${change.before} → ${change.after}`)),
     ...(change.not_compared ? [Object.assign(made("td", "quiet", change.not_compared), { colSpan: 4 })] : figures(change)),
   ]);
-  return tableOf(["Library", "Median time", "5% faster", "5% slower", "Shapes"], lines, "No library has two versions with shapes in common.");
+  return tableOf(["Library", "Median time", "Faster", "Slower", "Shapes"], lines, "No library has two versions with shapes in common.");
 }
 
 function curveOf({ shape, lines }, { along, rate }) {

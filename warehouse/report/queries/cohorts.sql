@@ -7,7 +7,8 @@ placed as (
     select
         coalesce(flags, []) as flags,
         source, board, division, comparison_key, workload, mode, metric, cohort_size, author, value, unit,
-        gap, noise, verdict, bound_ns, bound_method, headroom, run_key in (from private_runs) as is_private,
+        gap, noise, verdict, bound_ns, if(bound_ns > work_bound_ns, 'launch_floor', bound_method) as bound_method, headroom,
+        run_key in (from private_runs) as is_private,
         row_number() over (
             partition by source, board, division
             order by kind = 'suite' desc, latency_ns is null, cohort_size desc, value desc, comparison_key
@@ -17,7 +18,7 @@ placed as (
     join (select workload_digest, kind from dim_workloads) using (workload_digest)
     join (select protocol_digest, mode from dim_protocols) using (protocol_digest)
     left join flagged using (run_key)
-    left join (select comparison_key, bound_ns, bound_method, headroom from headroom) using (comparison_key)
+    left join (select comparison_key, bound_ns, work_bound_ns, bound_method, headroom from headroom) using (comparison_key)
 )
 
 select * exclude (place) from placed where place <= $cohorts order by place

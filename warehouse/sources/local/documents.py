@@ -7,10 +7,10 @@ from pathlib import PurePath
 from typing import Any
 
 from warehouse.core.decoding import EncodingError, decoded
-from warehouse.core.vocabulary import family_of
 from warehouse.errors import BadInputError
 from warehouse.ingest.raw.documents import with_byte_order_mark
 from warehouse.ingest.readers.text import Record, as_text, whole_reply
+from warehouse.kernels.names import family_of
 from warehouse.sources.local.case import Case, File, NeedsFlagError, Options
 from warehouse.sources.local.formats import read_cases
 from warehouse.sources.local.units import EXAMPLES, parse_unit

@@ -2,15 +2,13 @@
 
 import io
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from warehouse.core import limits
 from warehouse.core.decoding import EncodingError, decoded
-from warehouse.errors import BadInputError, UsageError, first_line
+from warehouse.errors import BadInputError, UsageError, first_line, naming
 from warehouse.ingest.readers.extent import check_extent, check_lengths
 from warehouse.sources.local.case import Case, File, Options
 from warehouse.sources.local.formats import format_of, read_cases, refuse_profilers
@@ -51,14 +49,6 @@ def cases_of(name: str, body: bytes, options: Options, notices: list[str] | None
     if notices is not None:
         notices += [f"{name}: {notice}" for notice in dict.fromkeys(file.notices)]
     return cases, file.options
-
-
-@contextmanager
-def naming(name: str) -> Iterator[None]:
-    try:
-        yield
-    except (BadInputError, UsageError) as error:
-        raise type(error)(f"{name}: {error}") from None
 
 
 def _as_csv(frame: Any) -> bytes:

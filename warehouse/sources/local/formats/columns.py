@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from warehouse.core.vocabulary import SIZE_AXES
+from warehouse.kernels.names import SIZE_AXES
 from warehouse.sources.local.case import axis_name
 from warehouse.sources.local.units import Unit, parse_unit, split_unit
 

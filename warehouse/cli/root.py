@@ -1,15 +1,21 @@
 """The root of the command line, and the options that commands share."""
 
+import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cache, partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import typer
 
+from warehouse.api.answer import Opener
+from warehouse.connection import open_any
 from warehouse.core.version import __version__
 from warehouse.home import Home
 
+F = TypeVar("F", bound=Callable[..., None])
 LOADING, ASKING, OWN, SHARING = "Load", "Ask", "Your own kernels", "Share"
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -35,7 +41,19 @@ def home_of(context: typer.Context) -> Home:
     return call.home
 
 
-def examples(*lines: str) -> str:
+def opener(context: typer.Context) -> Opener:
+    """The way in for a question."""
+    return partial(open_any, home_of(context), cache(partial(print, file=sys.stderr)))
+
+
+def command(panel: str, *lines: str) -> Callable[[F], F]:
+    """Adds a command, under a heading of --help and with these examples."""
+    return lambda function: app.command(function.__name__.rstrip("_"), rich_help_panel=panel, epilog=_examples(*lines))(
+        function
+    )
+
+
+def _examples(*lines: str) -> str:
     """An epilog for --help, where only a blank line ends a line."""
     return "\n\n".join(["Examples:", *lines])
 
@@ -46,7 +64,7 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback(epilog=examples("kwh demo", "kwh refresh kernelbot", "kwh leaderboard trimul"))
+@app.callback(epilog=_examples("kwh demo", "kwh refresh kernelbot", "kwh leaderboard trimul"))
 def root(
     context: typer.Context,
     home: Annotated[

@@ -1,0 +1,48 @@
+"""Where would my run stand?"""
+
+from contextlib import suppress
+from typing import Any
+
+from warehouse.api.answer import Answer, Place, opened
+from warehouse.contests.board_cases import CONTEST_FORMATS, NoBoardError
+from warehouse.contests.rank import BoardPlace, notes_on_places, rank_runs
+from warehouse.errors import WarehouseError
+from warehouse.sources.local.case import Options
+from warehouse.sources.local.files import cases_of, content_of
+from warehouse.timings.against_libraries import AgainstLibrary, against_libraries, notes_against_libraries, timed_case
+from warehouse.timings.estimates.estimator import Estimator
+
+
+def rank(
+    results: Any,
+    *,
+    board: str | None = None,
+    gpu: str | None = None,
+    operation: str | None = None,
+    dtype: str | None = None,
+    unit: str | None = None,
+    format: str | None = None,
+    encoding: str | None = None,
+    decimal: str | None = None,
+    home: Place = None,
+) -> Answer[BoardPlace] | Answer[AgainstLibrary]:
+    """Where a local run would stand on its board, or else against the libraries. It lands nothing.
+
+    results is a file's path, or rows with operation, value, unit and the axes. Only a contest's own log, or board,
+    chooses a board. Against the libraries, `verdict` is wins, ties, loses or impossible.
+    """
+    given = Options(format=format, encoding=encoding, decimal=decimal, unit=unit, operation=operation)
+    cases, options = cases_of(*content_of(results), given, notices := list[str]())
+    with opened(home) as connection:
+        if board or options.format in CONTEST_FORMATS:
+            with suppress(NoBoardError):
+                places = rank_runs(connection, cases, board, gpu)
+                return Answer(BoardPlace, places, notes_on_places(places), notices)
+        rows = against_libraries(Estimator(connection), [timed_case(case, operation, gpu, dtype) for case in cases])
+    if not any(row["gpu"] for row in rows):
+        no_board = "No board in the warehouse has these cases. " if options.format in CONTEST_FORMATS else ""
+        raise WarehouseError(
+            f"{no_board}The timings cannot be set against the libraries: {rows[0]['reason']} "
+            "For a contest, name its board with --board."
+        )
+    return Answer(AgainstLibrary, rows, list(notes_against_libraries(rows)), notices)
