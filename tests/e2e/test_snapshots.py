@@ -19,7 +19,9 @@ from moto.server import ThreadedMotoServer
 
 import warehouse
 from tests.kwh import ROOT, Kwh
+from warehouse.build.models import macro_statement, read_models
 from warehouse.errors import UsageError, WarehouseError
+from warehouse.kernels.macros import published_macros
 from warehouse.snapshots.export import export, scheduled_snapshot
 from warehouse.snapshots.read import verify
 from warehouse.sources import SOURCES
@@ -181,27 +183,33 @@ def test_a_snapshot_goes_to_s3_and_is_verified_there(demo, monkeypatch):
         server.stop()
 
 
-def test_every_command_answers_from_an_older_release_or_says_what_to_do(tmp_path):
-    snapshot, database = Kwh(ROOT / "tests" / "formats" / "1" / "snapshots"), Kwh(tmp_path)
+@pytest.mark.parametrize("number", ["1", "2"])
+def test_every_question_is_answered_from_an_older_release_with_one_note(number, tmp_path, demo):
+    snapshot, database = Kwh(ROOT / "tests" / "formats" / number / "snapshots"), Kwh(tmp_path)
     with duckdb.connect(database.home.database) as connection:
-        for path in snapshot.path.glob("*/*.parquet"):
-            connection.execute(f"create table {path.stem} as from read_parquet(?)", [str(path)])
+        for name in {path.name.partition(".")[0] for path in snapshot.path.glob("*/*.parquet")}:
+            files = list(map(str, snapshot.path.glob(f"*/{name}.*parquet")))
+            connection.execute(f"create table {name} as from read_parquet(?)", [files])
+        if number == "1":  # Its own views must go on reading its own tables, of which only one has this column.
+            connection.execute("create view own as select is_skipped from fact_runs, fact_attempts")
+        else:
+            connection.execute(f"{published_macros()}; {macro_statement(read_models('marts')['standings_at'])}")
     key = snapshot.one("select min(run_key) from results where is_eligible")
-    board = snapshot.one("select min(board) from standings")
+    board, author = snapshot.tuples("select board, author from standings order by all")[0]
     asked = [
-        ["leaderboard"],
-        ["leaderboard", board],
-        ["find", "gemm"],
-        ["show", key],
-        ["compare", key, key],
-        ["changes"],
+        *(["leaderboard"], ["leaderboard", board], ["steps", board, author], ["changes"], ["list"]),
+        *(["find", "gemm"], ["show", key], ["compare", key, key], ["profile", demo.path / "trace.json"]),
+        ["estimate", "gemm", "--gpu=h100", "--dtype=bf16", "m=100", "n=4096", "k=4096"],
+        *(["sql", "from timing_faults"], ["sql", ".tables"]),
     ]
-    for command in [*asked, ["report", "--out", tmp_path / "report.html"]]:
-        assert snapshot.run(*command).code == 0, command
-        done = database.run(*command)
-        assert done.code == 0 or "Run `kwh build`" in done.err, command
-    assert "Run `kwh build`" in database.run("sql", "from fact_timings").err
-    assert "An older version wrote this snapshot" in snapshot.run("sql", "from fact_timings").err
+    for command in asked:
+        for home, advice in ((snapshot, "Export a newer one."), (database, "Run `kwh build`.")):
+            done = home.run(*command)
+            assert (done.code, done.err.count(advice)) == (0, 1) and "timing_faults" in done.err, (command, done.err)
+    assert snapshot.run("report", "--out", tmp_path / "report.html").code == 0
+    with pytest.warns(warehouse.WarehouseWarning, match="An older version built the warehouse"):
+        assert warehouse.query("from own" if number == "1" else "from timings", home=database.path).height
+    assert not demo.run("leaderboard").err
 
 
 ASK_EACH = """

@@ -54,17 +54,25 @@ def open_database(home: Home, note: Note = lambda sentence: None) -> Connection:
     for statement in connection.extract_statements(macros_in("00_published")):
         if re.findall(r"create temp macro (\w+)", statement.query)[0] not in has:
             connection.execute(statement)
+    # Beside the database and not temporary, since its own views would read temporary ones.
+    path = column(
+        connection, "select 'warehouse.' || schema_name from duckdb_schemas() where database_name = 'warehouse'"
+    )
+    connection.execute(f"set search_path = {literal(','.join(['memory.main', *sorted(path, reverse=True)]))}")
     can_tell = "is_private" not in stored["fact_attempts"] and home.raw.is_dir()
     private = {"fact_attempts.is_private": _is_of_private_load(home)} if can_tell else {}
-    if lacking := adapt(connection, "warehouse", stored, STAND_INS | private):
+    if lacking := adapt(connection, "warehouse.main", stored, STAND_INS | private):
         note(f"An older version built the warehouse. {lacking} Run `kwh build`.")
     return connection
 
 
 def adapt(
-    connection: Connection, database: str, stored: Mapping[str, Collection[str]], stand_ins: Mapping[str, str]
+    connection: Connection, schema: str, stored: Mapping[str, Collection[str]], stand_ins: Mapping[str, str]
 ) -> str | None:
-    """Temporary views hide the stored tables that lack a column. Returns what an answer may miss, if anything."""
+    """Views in the current schema hide the tables of `schema` that lack a column.
+
+    Returns what an answer may miss, if anything.
+    """
     from warehouse.build.models import dependencies, macro_statement, read_models
 
     added = {
@@ -82,17 +90,17 @@ def adapt(
             for name, kind in added[table].items()
         )
         if table in stored:
-            connection.execute(f"create temp view {table} as select *, {values} from {database}.{table} as stored")
+            connection.execute(f"create view {table} as select *, {values} from {schema}.{table} as stored")
         else:
-            connection.execute(f"create temp view {table} as select {values} limit 0")
+            connection.execute(f"create view {table} as select {values} limit 0")
             empty.append(table)
     for table in (table for table in dependencies(connection, models) if table in empty):
         with contextlib.suppress(duckdb.BinderException, duckdb.CatalogException):
             if models[table].materialize == "view":
-                connection.execute(f"create or replace temp view {table} as\n{models[table].sql}")
+                connection.execute(f"create or replace view {table} as\n{models[table].sql}")
                 empty.remove(table)
     if added["standings"]:
-        connection.execute(macro_statement(models["standings_at"]).replace("macro", "temp macro", 1))
+        connection.execute(macro_statement(models["standings_at"]))
     return joined(
         f"It lacks these tables, which read as empty: {', '.join(empty)}." if empty else "It lacks newer columns.",
         "It did not set broken timings aside." if "timings" in stored and "is_latest" in added["timings"] else None,

@@ -15,8 +15,9 @@ from warehouse.timings.inventory import PUBLISHED
 HELP = "End a query with ;   .tables   .columns TABLE   .schema [TABLE]   .mode table|csv|json   .timer on|off   .quit"
 MODES = {form.value: form for form in Format} | dict.fromkeys(("duckbox", "box", "column"), Format.TABLE)
 COLUMNS = """
-    select column_name as name, data_type as type, comment from duckdb_columns()
-    where database_name = current_database() and schema_name = 'main' and table_name = ? order by column_index
+    select column_name as name, any_value(data_type) as type, max(comment) as comment from duckdb_columns()
+    where database_name in ('warehouse', 'memory') and schema_name in ('main', 'adapted') and table_name = ?
+    group by name order by max(column_index)
 """
 
 

@@ -45,8 +45,11 @@ def open_snapshot(folder: Path, note: Note) -> Connection:
             files[table := resource.get("part_of", resource["name"])].append(Path(store.path) / resource["path"])
             columns[table] = [field["name"] for field in resource["schema"]["fields"]]
     connection = open_files(files)
-    if lacking := adapt(connection, "memory", columns, STAND_INS):
+    connection.execute("create schema adapted; set search_path = 'memory.adapted,memory.main'")
+    if lacking := adapt(connection, "memory.main", columns, STAND_INS):
         note(f"An older version wrote this snapshot. {lacking} Export a newer one.")
+    else:
+        connection.execute("reset search_path")
     add_views(connection, column(connection, "show tables"))
     return connection
 

@@ -11,11 +11,12 @@ from warehouse.timings.left_out import DTYPE_AS_TYPED, dtypes_of, why_nothing
 from warehouse.timings.search import Search
 
 PUBLISHED = """
-    select table_name as name, comment from duckdb_tables()
-    where database_name = current_database() and schema_name = 'main'
-    union all select view_name, comment from duckdb_views()
-    where database_name = current_database() and schema_name = 'main' and not internal
-    order by name
+    select name, max(comment) as comment from (
+        select database_name, schema_name, table_name as name, comment from duckdb_tables()
+        union all select database_name, schema_name, view_name, comment from duckdb_views() where not internal
+    )
+    where database_name in ('warehouse', 'memory') and schema_name in ('main', 'adapted')
+    group by name order by name
 """
 SIZES = COLUMNS - TEXT_AXES
 Kind = Literal["gpus", "operations", "dtypes", "libraries", "boards", "tables"]
