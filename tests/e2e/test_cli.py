@@ -108,9 +108,10 @@ def test_python_gets_a_polars_frame_with_bound_parameters_and_no_way_to_write(na
         connection.execute("drop table fact_runs")
 
 
-def test_the_library_and_the_command_line_load_no_prefect():
-    code = "import sys, warehouse, warehouse.cli, warehouse.pipeline; print('prefect' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"
+def test_the_library_and_the_command_line_load_no_prefect_and_no_http_client():
+    code = "import sys, warehouse.cli, warehouse.pipeline as p; list(p.SOURCES); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "warehouse.sources.sol" in loaded and {"prefect", "requests", "tenacity"}.isdisjoint(loaded)
 
 
 def test_a_wrong_call_exits_2_and_a_missing_warehouse_1(kwh):

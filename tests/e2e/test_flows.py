@@ -3,7 +3,6 @@
 import asyncio
 import signal
 import socket
-import subprocess
 import sys
 import time
 from dataclasses import replace
@@ -31,11 +30,6 @@ from warehouse.sources.source import Source
 PREFECT = [sys.executable, "-m", "prefect"]
 SCHEDULED = {"state": {"type": {"any_": ["SCHEDULED"]}}}
 HOSTILE = "<img src=x>[click](x)\n```\n# \x1b[31m"
-
-
-def test_the_library_and_the_command_line_load_no_prefect():
-    code = "import sys, warehouse, warehouse.cli, warehouse.pipeline; print('prefect' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
 
 
 def test_the_work_pools_crons_are_the_registrys():

@@ -6,8 +6,6 @@ from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import urlsplit
 
-from requests import Response
-
 from warehouse.errors import BadInputError, WarehouseError
 from warehouse.ingest.fetch.http import RefusedError, TransientError, redacted
 from warehouse.ingest.readers.boards import without_standing
@@ -55,7 +53,7 @@ def fetch(job: Fetch) -> None:
             job.landing.problems.append(f"Board {board} was not read, and keeps what it last showed: {error}")
 
 
-def _refuse_error_page(response: Response, **_: Any) -> None:
+def _refuse_error_page(response: Any, **_: Any) -> None:
     """The site's server error is a redirect to a page that answers 200."""
     if response.is_redirect and urlsplit(response.headers["Location"]).path.rstrip("/") == "/500":
         response.close()

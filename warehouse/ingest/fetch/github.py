@@ -3,16 +3,17 @@
 import os
 import re
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urlsplit
-
-import requests
 
 from warehouse.core import limits
 from warehouse.errors import BadInputError
 from warehouse.ingest.fetch.files import UpstreamFile
 from warehouse.ingest.fetch.http import Http, RefusedError, ThrottledError, asked_pause, canonical, redacted
 from warehouse.ingest.readers.text import members, parse_json
+
+if TYPE_CHECKING:
+    from requests import Response
 
 GITHUB = "https://github.com"
 OBJECT_ID = re.compile("[0-9a-f]{40}")
@@ -54,7 +55,7 @@ class Host:
             if ".." not in (path := str(entry.get("path"))).split("/")
         ]
 
-    def raise_if_limited(self, response: requests.Response) -> None:
+    def raise_if_limited(self, response: "Response") -> None:
         """The same client may also ask the Hub, where a 403 is no rate limit."""
         asked = canonical((response.history or [response])[0].url) or ("", None, "")
         for host, port, path in filter(None, map(canonical, (self.api, self.raw))):
@@ -72,7 +73,7 @@ class Host:
             raise BadInputError(f"{reply.address} did not answer as GitHub's API does. Check the address.") from None
 
 
-def _raise_if_limited(response: requests.Response) -> None:
+def _raise_if_limited(response: "Response") -> None:
     """A secondary limit is a 403 or 429, on the API or on raw files. Only the API says when a 403 is something else."""
     status, headers = response.status_code, response.headers
     is_hourly_limit = headers.get("X-RateLimit-Remaining") == "0" and "Retry-After" not in headers

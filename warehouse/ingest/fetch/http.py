@@ -1,4 +1,9 @@
-"""The one HTTP client: time-outs, pacing, size limits and retries."""
+"""The one HTTP client: time-outs, pacing, size limits and retries.
+
+Its libraries are imported on use, since every build loads the sources and few of them fetch.
+"""
+
+from __future__ import annotations
 
 import posixpath
 import re
@@ -7,16 +12,17 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from typing import IO, TypeVar
+from typing import IO, TYPE_CHECKING, TypeVar
 from urllib.parse import unquote, urlsplit, urlunsplit
-
-import requests
-import tenacity
 
 from warehouse.core import limits
 from warehouse.core.version import __version__
 from warehouse.errors import BadInputError, OutageError, WarehouseError
-from warehouse.ingest.fetch.deadline import Deadline, DeadlineAdapter, OverdueError, reply_deadline
+
+if TYPE_CHECKING:
+    import requests
+
+    from warehouse.ingest.fetch.deadline import Deadline
 
 T = TypeVar("T")
 USER_AGENT = f"kernel-warehouse/{__version__}"
@@ -76,6 +82,8 @@ def redacted(address: str) -> str:
 
 def canonical(url: str) -> tuple[str, int | None, str] | None:
     """Host, port and path, the same for all spellings that a server may take for one address. None if it is no URL."""
+    import requests
+
     try:
         parts = urlsplit(requests.Request("GET", url.strip()).prepare().url or "")
         host, port = parts.hostname, parts.port
@@ -133,6 +141,10 @@ class Http:
         self, interval: float, timeout: float, retries: int, on_wait: Callable[[str], None] = lambda message: None
     ) -> None:
         """`on_wait` is told of a long pause that an upstream asks for."""
+        import requests
+
+        from warehouse.ingest.fetch.deadline import DeadlineAdapter
+
         self.interval, self.timeout, self.retries, self.on_wait = interval, timeout, retries, on_wait
         # Requests drops the Authorization header when a redirect leaves the host.
         self.session = requests.Session()
@@ -145,6 +157,8 @@ class Http:
         """For an upstream that signals its rate limit in a way of its own."""
 
     def retrying(self, attempt: Callable[[], T]) -> T:
+        import tenacity
+
         back_off = tenacity.wait_exponential(multiplier=0.25, max=30) + tenacity.wait_random(0, 0.1)
 
         def wait(state: tenacity.RetryCallState) -> float:
@@ -224,6 +238,10 @@ class Http:
         return self.retrying(attempt)
 
     def _request(self, url: str, headers: Mapping[str, str], read: Callable[[requests.Response, Deadline], T]) -> T:
+        import requests
+
+        from warehouse.ingest.fetch.deadline import OverdueError, reply_deadline
+
         # The library's messages quote the whole address, token and all, so they are not passed on.
         name = redacted(url)
         self._wait_for_quota(url)

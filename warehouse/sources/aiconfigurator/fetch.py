@@ -12,7 +12,6 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-import yaml
 
 from warehouse.core import limits
 from warehouse.errors import BadInputError, first_line
@@ -78,6 +77,8 @@ def _part_of(entry: Input) -> str:
 
 
 def _land(checkout: Checkout, tables: Mapping[str, UpstreamFile]) -> None:
+    import yaml
+
     job = checkout.job
 
     @cache
