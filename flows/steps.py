@@ -19,7 +19,7 @@ BACK_OFF = 4
 def run_step(task: Task[..., Any], name: str, home: Path, *arguments: Any, may_retry: bool = True) -> Outcome:
     """However the task ends, the journal has its outcome, so that `kwh status` and the alerts know of it."""
     settings, started = load_settings(Home(home)), datetime.now(UTC)
-    retries = settings.task_retries * may_retry
+    retries = settings.task_retries if may_retry else 0
     configured = task.with_options(
         timeout_seconds=settings.task_timeout,
         retries=retries,

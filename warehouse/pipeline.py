@@ -19,6 +19,7 @@ from warehouse.core import disk
 from warehouse.core.progress import SILENT, Progress
 from warehouse.core.settings import Settings
 from warehouse.core.stopping import reraise_stop
+from warehouse.core.wording import counted
 from warehouse.errors import EmptiedError, HeldError, OutageError, ShrunkError, UsageError, explained
 from warehouse.home import Home
 from warehouse.ingest.fetch.http import Http, RateLimitError, redacted
@@ -87,12 +88,19 @@ def ingest(
             return waiting
         is_known = redacted(where) in (redacted(_normalised(known)) for known in (own.address, SOURCES[source].address))
         return land(
-            home, SOURCES[source], where, http,
-            is_configured=address is None, with_code=with_code or own.with_code, accept_shrink=accept_shrink,
-            is_mirror=bool(address) and (mirror or is_known), gpus=gpus or own.gpus or (),
-            are_gpus_typed=bool(gpus), progress=progress,
+            home,
+            SOURCES[source],
+            where,
+            http,
+            is_configured=address is None,
+            with_code=with_code or own.with_code,
+            accept_shrink=accept_shrink,
+            is_mirror=bool(address) and (mirror or is_known),
+            gpus=gpus or own.gpus or (),
+            are_gpus_typed=bool(gpus),
+            progress=progress,
             vet=None if SOURCES[source].is_api else partial(_vet, home, settings, SOURCES[source]),
-        )  # fmt: skip
+        )
 
 
 def land(
@@ -186,10 +194,13 @@ def build(
         else:
             _save_timings(home, built.cpu_seconds)
             outcome = Outcome(
-                journal.BUILD, "failed" if built.failures else "built", started,
+                journal.BUILD,
+                "failed" if built.failures else "built",
+                started,
                 " ".join(built.failures) or _contents(home),
-                problems=warnings + built.warnings, failed_sources=built.failed_sources,
-            )  # fmt: skip
+                problems=warnings + built.warnings,
+                failed_sources=built.failed_sources,
+            )
         return journal.record(home, outcome)
 
 
@@ -255,7 +266,7 @@ def _outcome(landing: "Landing", load: Load | None, started: datetime) -> Outcom
         rights = ""
     changed = [entry for entry in load.inputs if entry.state != "not_read"]
     rows = sum(entry.rows for entry in changed)
-    message = f"landed {rows:,} rows from {len(changed):,} changed input{'s' * (len(changed) != 1)}.{rights}"
+    message = f"landed {rows:,} rows from {counted(len(changed), 'changed input')}.{rights}"
     return Outcome(
         landing.source, "landed", started, message, landing.address, load.load_id, len(changed), rows, problems
     )

@@ -35,7 +35,8 @@ class Job:
         if self.timing is None:
             return f"{self.name}: turned off"
         when = f"{self.timing} (UTC)" if isinstance(self.timing, str) else f"every {self.timing.total_seconds():.0f} s"
-        return f"{self.name}: {when}{', since its terms allow one fetch a day' * self.is_slowed}"
+        why = ", since its terms allow one fetch a day" if self.is_slowed else ""
+        return f"{self.name}: {when}{why}"
 
 
 def timetable(settings: Settings, sources: Sequence[str] | None, every: int | None) -> list[Job]:

@@ -11,10 +11,8 @@
 -- loaded_at: When it landed.
 -- ended_at: When a load that read the input completely found other content, or none.
 -- note: What the source's fetch said of it, if anything.
--- chain_id: The earlier name of history_id, for plug-ins.
--- lane: The earlier name of upstream_id, for plug-ins.
 create temp table versions (
     version_id integer, previous_version_id integer, history_id integer, load_id varchar, upstream_id varchar, input varchar,
     kind varchar, row_count bigint, is_complete boolean, is_configured boolean, is_private boolean,
-    loaded_at timestamptz, last_seen_at timestamptz, ended_at timestamptz, note varchar, chain_id integer, lane varchar
+    loaded_at timestamptz, last_seen_at timestamptz, ended_at timestamptz, note varchar
 );

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from warehouse.alerts.memory import Memory, Message
 from warehouse.core.escaping import printable
+from warehouse.core.wording import cut
 from warehouse.errors import WarehouseError
 
 SEND_SECONDS = 30
@@ -23,12 +24,14 @@ def as_text(line: str) -> str:
     line = printable(line).translate(LOOK_ALIKES)
     line = re.sub(r"(?<![^\W_])_|_(?![^\W_])", LOW_LINE, line)
     line = re.sub(r"@|\](?=[(\[:])|:(?=//)|&(?=#?\w+;)|(?i:www)(?=\.)", rf"\g<0>{JOINT}", line)
-    return _cut(re.sub(r"^(?=\s*-?#)", JOINT, line), LONGEST_LINE)
+    return cut(re.sub(r"^(?=\s*-?#)", JOINT, line), LONGEST_LINE)
 
 
 def send(url: str, message: Message) -> None:
     """An error says why, in words that follow the URL's label."""
-    lines = message.lines + [f"This was first noticed at {message.noticed_at}."] * bool(message.failed_tries)
+    lines = list(message.lines)
+    if message.failed_tries:
+        lines.append(f"This was first noticed at {message.noticed_at}.")
     with _silenced("apprise", "urllib3"):
         import apprise
 
@@ -36,7 +39,7 @@ def send(url: str, message: Message) -> None:
         try:
             is_known = target.add(url)
             is_sent = is_known and target.notify(
-                _cut("\n".join(map(as_text, lines)), LONGEST_BODY),
+                cut("\n".join(map(as_text, lines)), LONGEST_BODY),
                 as_text(f"kwh: {message.title}"),
                 message.kind,
                 body_format=apprise.NotifyFormat.TEXT,
@@ -78,10 +81,6 @@ def deliver(urls: Sequence[str], memory: Memory, save: Callable[[], None]) -> li
         memory.waiting = [message for message in memory.waiting if not marks.keys() <= set(message.delivered_to)]
         save()
     return problems
-
-
-def _cut(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 1] + "…"
 
 
 @contextmanager

@@ -12,7 +12,8 @@ from warehouse.journal import Outcome
 def news(home: Home, settings: Settings, outcomes: Sequence[Outcome], failing: dict[str, list[str]]) -> list[Message]:
     """Brings `failing` up to date. This run's outcomes count even if the journal could not be written."""
     steps = [*(name for name, own in settings.sources.items() if own.is_enabled), journal.BUILD]
-    steps += [journal.SNAPSHOT] * bool(settings.snapshot_cron)
+    if settings.snapshot_cron:
+        steps.append(journal.SNAPSHOT)
     history = [entry for step in steps for entry in journal.outcomes(home, step)]
     history += [outcome for outcome in outcomes if outcome not in history]
     latest = {entry.source: entry for entry in history if entry.is_configured and entry.state != "skipped"}

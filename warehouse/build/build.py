@@ -1,6 +1,5 @@
 """Build aside, check, swap."""
 
-import difflib
 import shutil
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
@@ -24,6 +23,7 @@ from warehouse.core import disk
 from warehouse.core.database import Connection, attach, rows
 from warehouse.core.progress import Progress
 from warehouse.core.settings import Settings
+from warehouse.core.wording import joined, suggestion
 from warehouse.errors import ContractError, UsageError, WarehouseError, explained
 from warehouse.home import Home
 from warehouse.ingest.raw.history import History, standing_loads
@@ -163,8 +163,7 @@ def _selected(home: Home, names: Collection[str]) -> frozenset[str]:
     own = [path.stem.lower() for path in own_files(home.models)]
     known = [*read_models("intermediate", "marts"), *own, *sources, *staging]
     for name in (name for name in names if name not in known):
-        close = difflib.get_close_matches(name, known, 3)
-        raise UsageError(f'No model is called "{name}".' + f" Did you mean {' or '.join(close)}?" * bool(close))
+        raise UsageError(joined(f'No model is called "{name}".', suggestion(name, known, "")))
     return frozenset(name.partition("/")[0] for name in names)
 
 
@@ -182,23 +181,25 @@ def _assemble_files(context: BuildContext, files: Mapping[str, Path], start: Pat
 def _find_culprits(context: BuildContext, parts: list[_Part], last: LastBuild | None) -> None:
     """Start from the sources that are as the last build had them, and let the others in one by one."""
     staged_parts = {part.name: (part, part.file) for part in parts if part.file}
-    joined = {name: file for name, (_, file) in staged_parts.items() if last and last.staged.get(name) == key_of(file)}
+    admitted = {
+        name: file for name, (_, file) in staged_parts.items() if last and last.staged.get(name) == key_of(file)
+    }
     try:
-        _assemble_files(context, joined, None)
+        _assemble_files(context, admitted, None)
     except Exception as error:
         raise_unless_from_data(error)
-        joined = {}
-        _assemble_files(context, joined, None)  # If this fails too, no source is at fault.
+        admitted = {}
+        _assemble_files(context, admitted, None)  # If this fails too, no source is at fault.
 
     def join(name: str, file: Path) -> None:
-        _assemble_files(context, {**joined, name: file}, None)
+        _assemble_files(context, {**admitted, name: file}, None)
 
-    for name in staged_parts.keys() - joined.keys() - SOURCES.keys():
+    for name in staged_parts.keys() - admitted.keys() - SOURCES.keys():
         staged_parts.pop(name)[0].file = None  # Without its plug-in, no fewer of its loads can be tried.
-    for name in sorted(staged_parts.keys() - joined.keys(), key=lambda name: (SOURCES[name].precedence, name)):
+    for name in sorted(staged_parts.keys() - admitted.keys(), key=lambda name: (SOURCES[name].precedence, name)):
         part = staged_parts[name][0]
         _stage(context, part, last, partial(join, name))
-        joined |= {name: part.file} if part.file else {}
+        admitted |= {name: part.file} if part.file else {}
 
 
 def _failure(connection: Connection, part: _Part) -> str | None:

@@ -21,7 +21,7 @@ def refresh_partitions(
     if is_new:
         _define_changed(connection, [])
         columns = [
-            f"{identifier(name)} {kind}{' using compression zstd' * (name in model.listed('zstd'))}"
+            f"{identifier(name)} {kind} {'using compression zstd' if name in model.listed('zstd') else ''}"
             for name, kind in columns_of(connection, f"(\n{model.sql}\n)").items()
         ]
         connection.execute(f"create table {model.relation} ({', '.join(columns)})")

@@ -56,15 +56,17 @@ def open_raw(
     """The record index is attached already. It may hold other versions than these, which are then not seen."""
     connection.execute(sql_path("raw", "versions.sql").read_text(encoding="utf-8"))
     public = public_upstreams(history.landed)
-    values = [
-        (v.version_id, v.previous and v.previous.version_id, v.history_id, v.load.load_id, v.load.upstream_id,
-         v.input.name, v.input.kind, v.input.rows, v.input.is_complete, v.load.is_configured,
-         v.load.upstream_id not in public, v.load.loaded_at, v.last_seen_at, v.ended_at, v.input.note, v.history_id,
-         v.load.upstream_id)
-        for v in versions
-    ]  # fmt: skip
-    append_rows(connection, "versions", values)
+    append_rows(connection, "versions", [_version_row(version, public) for version in versions])
     raw = RawTables(connection, source, history, versions, sample)
     raw.show(())
     connection.execute(sql_path("raw", "views.sql").read_text(encoding="utf-8"))
     return raw
+
+
+def _version_row(version: Version, public: Collection[str]) -> tuple[object, ...]:
+    load, entry = version.load, version.input
+    ids = version.version_id, version.previous.version_id if version.previous else None, version.history_id
+    content = entry.name, entry.kind, entry.rows, entry.is_complete
+    times = load.loaded_at, version.last_seen_at, version.ended_at
+    is_private = load.upstream_id not in public
+    return *ids, load.load_id, load.upstream_id, *content, load.is_configured, is_private, *times, entry.note

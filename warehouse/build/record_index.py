@@ -15,11 +15,11 @@ from warehouse.build.table_index import TableIndexer
 from warehouse.core import limits
 from warehouse.core.database import Connection, attach, column
 from warehouse.core.sql_files import sql_path
+from warehouse.errors import naming
 from warehouse.ingest.raw.documents import DocumentReader
 from warehouse.ingest.raw.history import Version
 from warehouse.ingest.raw.loads import Load
 from warehouse.ingest.readers.text import Record
-from warehouse.sources.fields import reading
 from warehouse.sources.source import Source
 
 PENDING_ROWS = 100_000
@@ -149,7 +149,7 @@ class Indexer:
         held = {kept.content_hash for kept in before}
         rows: list[Seen] = []
         repeated: dict[int, str] = {}
-        with reading(version.input.name):
+        with naming(version.input.name):
             for position, (place, text, rank, _) in enumerate(islice(self._records(version), self.sample), 1):
                 content_hash = _hash(text)
                 rows.append((content_hash, place, rank))
@@ -166,7 +166,7 @@ class Indexer:
 
     def _add_first(self, version: Version) -> list[LatestRecord]:
         """Most documents never get a second version, so only those with ranks are hashed now."""
-        with reading(version.input.name):
+        with naming(version.input.name):
             records = list(islice(self._records(version), self.sample))
         for record_id, (place, text, _, _) in enumerate(records, first_record_id(version.version_id) + 1):
             self._keep_text(record_id, version.input.kind, place, text)

@@ -90,11 +90,10 @@ def unusable_loads(connection: Connection, source: Source) -> list[Row]:
 
 def _add_loads(connection: Connection, history: History) -> None:
     public, omitted, used = public_upstreams(history.landed), history.omitted_inputs, history.used
-    loads = [
-        (load.load_id, load.loaded_at, load.address, load.upstream_id, load.upstream_id not in public,
-         [name for name in load.unchanged if name not in omitted])
-        for load in used
-    ]  # fmt: skip
+    loads = []
+    for load in used:
+        is_private, unchanged = load.upstream_id not in public, [name for name in load.unchanged if name not in omitted]
+        loads.append((load.load_id, load.loaded_at, load.address, load.upstream_id, is_private, unchanged))
     append_rows(connection, f"{STAGED}.loads", loads)
     connection.execute(
         f"""

@@ -6,11 +6,10 @@ from typing import Any
 
 from warehouse.build.record_changes import INDEX, first_record_id
 from warehouse.core.database import Connection
-from warehouse.errors import BadInputError
+from warehouse.errors import BadInputError, naming
 from warehouse.ingest.raw.documents import DocumentReader
 from warehouse.ingest.raw.history import Version, table_file
 from warehouse.ingest.raw.loads import Load
-from warehouse.sources.fields import reading
 from warehouse.sources.source import Source
 from warehouse.sources.table import Table
 
@@ -49,7 +48,7 @@ class TableIndexer:
             rows = f"select *, null::varchar as place from ({table(self.connection, table_file(version, self.loads))})"
         else:
             assert isinstance(table, Table), "only a Table can be landed as a document"
-            with reading(version.input.name):
+            with naming(version.input.name):
                 rows = table.select_parsed(self.connection, PARSED, self._parsed(table, version))
         return f"from ({rows}) where position <= {self.sample}" if self.sample else rows
 

@@ -48,9 +48,11 @@ def opener(context: typer.Context) -> Opener:
 
 def command(panel: str, *lines: str) -> Callable[[F], F]:
     """Adds a command, under a heading of --help and with these examples."""
-    return lambda function: app.command(function.__name__.rstrip("_"), rich_help_panel=panel, epilog=_examples(*lines))(
-        function
-    )
+
+    def add(function: F) -> F:
+        return app.command(function.__name__.rstrip("_"), rich_help_panel=panel, epilog=_examples(*lines))(function)
+
+    return add
 
 
 def _examples(*lines: str) -> str:

@@ -16,10 +16,7 @@ def checksum_of(path: Path) -> str:
     import xxhash
 
     with path.open("rb") as file:
-        digest = xxhash.xxh3_64()
-        while block := file.read(1 << 18):
-            digest.update(block)
-    return digest.hexdigest()
+        return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()
 
 
 def signature(path: Path) -> str:

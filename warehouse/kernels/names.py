@@ -49,20 +49,8 @@ def family_of(operation: str, axes: Mapping[str, Any]) -> tuple[str, dict[str, A
 COLUMNS = {
     *("batch", "groups", "m", "n", "k", "kind", "rows", "residual", "gpus", "bytes"),
     *("q_len", "kv_len", "total_q", "total_kv", "heads", "kv_heads", "qk_dim", "v_dim", "latent_dim", "rope_dim"),
-    *(
-        "mask",
-        "window",
-        "page_size",
-        "pass",
-        "tokens",
-        "hidden",
-        "intermediate",
-        "experts",
-        "top_k",
-        "routing",
-        "tp",
-        "ep",
-    ),
+    *("mask", "window", "page_size", "pass"),
+    *("tokens", "hidden", "intermediate", "experts", "top_k", "routing", "tp", "ep"),
 }
 """The axes of a shape that are columns of `timings`. Any other is read from its `axes`."""
 TEXT_AXES = {"mask", "pass", "routing", "kind", "residual"}

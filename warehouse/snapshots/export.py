@@ -241,7 +241,7 @@ def _free_name(store: StorePath, scheduled: bool) -> tuple[str, datetime]:
         now = datetime.now(UTC)
         stamp = f"{now:%Y-%m-%dT%H%M%SZ}"
         if not any(name.startswith(stamp) for name in taken):
-            return stamp + SCHEDULED * scheduled, now
+            return stamp + SCHEDULED if scheduled else stamp, now
         time.sleep(0.1)
 
 

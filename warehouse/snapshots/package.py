@@ -66,18 +66,17 @@ def describe(
     tables: Sequence[Table],
     sources: Sequence[Row],
     details: Row,
-    uncovered: Uncovered | None = None,
+    uncovered: Uncovered,
 ) -> None:
     terms = [
         f"- **{s['title']}** ({s['url']}). {s['licence']}: {s['licence_url']}. "
         f"Credit: {s['attribution']}. {s['rights']}"
         for s in sources
     ]
-    warning = NOT_COVERED.format(phrase=uncovered.phrase) if uncovered and uncovered.phrase else None
+    warning = NOT_COVERED.format(phrase=uncovered.phrase) if uncovered.phrase else None
     if warning:
         terms.insert(0, f"**Warning.** {warning}\n")
-    if uncovered:
-        details = {**details, "has_private": uncovered.has_private, "unlicensed_boards": uncovered.unlicensed_boards}
+    details = {**details, "has_private": uncovered.has_private, "unlicensed_boards": uncovered.unlicensed_boards}
     readme = folder / "README.md"
     readme.write_text(
         README.format(name=name, terms="\n".join(terms), configurations=_configurations(tables)), encoding="utf-8"

@@ -136,7 +136,8 @@ def write_rows(connection: Connection, columns: Sequence[Column], selected: str,
 def copy_rows(connection: Connection, columns: Sequence[Column], selected: str, path: Path) -> int:
     """Raises DuckDB's own errors."""
     # Plain text for JSON, which not every Parquet reader knows.
-    values = [f"{identifier(c.name)}{'::varchar' * (c.type == 'JSON')} as {identifier(c.name)}" for c in columns]
+    names = {identifier(column.name): column.type for column in columns}
+    values = [f"{name}::varchar as {name}" if kind == "JSON" else name for name, kind in names.items()]
     # Each thread holds a row group, and a row of `timings` is wide.
     options = "format parquet, compression zstd, compression_level 1, write_bloom_filter false, row_group_size 61440, "
     options += f"kv_metadata {{pandas: {literal(_pandas_hints(columns))}}}"

@@ -1,8 +1,7 @@
 """Checking that a reply or a file has the fields that a source relies on."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import rfc8785
@@ -10,15 +9,6 @@ import rfc8785
 from warehouse.errors import BadInputError
 from warehouse.ingest.fetch.http import Document
 from warehouse.ingest.readers.text import members
-
-
-@contextmanager
-def reading(name: str) -> Iterator[None]:
-    """Put the name of the file or reply in front of what is wrong with it."""
-    try:
-        yield
-    except BadInputError as error:
-        raise BadInputError(f"{name}: {error}") from None
 
 
 def list_in(reply: Document, data: Mapping[str, Any], key: str) -> list[Any]:

@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import PurePosixPath
 from typing import Any
 
-from warehouse.errors import BadInputError
+from warehouse.errors import BadInputError, naming
 from warehouse.ingest.fetch.files import UpstreamFile
 from warehouse.ingest.readers.text import (
     Record,
@@ -18,7 +18,6 @@ from warehouse.ingest.readers.text import (
     plain_lines,
 )
 from warehouse.sources import made_up
-from warehouse.sources.fields import reading
 from warehouse.sources.job import Fetch
 from warehouse.sources.source import Source, Terms
 
@@ -37,7 +36,7 @@ def fetch(job: Fetch) -> None:
     has_records = False
     for name, document in job.changed_files(_is_record_file, choose=listed):
         unread.discard(name)
-        with reading(name):
+        with naming(name):
             plain = plain_lines(document.body)
             rows = plain or [parse_record(record) for record in json_values("", document.body)]
             if rows and not any(rows) and (name in job.landing.previous or name.lower().endswith(".jsonl")):

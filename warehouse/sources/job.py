@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from warehouse.core.progress import Progress
-from warehouse.errors import BadInputError
+from warehouse.errors import BadInputError, naming
 from warehouse.ingest.fetch.files import FinishedFiles, UpstreamFile
 from warehouse.ingest.fetch.http import Document, Http, RefusedError, is_url
 from warehouse.ingest.fetch.listing import files_under, list_files
 from warehouse.ingest.readers.text import members, parse_json
-from warehouse.sources.fields import reading
 from warehouse.sources.table import Table
 
 if TYPE_CHECKING:
@@ -36,7 +35,7 @@ class Fetch:
         if not is_url(self.address):
             raise BadInputError("The address must be the API's base URL, starting with http:// or https://.")
         reply = self.http.api(self.address, path, query)
-        with reading(reply.address):
+        with naming(reply.address):
             data = members(parse_json(reply.body)).get("data")
             if not isinstance(data, dict):
                 raise BadInputError('it has no "data" object.')

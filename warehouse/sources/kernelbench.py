@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping
 
-from warehouse.errors import BadInputError
+from warehouse.errors import BadInputError, naming
 from warehouse.ingest.fetch.github import GITHUB
 from warehouse.ingest.fetch.http import Document
 from warehouse.ingest.readers.text import Record, json_values
@@ -31,10 +31,8 @@ def problems(kind: str, body: bytes) -> Iterator[Record]:
 
 def fetch(job: Fetch) -> None:
     def land(name: str, document: Document) -> None:
-        try:
+        with naming(name):
             places = [place for place, *_ in problems("baselines", document.body)]
-        except BadInputError as error:
-            raise BadInputError(f"{name}: {error}") from None
         job.landing.add_documents(name, "baselines", [document], places)
 
     land_from_git(job, REPOSITORIES, land)

@@ -7,13 +7,13 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import urljoin
 
-from warehouse.errors import BadInputError
+from warehouse.errors import BadInputError, naming
 from warehouse.ingest.fetch.files import UpstreamFile, local_file
 from warehouse.ingest.fetch.http import Document, is_url
 from warehouse.ingest.fetch.listing import list_files
 from warehouse.ingest.readers.text import Record, json_values, members, parse_record
 from warehouse.sources import kernelbot, made_up, mlperf
-from warehouse.sources.fields import content_hash, reading
+from warehouse.sources.fields import content_hash
 from warehouse.sources.job import Fetch
 from warehouse.sources.source import Precedence, Source, Terms
 
@@ -74,7 +74,7 @@ def _follow(job: Fetch, origin: UpstreamFile, pointer: Mapping[str, Any]) -> Doc
 
 def _land(job: Fetch, document: Document) -> None:
     keys, tables = [], set()
-    with reading(document.address):
+    with naming(document.address):
         for line in map(parse_record, split("", document.body)):
             table, row = str(line.get("table")), members(line.get("row"))
             keys.append(f"{table}/{row.get('id') or row.get('alias')}")

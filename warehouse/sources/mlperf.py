@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 
-from warehouse.errors import BadInputError
+from warehouse.errors import BadInputError, naming
 from warehouse.ingest.fetch.files import UpstreamFile
 from warehouse.ingest.readers.text import Record, as_text, members, parse_json, parse_record
 from warehouse.sources import made_up
-from warehouse.sources.fields import fields_of, reading, require_fields
+from warehouse.sources.fields import fields_of, require_fields
 from warehouse.sources.job import Fetch
 from warehouse.sources.source import Source, Terms
 
@@ -30,7 +30,7 @@ OPTIONAL = (
 def fetch(job: Fetch) -> None:
     missing: set[str] = set()
     for name, document in job.changed_files(_is_summary, WEB_NAMES, choose=_one_a_folder, on_missing=missing.add):
-        with reading(name):
+        with naming(name):
             rows = [parse_record(record) for record in split("", document.body)]
         require_fields(name, rows, REQUIRED)
         job.landing.note_fields("result", fields_of(rows), REQUIRED + OPTIONAL)

@@ -46,7 +46,7 @@ class Registry(UserDict[str, Source]):
         for entry in sorted(entry_points(group=ENTRY_POINTS), key=lambda entry: (entry.name, entry.value)):
             try:
                 sources[entry.name] = _load(entry, taken=[*sources, journal.BUILD, journal.SNAPSHOT])
-                self.installed_files[entry.name] = (entry.dist and entry.dist.read_text("RECORD")) or ""
+                self.installed_files[entry.name] = str(entry.dist.read_text("RECORD")) if entry.dist else ""
             except (Exception, SystemExit) as error:
                 cause = f"{type(error).__name__}: {first_line(error)}".rstrip(".")
                 self._broken[entry.name] = f"The plug-in {entry.name} ({entry.value}) cannot be loaded: {cause}."
@@ -112,4 +112,4 @@ def plug_in_warnings(home: Home, settings: Settings) -> dict[str, str]:
         for name in [*landed, *settings.unknown_sources]
     } | SOURCES.broken
     kept = " It is not refreshed. Raw keeps its loads, and the warehouse its rows while the cache has them."
-    return {name: text + kept * (name in landed) for name, text in sorted(warnings.items())}
+    return {name: text + kept if name in landed else text for name, text in sorted(warnings.items())}

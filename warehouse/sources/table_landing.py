@@ -10,13 +10,12 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from warehouse.core.progress import SILENT, Progress
-from warehouse.errors import BadInputError
+from warehouse.errors import BadInputError, naming
 from warehouse.ingest.fetch.files import UpstreamFile, local_file
 from warehouse.ingest.fetch.http import Document, Http
 from warehouse.ingest.fetch.parquet import content_id, open_parquet
 from warehouse.ingest.raw.landing import Landing
 from warehouse.ingest.readers import PLACE, PROBLEM
-from warehouse.sources.fields import reading
 from warehouse.sources.table import Table
 
 VALIDATED_ROWS = 65_536
@@ -36,7 +35,7 @@ def land_document(landing: Landing, name: str, document: Document, tables: Table
     errors = {}
     for kind, table in tables.items():
         try:
-            with reading(name):
+            with naming(name):
                 rows = table.parsed(document.body)
         except BadInputError as error:
             errors[kind] = str(error)

@@ -77,7 +77,7 @@ def offset(axes: Mapping[str, Any], wanted: Mapping[str, str]) -> Offset:
     distance = growth = 0.0
     for name, value in wanted.items():
         if (name, value) == NO_WINDOW:
-            distance += OTHER_AXIS * bool(axes.get(name))
+            distance += OTHER_AXIS if axes.get(name) else 0
             continue
         if axes.get(name) is None:
             return Offset(math.inf, "different")

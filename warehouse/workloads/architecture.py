@@ -111,11 +111,21 @@ def architecture_of(outer: Any) -> Architecture:
     if not isinstance(quantisation, dict):
         raise BadInputError("its quantization_config is no object.")
     return Architecture(
-        name, layers, hidden, 0 if experts and experts.layers == layers else size("intermediate_size"), heads,
-        size("num_key_value_heads", usual=heads), size("head_dim", usual=hidden // heads), size("vocab_size"),
-        windows, experts, latent, bool(config.get("tie_word_embeddings", kind.startswith(("gemma", "cohere")))),
-        size("max_position_embeddings", usual=0), quantisation,
-    )  # fmt: skip
+        name,
+        layers=layers,
+        hidden=hidden,
+        intermediate=0 if experts and experts.layers == layers else size("intermediate_size"),
+        heads=heads,
+        kv_heads=size("num_key_value_heads", usual=heads),
+        head_dim=size("head_dim", usual=hidden // heads),
+        vocabulary=size("vocab_size"),
+        windows=windows,
+        experts=experts,
+        latent=latent,
+        has_tied_embeddings=bool(config.get("tie_word_embeddings", kind.startswith(("gemma", "cohere")))),
+        longest_context=size("max_position_embeddings", usual=0),
+        quantisation=quantisation,
+    )
 
 
 def stored_dtype(quantisation: Mapping[str, Any]) -> str:

@@ -122,9 +122,14 @@ class Deployment:
         if experts and experts.layers:
             split = self.tp // self.ep
             axes = {
-                "tokens": self.tokens(phase), "hidden": model.hidden, "intermediate": experts.intermediate // split,
-                "experts": experts.count // self.ep, "top_k": experts.top_k, "tp": split, "ep": self.ep,
-            }  # fmt: skip
+                "tokens": self.tokens(phase),
+                "hidden": model.hidden,
+                "intermediate": experts.intermediate // split,
+                "experts": experts.count // self.ep,
+                "top_k": experts.top_k,
+                "tp": split,
+                "ep": self.ep,
+            }
             yield self._gemm("router", phase, experts.count, model.hidden, experts.layers, ACTIVATIONS)
             yield Kernel("experts", "moe", axes, self.dtype, experts.layers, phase)
             dense.append(("shared_", experts.shared_intermediate, experts.layers))

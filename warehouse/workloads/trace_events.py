@@ -125,5 +125,5 @@ def read_trace(path: str | os.PathLike[str]) -> Trace:
     if not trace.work.values:
         raise BadInputError("it has no GPU kernel. Record it with ProfilerActivity.CUDA among the activities.")
     named = DEVICE.search(stream.head) or DEVICE.search(b"".join(stream.tail))
-    trace.gpu = (named and named[1].decode(errors="replace")) or None
+    trace.gpu = named[1].decode(errors="replace") if named and named[1] else None
     return trace

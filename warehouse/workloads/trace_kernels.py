@@ -64,7 +64,10 @@ def traced_kernels(trace: Trace) -> list[Traced]:
             found = _traced(calls[call] if call >= 0 else None, call, calls[int(own)])
             by_call[key] = by_shape.setdefault(repr((found.kernel, found.dims, found.no_shape)), found)
         found = by_call[key]
-        found.kernel_us, found.copy_us = found.kernel_us + us * is_kernel, found.copy_us + us * (1 - is_kernel)
+        if is_kernel:
+            found.kernel_us += us
+        else:
+            found.copy_us += us
         found.callers.add(instance if call >= 0 else -number)
     return list(by_shape.values())
 
@@ -123,9 +126,14 @@ def _shaped(name: str, dims: list[Any], types: list[str], scalars: list[str] | N
         length, causal = ATTENTIONS[short]
         query, key, value = ([int(size) for size in each] for each in dims[:3])
         axes: dict[str, Any] = {
-            "batch": query[0], "q_len": query[length], "kv_len": key[length], "heads": query[3 - length],
-            "kv_heads": key[3 - length], "qk_dim": query[3], "v_dim": value[3],
-        }  # fmt: skip
+            "batch": query[0],
+            "q_len": query[length],
+            "kv_len": key[length],
+            "heads": query[3 - length],
+            "kv_heads": key[3 - length],
+            "qk_dim": query[3],
+            "v_dim": value[3],
+        }
         is_decode = axes["q_len"] == 1
         axes["mask"] = "causal" if is_decode or scalars[causal] in ("True", "1", "2") else "none"
         if short == "_flash_attention_forward" and "".join(scalars[11:12]).isdecimal():

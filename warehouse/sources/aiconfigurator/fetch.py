@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from warehouse.core import limits
-from warehouse.errors import BadInputError, first_line
+from warehouse.errors import BadInputError, first_line, naming
 from warehouse.ingest.fetch.files import UpstreamFile
 from warehouse.ingest.fetch.http import Document
 from warehouse.ingest.raw.loads import Input
@@ -23,7 +23,6 @@ from warehouse.sources.aiconfigurator.gpus import NOT_ASKED, chosen_systems, sys
 from warehouse.sources.aiconfigurator.listing import META, SUFFIX, Origin, listed_files, origin_of
 from warehouse.sources.aiconfigurator.tables import TABLES, TIMES, kind_for
 from warehouse.sources.checkout import Checkout
-from warehouse.sources.fields import reading
 from warehouse.sources.job import Fetch
 
 FEWEST_TIMES = 5
@@ -93,7 +92,7 @@ def _land(checkout: Checkout, tables: Mapping[str, UpstreamFile]) -> None:
     def land(name: str, document: Document) -> None:
         path, copy = PurePosixPath(name), job.landing.home.scratch / "table.parquet"
         kind = kind_for(path.name.removesuffix(SUFFIX))
-        with reading(name):
+        with naming(name):
             table = _checked(document.body, kind)
         note = _summary(table) | _collection(described(path.parent), path.stem)
         note["origin"] = origin_of(tables[name])

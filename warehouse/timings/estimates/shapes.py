@@ -12,7 +12,7 @@ from typing import Any
 from warehouse.core import limits
 from warehouse.core.decoding import decode
 from warehouse.core.wording import suggestion
-from warehouse.errors import BadInputError, UsageError
+from warehouse.errors import BadInputError, UsageError, naming
 from warehouse.ingest.readers.extent import check_extent, check_lengths
 from warehouse.ingest.readers.spreadsheet import read_sheet
 from warehouse.kernels.families import ESTIMATED, FAMILIES, NO_WINDOW
@@ -144,7 +144,7 @@ def read_shapes(
         body = file.read(limits.SHAPES_BYTES + 1)
     axes = sorted(SIZE_AXES | OPTIONS)
     required = [name for name in ("operation", "gpu", "dtype") if not defaults.get(name)]
-    try:
+    with naming(path):
         if len(body) > limits.SHAPES_BYTES:
             raise BadInputError(f"it is larger than the limit of {limits.in_mib(limits.SHAPES_BYTES)}. Split it.")
         check_extent(decode(body))
@@ -152,8 +152,6 @@ def read_shapes(
         check_lengths(sheet.rows.values())
         if not sheet.rows:
             raise BadInputError("it has no shape under its header.")
-    except BadInputError as error:
-        raise BadInputError(f"{path}: {error}") from None
     if ignored := [name for name in sheet.header if name and name not in ("operation", *FILTERS, *axes)]:
         notices.append(f"These columns are no axes, and were ignored: {', '.join(ignored)}.")
     shapes: list[Shape | str] = []

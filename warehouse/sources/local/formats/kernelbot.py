@@ -85,6 +85,6 @@ def _case(fields: dict[str, str], has_run_failed: bool) -> Case:
             sample_count=int(float(fields["runs"])) if "runs" in fields else None,
             labels={
                 "error": fields.get("error", "")[:200] or None,
-                RUN_FAILED: "its check failed" * has_run_failed or None,
+                RUN_FAILED: "its check failed" if has_run_failed else None,
             },
         )
