@@ -35,6 +35,9 @@ def test_broken_tables_win_nothing(kwh):
     for split in ("", "tp=8"):
         (row,) = home.run("estimate", *f"{experts} {split} --library vllm --format json".split()).json
         assert round(row["latency_ns"] / 1e3) == 248
+    impossible = DATA / "cases-0.3.0" / "readers" / "impossible-moe.csv"
+    (ranked,) = home.run("rank", impossible, "--gpu=h200", "--dtype=fp8", "--format=json").json
+    assert ranked["verdict"] == "impossible" and "1.41 GB alone takes 293.6 µs" in ranked["reason"]
 
 
 def test_each_case_keeps_its_upstreams_meaning(kwh):
