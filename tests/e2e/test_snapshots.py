@@ -197,7 +197,7 @@ def test_every_question_is_answered_from_an_older_release_with_one_note(number, 
     key = snapshot.one("select min(run_key) from results where is_eligible")
     board, author = snapshot.tuples("select board, author from standings order by all")[0]
     asked = [
-        *(["leaderboard"], ["leaderboard", board], ["changes"], ["list"]),
+        *(["leaderboard"], ["leaderboard", board], ["list"]),
         *(["find", "gemm"], ["show", key], ["compare", key, key], ["profile", demo.path / "trace.json"]),
         ["estimate", "gemm", "--gpu=h100", "--dtype=bf16", "m=100", "n=4096", "k=4096"],
         *(["sql", "from timing_faults"], ["sql", ".tables"]),
@@ -206,7 +206,8 @@ def test_every_question_is_answered_from_an_older_release_with_one_note(number, 
         for home, advice in ((snapshot, "Export a newer one."), (database, "Run `kwh build`.")):
             done = home.run(*command)
             assert (done.code, done.err.count(advice)) == (0, 1) and "timing_faults" in done.err, (command, done.err)
-    assert snapshot.run("steps", board, author).code == 0
+    # These read views that a release's database has, and that this one, which is made from a snapshot, lacks.
+    assert snapshot.run("steps", board, author).code == snapshot.run("changes").code == 0
     assert snapshot.run("report", "--out", tmp_path / "report.html").code == 0
     with pytest.warns(warehouse.WarehouseWarning, match="An older version built the warehouse"):
         assert warehouse.query("from own" if number == "1" else "from timings", home=database.path).height
