@@ -47,8 +47,6 @@ class DriftColumns(TypedDict):
 def drift_columns(drift: Drift | None, higher_is_better: bool) -> DriftColumns:
     if not drift:
         return DriftColumns(drift=None, drift_commits=None, drift_verdict=None)
-    change, way = (
-        math.expm1(-drift.growth if higher_is_better else drift.growth),
-        "slower" if drift.growth > 0 else "faster",
-    )
+    change = math.expm1(-drift.growth if higher_is_better else drift.growth)
+    way = "slower" if drift.growth > 0 else "faster"
     return DriftColumns(drift=change, drift_commits=drift.commits, drift_verdict=way)
