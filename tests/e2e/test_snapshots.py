@@ -209,6 +209,9 @@ def test_every_question_is_answered_from_an_older_release_with_one_note(number, 
     # These read views that a release's database has, and that this one, which is made from a snapshot, lacks.
     assert snapshot.run("steps", board, author).code == snapshot.run("changes").code == 0
     assert snapshot.run("report", "--out", tmp_path / "report.html").code == 0
+    for home in (snapshot, database):
+        unknown = home.run("show", f"aiter:{'0' * 22}")
+        assert unknown.code and "unexpected" not in unknown.err and "0" * 22 in unknown.err
     with pytest.warns(warehouse.WarehouseWarning, match="An older version built the warehouse"):
         assert warehouse.query("from own" if number == "1" else "from timings", home=database.path).height
     assert not demo.run("leaderboard").err

@@ -55,15 +55,28 @@ def open_database(home: Home, note: Note = lambda sentence: None) -> Connection:
         if re.findall(r"create temp macro (\w+)", statement.query)[0] not in has:
             connection.execute(statement)
     # Beside the database and not temporary, since its own views would read temporary ones.
+    connection.execute("create schema memory.build")
     path = column(
         connection, "select 'warehouse.' || schema_name from duckdb_schemas() where database_name = 'warehouse'"
     )
-    connection.execute(f"set search_path = {literal(','.join(['memory.main', *sorted(path, reverse=True)]))}")
+    connection.execute(
+        f"set search_path = {literal(','.join(['memory.main', 'memory.build', *sorted(path, reverse=True)]))}"
+    )
     can_tell = "is_private" not in stored["fact_attempts"] and home.raw.is_dir()
     private = {"fact_attempts.is_private": _is_of_private_load(home)} if can_tell else {}
     if lacking := adapt(connection, "warehouse.main", stored, STAND_INS | private):
         note(f"An older version built the warehouse. {lacking} Run `kwh build`.")
+    _add_stand_ins(connection, has)
     return connection
+
+
+def _add_stand_ins(connection: Connection, has: Collection[str]) -> None:
+    """For the unpublished macros that it lacks, those that a snapshot has in their place."""
+    from warehouse.build.models import macro_statement, read_models
+
+    for name, model in read_models("snapshot").items():
+        if model.materialize.endswith("macro") and name not in has:
+            connection.execute(macro_statement(model).replace("macro build.", "macro memory.build.", 1))
 
 
 def adapt(

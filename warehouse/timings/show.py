@@ -28,9 +28,6 @@ def timing(connection: Connection, key: str) -> Row | None:
 
 
 def _renamed(connection: Connection, key: str) -> str | None:
-    """A snapshot cannot work out former keys."""
-    if not column(connection, "select 1 from duckdb_tables() where table_name = 'former_configs'"):
-        return None
     return next(iter(column(connection, "select timing_key from build.renamed_keys([?::varchar])", [key])), None)
 
 
