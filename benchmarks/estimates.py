@@ -23,7 +23,7 @@ from warehouse.timings.estimates.surface import Surface
 
 TUNING_GPUS = ("NVIDIA H100 80GB HBM3", "NVIDIA GB200", "AMD Instinct MI308X")
 """The method's constants were chosen on these, and are reported on the others."""
-FEWEST_POINTS = {"collective": 15}
+FEWEST_POINTS = {"collective": 15, "expert_exchange": 50, "hyper_connection": 30}
 SLICES_PER_GPU = 4
 ROWS_PER_TRIAL = 300
 REMOVED = {
@@ -34,6 +34,11 @@ REMOVED = {
     "mla_decode": (("kv_len",), ("batch", "kv_len")),
     "moe": (("tokens",), ("intermediate",)),
     "collective": (("bytes",),),
+    "expert_exchange": (("tokens",), ("hidden",)),
+    "linear_attention": (("batch",), ("batch", "seq_len"), ("heads",)),
+    "sparse_prefill": (("q_len",), ("batch", "q_len"), ("heads",)),
+    "sparse_decode": (("kv_len",), ("batch", "kv_len"), ("heads",)),
+    "hyper_connection": (("tokens",),),
 }
 
 
@@ -90,8 +95,12 @@ def chosen_slices(home: Path, is_tuning: bool) -> Iterator[Slice]:
         for family in ESTIMATED:
             for gpu in gpus:
                 turns, placed = defaultdict[str, int](int), []
-                for piece in sorted(read_slices(connection, family, [gpu], "is_latest"), key=lambda p: -len(p.ns)):
-                    if len(piece.ns) >= FEWEST_POINTS.get(family, 200):
+                for piece in sorted(read_slices(connection, family, [gpu]), key=lambda p: -p.timings):
+                    if (
+                        piece.is_latest
+                        and turns[piece.library] < SLICES_PER_GPU
+                        and len(piece.ns) >= FEWEST_POINTS.get(family, 200)
+                    ):
                         placed.append((turns[piece.library], piece))
                         turns[piece.library] += 1
                 yield from (piece for _, piece in sorted(placed, key=lambda pair: pair[0])[:SLICES_PER_GPU])

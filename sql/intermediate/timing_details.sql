@@ -4,7 +4,10 @@ select
     timing_key_of(configs.source, workload_digest, facts.workload_id, facts.config_id, value, observed_at, occurrence)
         as timing_key,
     configs.* exclude (origin, config_id, group_id, cohort_prefix, family, newest_for),
-    workloads.* exclude (workload_id, source, operation_digest, kind_id, sweep_id, sweep_size, least_flops, least_traffic),
+    workloads.* exclude (
+        workload_id, source, operation_digest, kind_id, sweep_id, sweep_size, least_flops, least_traffic, own_axes,
+        slice_sizes, slice_options, options_id
+    ),
     cohort_key_of(cohort_prefix, workload_digest) as comparison_key,
     value, margin, sample_count, observed_at, labels::json as labels,
     ineligible_reason is null as is_eligible, ineligible_reason, rank, cohort_size, is_spike,

@@ -190,3 +190,12 @@ create temp macro times_peak(tflops, gb_per_s, traffic, peak_tflops, memory_gb_p
 -- which a null is_latest tells, so those that beat the peak are left out here.
 create temp macro is_comparable(is_eligible, is_spike, is_latest, beats_peak) as
     is_eligible and not is_spike and (is_latest is not null or not beats_peak);
+
+-- A shape's sizes that an estimate interpolates, with the swept one first. Null in a family that is not estimated.
+create temp macro slice_sizes(family, axes) as {{slice_sizes}};
+create temp macro is_whole_shape(sizes) as list_count(sizes) = len(sizes) and list_min(sizes) > 0;
+
+-- Its other axes, which all the timings of a slice share. A prefill's cache grows with its new tokens.
+create temp macro slice_options(family, axes, "window", cached) as json_merge_patch(axes::json, {{slice_sizes_out}}, json_object(
+    'window', "window" is not null, 'cached', case when ends_with(family, '_prefill') then cached else 0 end
+))::varchar;

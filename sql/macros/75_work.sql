@@ -22,7 +22,8 @@ create temp macro typed_axes(axes) as json_transform(axes, '{
     "tokens": "BIGINT", "hidden": "BIGINT", "intermediate": "BIGINT", "experts": "BIGINT", "top_k": "BIGINT",
     "routing": "VARCHAR", "tp": "BIGINT", "ep": "BIGINT",
     "kind": "VARCHAR", "rows": "BIGINT", "residual": "BOOLEAN", "gpus": "BIGINT", "bytes": "BIGINT",
-    "min_fill": "DOUBLE", "gated": "BOOLEAN", "absorbed": "BOOLEAN", "shared_experts": "BIGINT"
+    "min_fill": "DOUBLE", "gated": "BOOLEAN", "absorbed": "BOOLEAN", "shared_experts": "BIGINT",
+    "seq_len": "BIGINT", "k_heads": "BIGINT", "stage": "VARCHAR", "streams": "BIGINT"
 }');
 
 -- The pairs of the first so many tokens, each of which sees its own chunk up to itself.
@@ -68,7 +69,7 @@ create temp macro with_work(cases) as table
     select
         * exclude (
             min_fill, gated, absorbed, shared_experts, input_bytes, weight_bytes, output_bytes, is_forward, dense_batch,
-            pairs, cached_keys, expert_weights, ranks
+            pairs, cached_keys, expert_weights, ranks, seq_len, k_heads, stage, streams
         ),
         {{flops}} as flops, coalesce(flops, {{least_flops}}) as least_flops,
         {{traffic}} as traffic, coalesce(traffic, {{least_traffic}}) as least_traffic,

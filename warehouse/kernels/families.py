@@ -31,6 +31,8 @@ class Estimation:
     same_as: Mapping[str, str] = field(default_factory=dict)
     ignored: tuple[str, ...] = ()
     """Axes that tell where a shape came from, and change no work."""
+    load: tuple[str, ...] = ()
+    """The sizes that grow with a server's batch or context, besides the sweep."""
     is_tiled: bool = False
     bends: bool = True
     """Whether it follows a fitted trend. A collective changes its protocol too often, so it goes in straight lines."""
@@ -108,6 +110,26 @@ def _moe_costs(s: Sizes) -> list[Array]:
     return [s.hidden, expert, used * expert, routed / s.ep * expert, routed * s.hidden, routed / s.ep * s.hidden]
 
 
+def _linear_costs(s: Sizes) -> list[Array]:
+    channels, state = s.heads * s.v_dim + 2 * s.k_heads * s.qk_dim, s.heads * s.qk_dim * s.v_dim
+    each = [channels, state, s.seq_len * channels, s.seq_len * state, padded(s.seq_len, 64) * state]
+    return [s.seq_len, *(s.batch * cost for cost in each)]
+
+
+def _linear_likeness(s: Sizes) -> list[tuple[Array, float]]:
+    return [(s.seq_len, 0.7), (s.heads * s.v_dim, 0.7), (s.qk_dim, 0.7), (s.k_heads * s.qk_dim, 0.2), (s.v_dim, 0.2)]
+
+
+def _sparse_prefill_costs(s: Sizes) -> list[Array]:
+    tokens, chosen = s.batch * s.q_len, s.q_len.clip(max=2048)
+    return [s.heads, s.q_len, tokens, tokens * s.heads, tokens * chosen, tokens * chosen * s.heads, tokens * s.q_len]
+
+
+def _sparse_decode_costs(s: Sizes) -> list[Array]:
+    chosen = s.kv_len.clip(max=2048)
+    return [s.heads, chosen, s.kv_len, *(s.batch * cost for cost in (1, s.heads, chosen, chosen * s.heads, s.kv_len))]
+
+
 _LENGTHS = ("q_len", "kv_len", "total_q", "total_kv", "pages")
 _HEADS = ("heads", "kv_heads", "qk_dim", "v_dim", "window")
 _NEEDED = ("q_len or total_q", "kv_len or total_kv or pages", "heads")
@@ -120,6 +142,8 @@ _LATENT_FLOPS = "2 * pairs * (2::double * latent_dim + rope_dim)"
 _FORWARD = {"mask": "causal", "pass": "forward"}
 _LATENT = {"latent_dim": 512, "rope_dim": 64, **_FORWARD}
 _WHOLE_PROMPT = {"kv_len": "q_len", "q_len": "kv_len"}
+_SPARSE = ("sparseattention", *(f"{name} variant={name}" for name in ("dsa", "csa", "hca", "msa")))
+_SPARSE_AXES = ("variant", "batch", "q_len", "kv_len", "heads", "hidden", "top_k")
 _COLLECTIVES = ("all_reduce", "all_gather", "reduce_scatter", "all_to_all")
 
 FAMILIES: Mapping[str, Family] = {
@@ -162,6 +186,7 @@ FAMILIES: Mapping[str, Family] = {
             _attention_likeness,
             {"q_len": 1, "window": NO_WINDOW, **_FORWARD},
             same_as={"v_dim": "qk_dim"},
+            load=("batch",),
         ),
     ),
     "mla_prefill": Family(
@@ -183,7 +208,9 @@ FAMILIES: Mapping[str, Family] = {
         sweep="kv_len",
         flops=_LATENT_FLOPS,
         traffic="cached_keys * (latent_dim::double + rope_dim) * weight_bytes",
-        estimation=Estimation(("batch", "heads"), _mla_decode_costs, _mla_likeness, {"q_len": 1, **_LATENT}),
+        estimation=Estimation(
+            ("batch", "heads"), _mla_decode_costs, _mla_likeness, {"q_len": 1, **_LATENT}, load=("batch",)
+        ),
     ),
     "moe": Family(
         axes=("tokens", "hidden", "intermediate", "experts", "top_k", "tp", "ep", "routing", "pass"),
@@ -231,8 +258,89 @@ FAMILIES: Mapping[str, Family] = {
         traffic="case when gpus > 1 then bytes * ((gpus - 1) / gpus) * if(kind = 'all_reduce', 2, 1) end",
         estimation=Estimation((), lambda s: [s.bytes], lambda s: [(s.bytes**0, 1)], {}, ("kind", "gpus"), bends=False),
     ),
+    "expert_exchange": Family(
+        axes=("stage", "mode", "nodes", "tokens", "hidden", "top_k", "experts"),
+        needed=("tokens", "hidden"),
+        synonyms=("deepep", "dispatch stage=dispatch", "combine stage=combine"),
+        sweep="tokens",
+        estimation=Estimation(
+            ("hidden", "top_k", "experts"),
+            lambda s: [s.experts, s.tokens * s.hidden, s.tokens * s.hidden * s.top_k],
+            lambda s: [(s.hidden, 1), (s.top_k, 0.7), (s.experts, 0.3)],
+            {"nodes": 1},
+            needed=("stage", "mode"),
+        ),
+    ),
     "linear_attention": Family(
-        synonyms=tuple(f"{name} variant=gdn" for name in ("gdn", "gdr", "gateddeltanet", "gateddeltarule"))
+        axes=("variant", "phase", "stage", "batch", "seq_len", "heads", "k_heads", "qk_dim", "v_dim"),
+        synonyms=(
+            *(f"{name} variant=gdn" for name in ("gdn", "gdr", "gateddeltanet", "gateddeltarule")),
+            *("kda variant=kda", "mamba variant=mamba2", "mamba2 variant=mamba2"),
+        ),
+        sweep="batch",
+        # Each channel is read and written, and so is the state, which has the weights' dtype.
+        least_traffic="""
+            batch * case stage
+                when 'convolution' then 2 * input_bytes * seq_len * (heads::double * v_dim + 2.0 * k_heads * qk_dim)
+                when 'recurrence' then 2 * input_bytes * seq_len * (heads::double * v_dim + k_heads::double * qk_dim)
+                    + 2 * weight_bytes * heads * qk_dim * v_dim
+            end
+        """,
+        estimation=Estimation(
+            ("seq_len", "heads", "k_heads", "qk_dim", "v_dim"),
+            _linear_costs,
+            _linear_likeness,
+            {"seq_len": 1},
+            needed=("variant", "phase", "stage"),
+            same_as={"k_heads": "heads", "v_dim": "qk_dim"},
+            ignored=("d_conv", "chunk_size"),
+            load=("seq_len",),
+        ),
+    ),
+    "sparse_prefill": Family(
+        axes=_SPARSE_AXES,
+        needed=("q_len", "heads"),
+        synonyms=_SPARSE,
+        sweep="q_len",
+        estimation=Estimation(
+            ("batch", "heads"),
+            _sparse_prefill_costs,
+            _mla_likeness,
+            {"indexer": True},
+            needed=("variant", "hidden"),
+            same_as=_WHOLE_PROMPT,
+            ignored=("model",),
+        ),
+    ),
+    "sparse_decode": Family(
+        axes=_SPARSE_AXES,
+        needed=("kv_len", "heads"),
+        synonyms=_SPARSE,
+        sweep="kv_len",
+        estimation=Estimation(
+            ("batch", "heads"),
+            _sparse_decode_costs,
+            _mla_likeness,
+            {"q_len": 1, "indexer": True},
+            needed=("variant", "hidden"),
+            ignored=("model",),
+            load=("batch",),
+        ),
+    ),
+    "hyper_connection": Family(
+        axes=("stage", "tokens", "hidden"),
+        needed=("tokens", "hidden"),
+        synonyms=("mhc",),
+        sweep="tokens",
+        # At each of a layer's two sites the streams are read, and one tensor is written.
+        least_traffic="2 * input_bytes * tokens * hidden * (streams + 1)",
+        estimation=Estimation(
+            ("hidden",),
+            lambda s: [s.hidden, s.tokens, s.tokens * s.hidden],
+            lambda s: [(s.hidden, 1)],
+            {"streams": 4, "sites": 2},
+            needed=("stage",),
+        ),
     ),
     "layer": Family(),
 }
@@ -247,3 +355,9 @@ def axes_of(family: str) -> tuple[str, ...]:
 def sizes_of(family: str, shape: Mapping[str, Any]) -> dict[str, Any]:
     """The axes that make a shape. The others describe how it was computed."""
     return {name: shape[name] for name in axes_of(family) or shape if shape.get(name) is not None}
+
+
+def varying_axes(family: str) -> tuple[str, ...]:
+    """Those in which the timings that one estimate rests on may differ. A prefill's cache grows with its new tokens."""
+    own = (*FAMILIES[family].sizes, *ESTIMATED[family].ignored)
+    return (*own, "kv_len") if family.endswith("_prefill") else own

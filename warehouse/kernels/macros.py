@@ -1,11 +1,12 @@
 """The shared SQL macros, with the facts of this package written into them."""
 
+import json
 import re
 from pathlib import Path
 
 from warehouse.core.database import Connection, identifier, literal
 from warehouse.core.sql_files import sql_path
-from warehouse.kernels.families import FAMILIES
+from warehouse.kernels.families import ESTIMATED, FAMILIES, varying_axes
 from warehouse.kernels.ties import DEFAULT_NOISE
 
 PEAK_MARGIN = 1.1
@@ -19,12 +20,24 @@ def _by_family(expressions: dict[str, str | None]) -> str:
     return f"case family {' '.join(cases)} end"
 
 
+def _sizes(family: str) -> str:
+    usual = ESTIMATED[family].usual
+    sizes = [
+        (f"try_cast(axes::json ->> {literal(name)} as bigint)", usual.get(name)) for name in FAMILIES[family].sizes
+    ]
+    return f"[{', '.join(f'coalesce({size}, {default})' if default else size for size, default in sizes)}]"
+
+
 FACTS = {
     "default_noise": DEFAULT_NOISE,
     "peak_margin": PEAK_MARGIN,
     "launch_ns": LAUNCH_NS,
     "sweep_axis": _by_family({name: family.sweep and literal(family.sweep) for name, family in FAMILIES.items()}),
     "swept_size": _by_family({name: family.sweep and identifier(family.sweep) for name, family in FAMILIES.items()}),
+    "slice_sizes": _by_family({name: _sizes(name) for name in ESTIMATED}),
+    "slice_sizes_out": _by_family(
+        {name: f"{literal(json.dumps(dict.fromkeys(varying_axes(name))))}::json" for name in ESTIMATED}
+    ),
     **{
         formula: _by_family({name: getattr(family, formula) for name, family in FAMILIES.items()})
         for formula in ("flops", "traffic", "least_flops", "least_traffic")

@@ -53,13 +53,14 @@ COLUMNS = {
     *("tokens", "hidden", "intermediate", "experts", "top_k", "routing", "tp", "ep"),
 }
 """The axes of a shape that are columns of `timings`. Any other is read from its `axes`."""
-TEXT_AXES = {"mask", "pass", "routing", "kind", "residual"}
+TEXT_AXES = {"mask", "pass", "routing", "kind", "residual", "variant", "phase", "stage", "mode"}
 _AXIS_SYNONYMS = {
     "batch": "batch_size bs b bsz",
     "q_len": "q_seqlen seqlen_q seq_len_q query_len isl input_len",
     "kv_len": "kv_seqlen seqlen_k seqlen_kv seq_len_kv context context_len context_length ctx_len cache_len",
     "heads": "num_heads n_heads nheads num_q_heads q_heads num_qo_heads num_attention_heads",
     "kv_heads": "num_kv_heads n_kv_heads num_key_value_heads",
+    "k_heads": "num_k_heads n_groups",
     "qk_dim": "head_dim head_size headdim d_head head_dim_qk",
     "v_dim": "v_head_dim head_dim_v head_dim_vo",
     "window": "window_size sliding_window",
@@ -92,6 +93,8 @@ def axis_meant(name: str, families: Collection[str]) -> str:
     own = {axis for family in families for axis in axes_of(family)}
     if name in own:
         return name
+    if name in (*_LENGTHS, "q_len") and "seq_len" in own:
+        return "seq_len"
     if name in _LENGTHS and "kv_len" in own:
         return "q_len" if all(family.endswith("_prefill") for family in families) else "kv_len"
     return next((axis for axis, names in _AXIS_SYNONYMS.items() if axis in own and name in names.split()), name)

@@ -11,11 +11,12 @@ select
     is_curated,
     input_dtypes(operation_manifest) as dtypes,
     operation_manifest::json as manifest,
-    coalesce(canonical_family, family) as canonical_family
+    coalesce(canonical_family, read_family, family) as canonical_family
 from (
     from staged_operations
     union all by name
-    select distinct operation_digest, operation_manifest, operation, false as is_curated from build.timing_configs
+    select distinct operation_digest, operation_manifest, operation, false as is_curated, family as read_family
+    from build.timing_configs
 )
 left join ruled_operations using (operation_digest)
 qualify row_number() over (partition by operation_digest order by precedence, operation, description) = 1

@@ -11,5 +11,5 @@ union all
 select
     workload_digest, operation_digest, 'case', 1, readable_axes(axes),
     list_sort(list_distinct([input_dtype, weight_dtype])), 'none',
-    timing_workload_manifest(operation_digest, axes, input_dtype, weight_dtype, output_dtype, scaling)::json
+    timing_workload_manifest(operation_digest, coalesce(own_axes, axes), input_dtype, weight_dtype, output_dtype, scaling)::json
 from build.timing_workloads

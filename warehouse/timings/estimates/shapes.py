@@ -15,21 +15,31 @@ from warehouse.core.wording import suggestion
 from warehouse.errors import BadInputError, UsageError, naming
 from warehouse.ingest.readers.extent import check_extent, check_lengths
 from warehouse.ingest.readers.spreadsheet import read_sheet
-from warehouse.kernels.families import ESTIMATED, FAMILIES, NO_WINDOW
+from warehouse.kernels.families import ESTIMATED, FAMILIES, NO_WINDOW, varying_axes
 from warehouse.kernels.names import MEANINGS, SIZE_AXES, TEXT_AXES, Meaning, axis_meant, meaning_of
-from warehouse.timings.estimates.slices import varying_axes
 from warehouse.timings.typed_axes import parse_axes
 
 FILTERS = ("gpu", "dtype", "library", "version")
-FLAGS = ("bias", "static_scale", "includes_quantisation", "gated", "absorbed")
-OPTIONS = {*TEXT_AXES, *FLAGS, "distribution", "layout", "activation"}
+FLAGS = ("bias", "static_scale", "includes_quantisation", "gated", "absorbed", "indexer")
+OPTIONS = {*TEXT_AXES, *FLAGS, "distribution", "layout", "activation", "weights", "groups", "top_k"}
+EXAMPLES = {
+    ("collective", "kind"): "all_reduce",
+    ("expert_exchange", "stage"): "dispatch",
+    ("expert_exchange", "mode"): "low_latency",
+    ("hyper_connection", "stage"): "pre",
+    ("linear_attention", "variant"): "gdn",
+    ("linear_attention", "phase"): "decode",
+    ("linear_attention", "stage"): "recurrence",
+    ("sparse_decode", "variant"): "dsa",
+    ("sparse_prefill", "variant"): "dsa",
+}
 LARGEST_SIZE = 2**40
 GROUPED = re.compile(r"([1-9]\d{0,2}(?:[,.'\u2019\s]\d{3})+|\d+)(?:[.,]00?)?")
 
 
 class MissingAxesError(UsageError):
     def __init__(self, family: str, names: list[str]) -> None:
-        example = "kind=all_reduce" if names[0] == "kind" else f"{names[0]}=8"
+        example = f"{names[0]}={EXAMPLES.get((family, names[0]), 8)}"
         super().__init__(f"An estimate of {family} needs {', '.join(names)}. Give each a value, as in {example}.")
         self.family, self.names = family, names
 
@@ -84,9 +94,9 @@ def shape_of(
         raise UsageError(f"An estimate needs a {' and a '.join(lacking)}, as in --gpu h200 --dtype bf16.")
     if whole.get("heads", 1) % whole.get("kv_heads", 1):
         raise UsageError(f"heads={whole['heads']} is no multiple of kv_heads={whole['kv_heads']}.")
-    if whole.get("mask") == "chunked":
-        raise UsageError("Chunked attention is not estimated. `kwh find` shows the shapes that were measured.")
-    if whole.get("top_k", 0) > whole.get("experts", 0) * whole.get("ep", 1):
+    if whole.get("mask") == "chunked" and "window" not in whole:
+        raise UsageError("Under a chunked mask, window is the size of a chunk. Give it, as in window=8192.")
+    if "experts" in whole and whole["top_k"] > whole["experts"] * whole.get("ep", 1):
         raise UsageError(f"top_k={whole['top_k']} is more than the experts of all ranks.")
     ordered = {name: whole[name] for name in (*sizes, *whole) if name in whole}
     return Shape(family, ordered, str(gpu), str(dtype), library and library.lower(), version, assumed)
@@ -128,7 +138,7 @@ def _value(name: str, value: Any) -> Any:
     text = str(value).strip().lower().removesuffix(".0" if name in SIZE_AXES else "")
     if name == "window" and text in ("none", "0"):
         return None
-    if name not in SIZE_AXES:
+    if name not in SIZE_AXES and not text.isdecimal():
         return {"true": True, "false": False}.get(text, text)
     if not (text.isascii() and text.isdecimal() and len(text) < 20 and 0 < int(text) < LARGEST_SIZE):
         raise UsageError(f'{name} takes one whole number from 1 to 2^40, and not "{value}".')
