@@ -26,6 +26,7 @@ STAND_INS = {
         from fact_attempts where fact_attempts.source = stored.source and fact_attempts.board = stored.board
     )""",
     "dim_cohorts.higher_is_better": "case when metric is not null then false end",
+    "dim_gpus.gpus_per_node": "case when regexp_matches(gpu, ' GB[23]00') then 4 else 8 end",
     "dim_sources.is_measurer": "kernelindex_name is not null or url is null",
     "fact_attempts.standing_score": "coalesce(sol_score, score_seconds)",
     "flags.attempt_key": "(select attempt_key from fact_runs where fact_runs.run_key = stored.run_key)",
@@ -71,10 +72,13 @@ def open_database(home: Home, note: Note = lambda sentence: None) -> Connection:
 
 
 def _add_stand_ins(connection: Connection, has: Collection[str]) -> None:
-    """For the unpublished macros that it lacks, those that a snapshot has in their place."""
+    """For the unpublished macros and slices that it lacks, those that a snapshot has in their place."""
     from warehouse.build.models import macro_statement, read_models
 
-    for name, model in read_models("snapshot").items():
+    models = read_models("snapshot")
+    for name in () if "points_of" in has else ("slice_rows", "slice_parts"):
+        connection.execute(f"create view memory.{models[name].relation} as\n{models[name].sql}")
+    for name, model in models.items():
         if model.materialize.endswith("macro") and name not in has:
             connection.execute(macro_statement(model).replace("macro build.", "macro memory.build.", 1))
 

@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from warehouse.core.database import Connection, Row, literal
+from warehouse.core.database import Connection, Row
 from warehouse.core.wording import readable_values
 from warehouse.kernels.dtypes import dtype_name
 from warehouse.kernels.families import FAMILIES, NO_WINDOW
 from warehouse.kernels.gpus import is_named, own_figures
 from warehouse.kernels.roofline import Work, rooflines
 from warehouse.timings.estimates.shapes import Shape
-from warehouse.timings.estimates.slices import TRUSTED, Slice, covered_gpus, read_slices
+from warehouse.timings.estimates.slices import Slice, covered_gpus, read_slices
 from warehouse.timings.unloaded import how_to_load
 
 FURTHEST_BEYOND = 3.0
@@ -28,6 +28,7 @@ OPTION_DEFAULTS = {
     "gated": True,
     "absorbed": False,
     "includes_quantisation": False,
+    "indexer": True,
 }
 """What a slice that does not state one of these has."""
 ON_SWEEP, INSIDE, OUTSIDE, TOO_FAR = range(4)
@@ -83,7 +84,7 @@ class Estimator:
         self.figures = cache(lambda gpu, name: own_figures(connection, self.gpus[gpu], name))
         """Of a GPU that has tables, for the name that it was asked by."""
         self.how_to_load = cache(partial(how_to_load, connection))
-        self._slices, self._tables = cache(partial(read_slices, connection)), cache(self._list_tables)
+        self.slices = cache(partial(read_slices, connection))
 
     def gpus_named(self, name: str) -> list[str]:
         """A whole product name means that one alone. A word such as h100 means all that have it."""
@@ -125,15 +126,11 @@ class Estimator:
             hint = self.how_to_load(shape.gpu) or hint
             reason = f'No table of {shape.family} is for "{shape.gpu}". {hint}'
             return [[Estimate(shape.gpu, reason=reason)] * len(sizes)]
-        stem = f"starts_with(dtype, {literal(dtype.removesuffix('_block'))})"
-        if shape.version:
-            slices = self._slices(shape.family, gpus, f"{stem} and version = {literal(shape.version)}")
-        else:
-            slices = self._slices(shape.family, gpus, f"{stem} and is_latest")
-        answers = self._answers(shape, dtype, slices, sizes)
+        slices = self.slices(shape.family, gpus, dtype.removesuffix("_block"))
+        wanted = [piece for piece in slices if (piece.version == shape.version if shape.version else piece.is_latest)]
+        answers = self._answers(shape, dtype, wanted, sizes)
         has_gap = any(not self._settles(answer, dtype) for found in answers.values() for answer in found)
         if not shape.version and has_gap:
-            slices = [*slices, *self._slices(shape.family, gpus, f"{stem} and not is_latest")]
             answers = self._answers(shape, dtype, slices, sizes)
         found = list(answers.values())
         if unloaded := self.how_to_load(shape.gpu, only_if_left_out=bool(found)):
@@ -155,9 +152,9 @@ class Estimator:
         return {maker: self._best(shape, dtype, pieces, sizes) for maker, pieces in by_maker.items()}
 
     def _best(self, shape: Shape, dtype: str, pieces: Sequence[Slice], sizes: Any) -> list[Estimate]:
-        fitting = [piece for piece in pieces if not _mismatches(piece, shape.options, dtype)]
-        nearest = min(pieces, key=lambda piece: len(_mismatches(piece, shape.options, dtype)))
-        reason = f"It has no table with {' and '.join(_mismatches(nearest, shape.options, dtype))}."
+        fitting = [piece for piece in pieces if not mismatches(piece, shape.options, dtype)]
+        nearest = min(pieces, key=lambda piece: len(mismatches(piece, shape.options, dtype)))
+        reason = f"It has no table with {' and '.join(mismatches(nearest, shape.options, dtype))}."
         best = [Estimate(nearest.gpu, nearest.library, reason=reason)] * len(sizes)
         ranks: list[tuple[Any, ...]] = [(2,)] * len(sizes)
         for piece in sorted(fitting, key=lambda piece: self._rank(piece, dtype, ON_SWEEP)):
@@ -190,7 +187,7 @@ class Estimator:
             nearness,
             USUAL_ROUTINGS.index(routing) if routing in USUAL_ROUTINGS else len(USUAL_ROUTINGS),
             len(piece.options),
-            -len(piece.ns),
+            -piece.timings,
         )
 
     def _predicted(self, piece: Slice, sizes: Any) -> list[tuple[int, Estimate]]:
@@ -209,11 +206,11 @@ class Estimator:
         return answers
 
     def _why_no_table(self, shape: Shape, gpus: tuple[str, ...]) -> str:
-        tables = self._tables(shape.family, gpus)
+        tables = {(piece.dtype, piece.library, piece.version) for piece in self.slices(shape.family, gpus)}
         for number, name in enumerate(("dtype", "library", "version")):
             if (asked := getattr(shape, name)) is not None:
                 stem = self.dtype_name(asked).removesuffix("_block") if name == "dtype" else None
-                kept = [row for row in tables if (row[0].startswith(stem) if stem else row[number] == asked)]
+                kept = {row for row in tables if (row[0].startswith(stem) if stem else row[number] == asked)}
                 if not kept:
                     others = readable_values({row[number] for row in tables}, 20)
                     return (
@@ -222,14 +219,8 @@ class Estimator:
                 tables = kept
         return "No table here has all its sizes and was judged."
 
-    def _list_tables(self, family: str, gpus: tuple[str, ...]) -> list[tuple[Any, ...]]:
-        return self.connection.execute(
-            f"select distinct dtype, library, version from timings where family = {literal(family)} "
-            f"and gpu in ({', '.join(map(literal, gpus))}) and {TRUSTED} and dtype is not null"
-        ).fetchall()
 
-
-def _mismatches(piece: Slice, options: Mapping[str, Any], dtype: str) -> list[str]:
+def mismatches(piece: Slice, options: Mapping[str, Any], dtype: str) -> list[str]:
     lacking = ["block scaling"] if dtype.endswith("_block") and piece.scaling != "block" else []
     for name, value in options.items():
         if piece.options.get(name, OPTION_DEFAULTS.get(name)) != value:

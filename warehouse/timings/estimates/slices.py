@@ -2,31 +2,40 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from warehouse.core.database import Connection, column, literal, rows
-from warehouse.kernels.families import ESTIMATED, FAMILIES, Array
+from warehouse.core.database import Connection, literal, rows
+from warehouse.kernels.families import FAMILIES, Array, varying_axes
 from warehouse.sources.source import OWN
 from warehouse.timings.estimates.surface import Surface
-from warehouse.timings.find_timings import axis_of
 
-KIND = (
-    "source, gpu, library, version, timer, protocol_digest, input_dtype, dtype, output_dtype, scaling, is_private, "
-    "is_latest"
-)
+SLICES = """
+    select * exclude (timings), dense_rank() over (order by version_key(version) nulls first) as age, timings
+    from (
+        select
+            * exclude (caveat, is_latest, points, largest), bool_or(is_latest) as is_latest, max(largest) as largest,
+            sum(points)::bigint as timings,
+            case when sum(points) filter (caveat is not null) > timings / 2
+                then arg_max(caveat, (points, caveat)) filter (caveat is not null)
+            end as caveat
+        from build.slice_parts where {condition} group by all
+    )
+    order by source, gpu, library, version, timer, protocol_digest, input_dtype, dtype, output_dtype, scaling, options
+"""
 UNSTATED = ("window", "cached")
 """The options that are worked out from the axes."""
-TRUSTED = "is_eligible and not coalesce(is_spike, false) and run_key is null and project is null and latency_ns > 0"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Slice:
-    """One library's timings on one GPU that differ only in their sizes."""
+    """One library's timings on one GPU that differ only in their sizes. They are read when first needed."""
 
+    connection: Connection = field(repr=False)
+    slice_id: int
     family: str
     source: str
     gpu: str
@@ -45,8 +54,34 @@ class Slice:
     caveat: str | None
     options: Mapping[str, Any]
     """The axes that are not interpolated, with `window` and `cached` where it has them."""
-    points: Array
-    ns: Array
+    timings: int
+    largest: int
+    """Its greatest size along the sweep."""
+
+    @property
+    def points(self) -> Array:
+        return self._read[0]
+
+    @property
+    def ns(self) -> Array:
+        return self._read[1]
+
+    @cached_property
+    def _read(self) -> tuple[Array, Array]:
+        """Where a library timed a shape several times or with several kernels, its least time counts."""
+        names = ", ".join(f"size_{number}" for number, _ in enumerate(FAMILIES[self.family].sizes, 1))
+        which = ", ".join(map(literal, (self.family, self.gpu, self.library, self.dtype)))
+        query = f"select ns, {names} from build.points_of({self.slice_id}::ubigint, {which})"
+        ns, *sizes = map(np.asarray, self.connection.execute(query).fetchnumpy().values())
+        order = np.lexsort(sizes)
+        points = np.column_stack(sizes)[order]
+        firsts = np.flatnonzero(np.r_[True, np.diff(points, axis=0).any(axis=1)])
+        return points[firsts], np.minimum.reduceat(ns[order], firsts)
+
+    @cached_property
+    def sweeps(self) -> Array:
+        """The first point of each."""
+        return np.asarray(self.points[np.r_[True, np.diff(self.points[:, 1:], axis=0).any(axis=1)]], float)
 
     @cached_property
     def surface(self) -> Surface:
@@ -70,52 +105,11 @@ class Slice:
         return self.dtype_name.endswith("_block") != dtype.endswith("_block")
 
 
-def varying_axes(family: str) -> tuple[str, ...]:
-    """Those in which the timings of one slice may differ. A prefill's cache grows with its new tokens."""
-    own = (*FAMILIES[family].sizes, *ESTIMATED[family].ignored)
-    return (*own, "kv_len") if family.endswith("_prefill") else own
-
-
-def read_slices(connection: Connection, family: str, gpus: Sequence[str], condition: str) -> list[Slice]:
-    """Where a library timed a shape several times or with several kernels, its least time counts."""
-    usual, is_prefill = ESTIMATED[family].usual, family.endswith("_prefill")
-    values = [f"coalesce({axis_of(name)}::bigint, {usual.get(name, 'null')})" for name in FAMILIES[family].sizes]
-    varying = json.dumps(dict.fromkeys(varying_axes(family)))
-    # Naming the operations lets DuckDB skip the others' rows.
-    operations = column(connection, f"select distinct operation from timing_coverage where family = {literal(family)}")
-    found = connection.execute(
-        f"""
-        with points as (
-            select
-                {KIND}, json_merge_patch(axes, {literal(varying)}) as options,
-                "window" is not null as is_windowed, {"kv_len - q_len" if is_prefill else 0} as cached,
-                {", ".join(f"{value} as size_{number}" for number, value in enumerate(values))},
-                min(latency_ns) as ns, min(caveat) as caveat
-            from timings
-            where family = {literal(family)} and gpu in ({", ".join(map(literal, gpus))}) and {TRUSTED}
-                and library is not null and dtype is not null and {" and ".join(f"{v} > 0" for v in values)}
-                and operation in ({", ".join(map(literal, operations or [""]))}) and {condition}
-            group by all
-        ),
-
-        slices as (
-            select
-                {KIND}, options, is_windowed, cached,
-                case when count(caveat) > count(*) / 2 then mode(caveat) end as caveat,
-                list(ns) as ns, list(columns('^size_'))
-            from points group by all
-        )
-
-        select *, dense_rank() over (order by version_key(version) nulls first) as age
-        from slices order by {KIND}, options, is_windowed, cached
-        """
-    ).fetchall()
-    slices = []
-    for row in found:
-        kind, (text, is_windowed, cached, caveat, ns, *columns, age) = row[:12], row[12:]
-        told = {"window": is_windowed, "cached": cached}
-        slices.append(Slice(family, *kind, age, caveat, json.loads(text) | told, np.array(columns).T, np.array(ns)))  # type: ignore[call-arg]
-    return slices
+def read_slices(connection: Connection, family: str, gpus: Sequence[str], dtype: str = "") -> list[Slice]:
+    """Those whose dtype starts with `dtype`."""
+    condition = f"family = {literal(family)} and gpu in ({', '.join(map(literal, gpus))})"
+    found = rows(connection, SLICES.format(condition=f"{condition} and starts_with(dtype, {literal(dtype)})"))
+    return [Slice(connection, **row | {"options": json.loads(row["options"])}) for row in found]
 
 
 def covered_gpus(connection: Connection) -> list[dict[str, Any]]:

@@ -71,10 +71,13 @@ class Surface:
         is_first = np.r_[True, np.diff(self.points[:, 1:], axis=0).any(axis=1)]
         self._first, self._sweep_of = np.flatnonzero(is_first), np.cumsum(is_first) - 1
         self._last = np.r_[self._first[1:], len(ns)] - 1
-        self._position = self._along(self.points[:, 0])
-        self._keys = self._sweep_of * 64 + np.log2(self.points[:, 0])
+        self._position = self.along(self.points[:, 0])
+        self._logs = np.log2(self.points[:, 0])
+        self._keys = self._sweep_of * 64 + self._logs
         self._places = self._place(self.points[self._first])
-        self.least, self.most = self.points.min(axis=0), self.points.max(axis=0)
+        self.values = [np.unique(self.points[:, 0]), *map(np.unique, self.points[self._first, 1:].T)]
+        """The measured sizes of each axis."""
+        self.least, self.most = (np.array([each[end] for each in self.values]) for end in (0, -1))
         self._fit()
         self._departure = np.log(self.ns) - self._trend(self.points) * self.estimation.bends
         self._factors: dict[tuple[bool, ...], float | None] = {}
@@ -83,18 +86,28 @@ class Surface:
         blocks = [vars(self._predict(shapes[at : at + BLOCK].astype(float))) for at in range(0, len(shapes), BLOCK)]
         return Prediction(**{name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]})
 
-    def _predict(self, shapes: Array) -> Prediction:
+    def times(self, shapes: Array) -> Array:
+        """Without their ranges, which cost far more."""
+        return np.concatenate([self._times(shapes[at : at + BLOCK])[0] for at in range(0, len(shapes), BLOCK)])
+
+    def _times(self, shapes: Array) -> tuple[Array, _Guess, Array, Array]:
+        """With the guess behind them, and whether each shape is on a sweep and was measured."""
         # Outside the measured sizes only the trend moves, and it never falls as the work grows.
         inside = np.clip(shapes, self.least, self.most)
         guess = self._guess(inside)
-        ns = np.exp(guess.log_ns + self._growth(inside, shapes))
+        ns = np.exp(guess.log_ns + self.growth(inside, shapes))
         below, above = guess.below[:, 0], guess.above[:, 0]
         is_on_sweep = (self.points[below, 1:] == shapes[:, 1:]).all(axis=1)
         ns = np.where(is_on_sweep & (shapes[:, 0] > self.points[above, 0]), np.maximum(ns, self.ns[above]), ns)
         ns = np.where(is_on_sweep & (shapes[:, 0] < self.points[below, 0]), np.minimum(ns, self.ns[below]), ns)
         is_measured = is_on_sweep & (self.points[below, 0] == shapes[:, 0])
 
-        is_new = [~np.isin(shapes[:, axis], self.points[:, axis]) for axis in range(1, shapes.shape[1])]
+        return np.where(is_measured, self.ns[below], ns), guess, is_on_sweep, is_measured
+
+    def _predict(self, shapes: Array) -> Prediction:
+        ns, guess, is_on_sweep, is_measured = self._times(shapes)
+        inside, below = np.clip(shapes, self.least, self.most), guess.below[:, 0]
+        is_new = [~np.isin(shapes[:, axis], self.values[axis]) for axis in range(1, shapes.shape[1])]
         kinds = np.column_stack([self.points[below, 0] != shapes[:, 0], ~is_on_sweep, *is_new])
         error, outside = np.zeros(len(shapes)), np.abs(np.log2(shapes / inside)).sum(axis=1)
         for kind in np.unique(kinds[~is_measured], axis=0):
@@ -102,10 +115,11 @@ class Surface:
             error[alike] = factor * guess.spread[alike] if factor else UNKNOWN_ERROR * (1 + guess.distance[alike] / 2)
         beyond = outside + guess.overshoot
         rests_on = np.stack([guess.below, guess.above], axis=2).reshape(len(shapes), -1)
-        ns, error = np.where(is_measured, self.ns[below], ns), np.hypot(error, ERROR_BEYOND * beyond)
+        error = np.hypot(error, ERROR_BEYOND * beyond)
         return Prediction(ns, error, is_measured, is_on_sweep, beyond, guess.distance, rests_on)
 
-    def _growth(self, edges: Array, shapes: Array) -> Array:
+    def growth(self, edges: Array, shapes: Array) -> Array:
+        """In the logarithm, from shapes at the edge of the measured sizes to shapes beyond it."""
         if self.estimation.bends or len(self.ns) < 2:
             return np.asarray(self._trend(shapes) - self._trend(edges))
         slopes = np.clip(np.diff(np.log(self.ns)) / np.diff(np.log(self.points[:, 0])), 0, None)
@@ -131,11 +145,8 @@ class Surface:
         return self._factors[kind]
 
     def _guess(self, shapes: Array, hidden: Array | None = None, hides_size: bool = False) -> _Guess:
-        size, position = np.log2(shapes[:, :1]), self._along(shapes[:, :1])
-        logs = np.log2(self.points[:, 0])
-        distances = np.sqrt(
-            sum((a[:, None] - b) ** 2 for a, b in zip(self._place(shapes).T, self._places.T, strict=True))
-        )
+        size, position = np.log2(shapes[:, :1]), self.along(shapes[:, :1])
+        logs, distances = self._logs, _distances(self._place(shapes), self._places)
         if hidden is not None:
             distances[hidden] = APART
         short_by = np.maximum(np.maximum(logs[self._first] - size, size - logs[self._last]), 0)
@@ -157,7 +168,7 @@ class Surface:
 
         # Across them: ordinary kriging.
         places = self._places[sweeps]
-        among = _correlation(np.linalg.norm(places[:, :, None] - places[:, None], axis=3))
+        among = _correlation(_distances(places, places))
         doubt = OWN_VARIANCE + OVERSHOOT_VARIANCE * overshoot**2 + (distance >= APART) * 1e9
         among += doubt[:, :, None] * np.eye(sweeps.shape[1])
         wanted = _correlation(distance) + OWN_VARIANCE * (distance == 0)
@@ -179,7 +190,7 @@ class Surface:
     def _named(self, shapes: Array) -> Sizes:
         return Sizes(**dict(zip(self.names, shapes.T, strict=True)))
 
-    def _along(self, size: Array) -> Array:
+    def along(self, size: Array) -> Array:
         """Its position on the sweep. A GEMM's rows are padded to a tile, so 129 is nearer to 160 than to 128."""
         if not self.estimation.is_tiled:
             return np.log2(size)
@@ -215,11 +226,20 @@ def _blend(rates: Array, power: float) -> tuple[float, float, Array]:
 def _positive_fit(terms: Array, targets: Array) -> Array:
     """Least squares, dropping the terms that come out negative. Importing SciPy's nnls would add most of a `find`."""
     amounts, kept = np.zeros(terms.shape[1]), list(range(terms.shape[1]))
-    sizes = np.linalg.norm(terms, axis=0)
-    while (fitted := np.linalg.lstsq(terms[:, kept] / sizes[kept], targets, rcond=1e-9)[0]).min() < 0:
+    reduced = np.linalg.qr(np.column_stack([terms, targets]), mode="r")  # The same problem in a few rows.
+    sizes = np.linalg.norm(reduced, axis=0)
+    while (fitted := np.linalg.lstsq(reduced[:, kept] / sizes[kept], reduced[:, -1], rcond=1e-9)[0]).min() < 0:
         del kept[fitted.argmin()]
     amounts[kept] = fitted / sizes[kept]
     return amounts
+
+
+def _distances(some: Array, others: Array) -> Array:
+    """Between each of some places and each of the others. Axis by axis, since NumPy sums short axes slowly."""
+    squares = np.square(some[..., :, None, 0] - others[..., None, :, 0])
+    for axis in range(1, some.shape[-1]):
+        squares += np.square(some[..., :, None, axis] - others[..., None, :, axis])
+    return np.asarray(np.sqrt(squares, out=squares))
 
 
 def _correlation(distance: Array) -> Array:

@@ -1,0 +1,3 @@
+-- Stands in for intermediate/slices/slice_parts.sql.
+-- materialize: internal view
+select * exclude (latency_ns, sizes), count(*) as points, max(sizes[1]) as largest from build.slice_rows group by all
