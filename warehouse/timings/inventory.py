@@ -1,4 +1,4 @@
-"""What there is to ask about: GPUs, operations, dtypes, libraries, boards and tables, and the sizes that were timed."""
+"""What there is to ask about: GPUs, operations, dtypes, libraries, boards, models and tables, and the timed sizes."""
 
 from collections import defaultdict
 from typing import Any, Literal, NotRequired, TypedDict, get_args
@@ -19,7 +19,7 @@ PUBLISHED = """
     group by name order by name
 """
 SIZES = COLUMNS - TEXT_AXES
-Kind = Literal["gpus", "operations", "dtypes", "libraries", "boards", "tables"]
+Kind = Literal["gpus", "operations", "dtypes", "libraries", "boards", "models", "tables"]
 
 
 class Entry(TypedDict):
@@ -107,6 +107,10 @@ class Inventory:
         found = [board | {"gpus": sorted(gpus[board["source"], board["name"]])} for board in boards]
         found.sort(key=lambda board: (board["source"], board["name"]))
         return [board for board in found if board["gpus"] or not self.is_narrowed]
+
+    def models(self) -> list[Row]:
+        """The landed configs, whichever GPU or operation is asked about."""
+        return rows(self.connection, "select model as name, model_type from dim_models order by lower(model)")
 
     def tables(self) -> list[Row]:
         """The warehouse's own or, for a GPU or an operation, the upstreams' files that have its timings."""

@@ -20,7 +20,7 @@ def list_(
     operation: Annotated[str | None, typer.Option(help="Only what was measured of this operation.")] = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """The GPUs, operations, dtypes, libraries, boards and tables that there are, and the sizes that were measured.
+    """The GPUs, operations, dtypes, libraries, boards, models and tables that there are, and the measured sizes.
 
     With --gpu or --operation, the tables are the upstreams' files and not the warehouse's.
     """

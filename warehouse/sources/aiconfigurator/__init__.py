@@ -1,6 +1,7 @@
 """NVIDIA's AIConfigurator and its successor AISimulate: sweeps of TensorRT-LLM, vLLM, SGLang and NCCL."""
 
 from warehouse.ingest.fetch.github import GITHUB
+from warehouse.ingest.readers.text import whole_reply
 from warehouse.sources.aiconfigurator.sample import sample
 from warehouse.sources.aiconfigurator.tables import TABLES
 from warehouse.sources.job import Fetch
@@ -29,5 +30,7 @@ SOURCE = Source(
     fetch=_fetch,
     sample=sample,
     tables=TABLES,
+    split=whole_reply,
+    describing_kinds=("model_config",),
     is_split_by_gpu=True,
 )

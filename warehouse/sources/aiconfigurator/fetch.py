@@ -18,9 +18,9 @@ from warehouse.errors import BadInputError, first_line, naming
 from warehouse.ingest.fetch.files import UpstreamFile
 from warehouse.ingest.fetch.http import Document
 from warehouse.ingest.raw.loads import Input
-from warehouse.ingest.readers.text import members
+from warehouse.ingest.readers.text import members, parse_json
 from warehouse.sources.aiconfigurator.gpus import NOT_ASKED, chosen_systems, system_of
-from warehouse.sources.aiconfigurator.listing import META, SUFFIX, Origin, listed_files, origin_of
+from warehouse.sources.aiconfigurator.listing import CONFIGS, META, SUFFIX, Origin, listed_files, origin_of
 from warehouse.sources.aiconfigurator.tables import TABLES, TIMES, kind_for
 from warehouse.sources.checkout import Checkout
 from warehouse.sources.job import Fetch
@@ -41,6 +41,7 @@ def fetch(job: Fetch, licence: str) -> None:
         metas = {str(PurePosixPath(name).with_name(META)) for name in changed} & files.keys()
         checkout.download([files[name] for name in [*changed, *sorted(metas)]])
         _land(checkout, tables)
+        _land_configs(checkout)
 
 
 def _tables_to_read(job: Fetch, files: Mapping[str, UpstreamFile]) -> dict[str, UpstreamFile]:
@@ -48,7 +49,7 @@ def _tables_to_read(job: Fetch, files: Mapping[str, UpstreamFile]) -> dict[str, 
     landing, listed = job.landing, {name: file for name, file in files.items() if name.endswith(SUFFIX)}
     if not listed:
         raise BadInputError(f"{landing.address} holds no table.")
-    names = sorted(listed.keys() | landing.previous.keys())
+    names = sorted(listed.keys() | {name for name in landing.previous if name.endswith(SUFFIX)})
     systems, tables = chosen_systems(job.gpus, set(map(system_of, names))), {}
     for name in names:
         is_old = name in listed and origin_of(listed[name]) == Origin.AICONFIGURATOR
@@ -65,12 +66,32 @@ def _tables_to_read(job: Fetch, files: Mapping[str, UpstreamFile]) -> dict[str, 
     return tables
 
 
+def _land_configs(checkout: Checkout) -> None:
+    """The Hub dataset has none, so one that is no longer listed stays."""
+    landing, listed = checkout.job.landing, {n: file for n, file in checkout.files.items() if n.startswith(CONFIGS)}
+    for name in landing.previous:
+        if name.startswith(CONFIGS) and name not in listed:
+            landing.skip(name, "The address does not list it.")
+
+    def land(name: str, document: Document) -> None:
+        with naming(name):
+            parse_json(document.body)
+        landing.add_documents(name, "model_config", [document], [name])
+
+    try:
+        checkout.land_changed(listed, land)
+    except BadInputError as error:  # The tables do not depend on them.
+        landing.problems.append(f"Not read: {error}")
+
+
 def _origin(entry: Input | None) -> str | None:
     return members(json.loads(entry.note)).get("origin") if entry and entry.state == "changed" and entry.note else None
 
 
 def _part_of(entry: Input) -> str:
     """The old repository may have every GPU for ever, which would hide that the dataset has lost one."""
+    if entry.name.startswith(CONFIGS):
+        return "the models' configs"
     place = " in the dataset" if _origin(entry) == Origin.DATASET else ""
     return f"the tables of {system_of(entry.name)}{place}"
 
