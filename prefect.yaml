@@ -96,6 +96,13 @@ deployments:
     concurrency_limit: *one_at_a_time
     work_pool: *pool
 
+  - name: "xla"
+    entrypoint: flows.refresh.refresh
+    parameters: {sources: ["xla"]}
+    schedules: [{cron: "55 5 * * 0", timezone: UTC}]
+    concurrency_limit: *one_at_a_time
+    work_pool: *pool
+
   - name: "snapshot"
     entrypoint: flows.snapshot.snapshot
     schedules: [{cron: "0 6 * * *", timezone: UTC}]

@@ -81,7 +81,7 @@ class Upstream(ThreadingHTTPServer):
             "KWH_LIGER_URL": f"{self.url}/files/liger/",
             "KWH_MLPERF_URL": f"{self.url}/files/mlperf/summary_results.json",
             "KWH_KERNELINDEX_URL": f"{self.url}/files/kernelindex/latest.json",
-            **{f"KWH_{name}_URL": self.url for name in ("AICONFIGURATOR", "AITER", "CUDNN", "KERNELBENCH")},
+            **{f"KWH_{name}_URL": self.url for name in ("AICONFIGURATOR", "AITER", "CUDNN", "KERNELBENCH", "XLA")},
             "HF_ENDPOINT": self.url,
         }
 

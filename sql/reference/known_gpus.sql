@@ -8,7 +8,8 @@ select
     *,
     case when contains(pattern, 'Server')
         then 'quotations of its data sheet, since AIConfigurator gives the workstation card''s'
-    end as memory_basis
+    end as memory_basis,
+    case when starts_with(pattern, 'GB') then 4 else 8 end as gpus_per_node
 from (values
     (1, 'nvidia', 'GB200', null, 'sm_100', 185, 8000, 126, 1250, 2500, 5000, 10000, 5000, 'gb200', null),
     (2, 'nvidia', 'B200', 'B200', 'sm_100', 180, 7700, 126, 1125, 2250, 4500, 9000, 4500, 'b200_sxm', null),

@@ -12,7 +12,13 @@ from tests.toy import sheet as toy_sheet
 from tests.upstream import FLASHINFER, Reply
 from warehouse.sources import SOURCES, source_names
 
-REPOSITORIES = {"aiconfigurator": AIC, "aiter": AITER, "cudnn": CUDNN, "kernelbench": "ScalingIntelligence/KernelBench"}
+REPOSITORIES = {
+    "aiconfigurator": AIC,
+    "aiter": AITER,
+    "cudnn": CUDNN,
+    "kernelbench": "ScalingIntelligence/KernelBench",
+    "xla": "openxla/xla",
+}
 
 
 def fill(upstream, source, monkeypatch):

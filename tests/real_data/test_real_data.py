@@ -40,7 +40,7 @@ def land(home, server, *sources, build=True):
             "MLPERF": "files/mlperf",
         }.items():
             patch.setenv(f"KWH_{name}_URL", f"{server.url}/{path}")
-        for name in ("AICONFIGURATOR", "AITER", "CUDNN", "KERNELBENCH"):
+        for name in ("AICONFIGURATOR", "AITER", "CUDNN", "KERNELBENCH", "XLA"):
             patch.setenv(f"KWH_{name}_URL", server.url)
         patch.setenv("KWH_KERNELINDEX_URL", str(DATA / "kernelindex"))
         for source in sources:

@@ -26,6 +26,7 @@ BUILT_IN = (
     "aiter",
     "cudnn",
     "kernelbench",
+    "xla",
     OWN,
 )
 """Each is a module here with a `SOURCE`, and a folder in sql/staging."""

@@ -11,6 +11,7 @@
 -- fp4_tflops: Peak for fp4, in TFLOP/s.
 -- int8_tflops: Peak for int8, in tera-operations a second.
 -- memory_gib: Its memory, in GiB. Where the name states a size in GB, that one.
+-- gpus_per_node: How many a server usually has.
 -- peak_sources: For each of those figures that is known, by its column's name, where it comes from.
 with named as (
     select
@@ -41,7 +42,8 @@ select
         'fp4_tflops': case when known.fp4_tflops > 0 then stated end,
         'int8_tflops': case when known.int8_tflops > 0 then stated end
     }))::json as peak_sources,
-    coalesce(try_cast(regexp_extract(gpu, '(?i)\b(\d+) ?GB\b', 1) as double), known.memory_gib) as memory_gib
+    coalesce(try_cast(regexp_extract(gpu, '(?i)\b(\d+) ?GB\b', 1) as double), known.memory_gib) as memory_gib,
+    known.gpus_per_node
 from (
     select
         *, coalesce(known.basis, 'model-recalled, not checked against a data sheet') as recalled,
