@@ -1,139 +1,117 @@
 """A model on some GPUs under some load: one GPU's kernels, and its memory."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
+from warehouse.core.database import Row
 from warehouse.errors import UsageError
-from warehouse.kernels.dtypes import dtype_bytes
-from warehouse.workloads.architecture import Architecture, Latent
-from warehouse.workloads.kernels import Kernel
+from warehouse.workloads.blocks.attention import Attention
+from warehouse.workloads.blocks.block import PREFILL, Layout, Step, gemm
+from warehouse.workloads.blocks.feed_forward import Experts
+from warehouse.workloads.blocks.sparse import CompressedAttention, HyperConnections, SparseLatentAttention
+from warehouse.workloads.checkpoints.model import Model
+from warehouse.workloads.checkpoints.quantisation import LM_HEAD
+from warehouse.workloads.kernels import ACTIVATIONS, Choice, Kernel
 
-PREFILL, DECODE = "prefill", "decode"
-ACTIVATIONS = "bf16"
-SCALES = {"nvfp4": 1 / 16, "mxfp4": 1 / 32}
-"""Bytes of scale for each weight."""
+USUAL_NODE = 8
+USABLE_MEMORY = 0.9
+"""The share that servers give to weights and cache by default."""
 
 
 @dataclass(frozen=True)
 class Deployment:
-    model: Architecture
-    dtype: str
-    kv_dtype: str
-    tp: int
-    ep: int
-    batch: int
-    input_tokens: int
-    output_tokens: int
+    model: Model
+    tp: int = 1
+    """The number of GPUs."""
+    ep: int = 1
+    dp: int = 1
+    batch: int = 1
+    input_tokens: int = 1024
+    output_tokens: int = 1024
 
     def __post_init__(self) -> None:
-        model, tp, ep = self.model, self.tp, self.ep
-        for name in ("tp", "ep", "batch", "input_tokens", "output_tokens"):
+        for name in ("tp", "ep", "dp", "batch", "input_tokens", "output_tokens"):
             if not 1 <= getattr(self, name) <= 2**24:
                 raise UsageError(f"--{name.replace('_', '-')} takes a number from 1 to 2^24.")
-        if model.heads % tp:
-            raise UsageError(f"--tp {tp} does not divide the {model.heads} attention heads of {model.name}.")
-        if not model.latent and model.kv_heads % tp and tp % model.kv_heads:
-            raise UsageError(f"--tp {tp} neither divides the {model.kv_heads} KV heads nor is a multiple of them.")
-        if ep > 1 and not model.experts:
-            raise UsageError(f"--ep {ep} splits experts, and {model.name} has none.")
-        if model.experts and (tp % ep or model.experts.count % ep):
-            raise UsageError(f"--ep {ep} must divide --tp, the number of GPUs, and the {model.experts.count} experts.")
+        if self.tp % self.dp:
+            raise UsageError(f"--dp {self.dp} must divide --tp, the number of GPUs. Give --tp {self.dp} or a multiple.")
+        if self.ep > 1 and not self.model.has(Experts):
+            raise UsageError(f"--ep {self.ep} splits experts, and {self.model.name} has none.")
+        if problem := next(self._uneven_splits(), None):
+            raise UsageError(problem)
+
+    def _uneven_splits(self) -> Iterator[str]:
+        layout, ways = self.layout, self.layout.tp
+        split = f"--tp {self.tp}" if self.dp == 1 else f"--tp {self.tp} over --dp {self.dp}"
+        for block, formats, _ in self.model.blocks:
+            for what, count in block.heads_to_divide().items():
+                if count % ways:
+                    yield f"{split} does not divide the {count} {what} of {self.model.name}."
+            if isinstance(block, Attention) and block.kv_heads % ways and ways % block.kv_heads:
+                yield f"{split} neither divides the {block.kv_heads} KV heads nor is a multiple of them."
+            if isinstance(block, Experts) and (self.tp % self.ep or block.count % self.ep):
+                yield f"--ep {self.ep} must divide --tp, the number of GPUs, and the {block.count} experts."
+            for linear in block.linears(layout) if ways > 1 else ():
+                if linear.shard and linear.shard % (side := formats[linear.name].block):
+                    yield (
+                        f"{split} leaves each GPU {linear.shard:,} of the width of {linear.name}, which is no multiple "
+                        f"of the block of {side} that shares a scale. Servers refuse that. Lower --tp, or raise --dp."
+                    )
+
+    @property
+    def layout(self) -> Layout:
+        return Layout(self.tp, self.ep, self.dp)
 
     @property
     def mean_context(self) -> int:
         return self.input_tokens + self.output_tokens // 2
 
     @property
-    def dense_dtype(self) -> str:
-        """Checkpoints in mxfp4 quantise their experts alone."""
-        return ACTIVATIONS if self.dtype == "mxfp4" and self.model.experts else self.dtype
+    def group_batch(self) -> int:
+        """The requests of the fullest data-parallel group."""
+        return -(-self.batch // self.dp)
 
-    def tokens(self, phase: str) -> int:
-        return self.input_tokens if phase == PREFILL else self.batch
+    @property
+    def prefills_per_token(self) -> float:
+        """The other requests' prefills, which hold up a request's tokens. The groups run theirs side by side."""
+        return (self.group_batch - 1) / self.output_tokens
 
-    def kernels(self, phase: str) -> list[Kernel]:
-        """Of one request's prefill, or of one decode step of the whole batch."""
-        model, tokens = self.model, self.tokens(phase)
-        attention = self._latent_attention(phase, model.latent) if model.latent else self._attention(phase)
-        kernels = [*attention, *self._feed_forward(phase)]
-        if self.tp > 1:
-            axes = {"kind": "all_reduce", "gpus": self.tp, "bytes": 2 * tokens * model.hidden}
-            kernels.append(Kernel("all_reduce", "collective", axes, ACTIVATIONS, 2 * model.layers, phase))
-        head = {"m": 1 if phase == PREFILL else tokens, "n": self._part(model.vocabulary), "k": model.hidden}
-        return [*kernels, Kernel("lm_head", "gemm", head, ACTIVATIONS, 1, phase)]
+    @property
+    def blocks(self) -> int:
+        """Those that each have a norm and a residual."""
+        return sum(each.layers for each in self.model.blocks if not isinstance(each.block, HyperConnections))
+
+    def kv_dtype(self, library: str | None, gpu: Row) -> str:
+        """What that server would use. The weights' dtype says nothing of it."""
+        is_sglang_on_blackwell = library == "sglang" and gpu["architecture"].startswith("sm_10")
+        is_fp8 = self.model.has(CompressedAttention) or (
+            is_sglang_on_blackwell and self.model.has(SparseLatentAttention)
+        )
+        return self.model.cache_dtype or ("fp8" if is_fp8 else ACTIVATIONS)
+
+    def step(self, phase: str, kv_dtype: str, gpus_per_node: int | None = None) -> Step:
+        node = gpus_per_node or USUAL_NODE
+        if phase == PREFILL:
+            return Step(phase, self.layout, 1, self.input_tokens, self.dp * self.input_tokens, kv_dtype, node)
+        return Step(phase, self.layout, self.group_batch, self.mean_context, self.batch, kv_dtype, node)
+
+    def kernels(self, step: Step) -> Iterator[Choice]:
+        def repeated(part: Kernel | Choice, times: int) -> Choice:
+            ways = part.ways if isinstance(part, Choice) else [[part]]
+            return Choice([[replace(k, calls=k.calls * times, phase=step.phase) for k in way] for way in ways])
+
+        for block, formats, layers in self.model.blocks:
+            yield from (repeated(part, layers) for part in block.kernels(step, formats))
+        for block, _, layers in self.model.blocks:
+            yield from (repeated(part, layers) for part in block.collectives(step))
+        yield repeated(gemm(step, self.model.lm_head(self.layout), {LM_HEAD: self.model.head}, rows=step.batch), 1)
 
     def weight_bytes(self) -> float:
         """On one GPU."""
-        total = 0.0 if self.model.has_tied_embeddings else 2.0 * self._part(self.model.vocabulary) * self.model.hidden
-        for kernel in self.kernels(PREFILL):
-            axes, each = kernel.axes, dtype_bytes(kernel.dtype or "") + SCALES.get(kernel.dtype or "", 0)
-            if kernel.family == "gemm":
-                total += kernel.calls * each * axes["n"] * axes["k"]
-            elif kernel.family == "moe":
-                total += kernel.calls * each * 3 * axes["experts"] * axes["hidden"] * axes["intermediate"]
-        return total
+        return sum(count * stored.bits / 8 for (_, stored), count in self.model.weights(self.layout).items())
 
-    def cache_bytes(self) -> float:
-        """On one GPU, when every request is at its full length."""
-        model, length = self.model, self.input_tokens + self.output_tokens
-        values = 2 * self._part(model.kv_heads) * model.head_dim
-        values = model.latent.kv_rank + model.latent.rope_dim if model.latent else values
-        kept = sum(layers * min(window or length, length) for window, layers in model.windows.items())
-        return self.batch * kept * values * dtype_bytes(self.kv_dtype)
-
-    def _part(self, size: int) -> int:
-        return -(-size // self.tp)
-
-    def _gemm(self, name: str, phase: str, n: int, k: int, calls: int, dtype: str | None = None) -> Kernel:
-        return Kernel(name, "gemm", {"m": self.tokens(phase), "n": n, "k": k}, dtype or self.dense_dtype, calls, phase)
-
-    def _lengths(self, phase: str) -> dict[str, Any]:
-        if phase == PREFILL:
-            return {"batch": 1, "q_len": self.input_tokens, "kv_len": self.input_tokens}
-        return {"batch": self.batch, "q_len": 1, "kv_len": self.mean_context}
-
-    def _attention(self, phase: str) -> Iterator[Kernel]:
-        model = self.model
-        heads, kv_heads = self._part(model.heads), self._part(model.kv_heads)
-        yield self._gemm("qkv", phase, (heads + 2 * kv_heads) * model.head_dim, model.hidden, model.layers)
-        for window, layers in model.windows.items():
-            axes = self._lengths(phase) | {"heads": heads, "kv_heads": kv_heads, "qk_dim": model.head_dim}
-            name, axes = ("windowed_attention", axes | {"window": window}) if window else ("attention", axes)
-            yield Kernel(name, f"attention_{phase}", axes, self.kv_dtype, layers, phase)
-        yield self._gemm("output", phase, model.hidden, heads * model.head_dim, model.layers)
-
-    def _latent_attention(self, phase: str, latent: Latent) -> Iterator[Kernel]:
-        hidden, layers, heads = self.model.hidden, self.model.layers, self._part(self.model.heads)
-        yield self._gemm("latent_down", phase, latent.q_rank + latent.kv_rank + latent.rope_dim, hidden, layers)
-        yield self._gemm("q_up", phase, heads * (latent.nope_dim + latent.rope_dim), latent.q_rank or hidden, layers)
-        if phase == PREFILL:
-            yield self._gemm("kv_up", phase, heads * (latent.nope_dim + latent.v_dim), latent.kv_rank, layers)
-        else:  # A small GEMM for each head, priced as one GEMM with the same weights and arithmetic.
-            yield self._gemm("absorb_k", phase, heads * latent.kv_rank, latent.nope_dim, layers, ACTIVATIONS)
-            yield self._gemm("absorb_v", phase, heads * latent.v_dim, latent.kv_rank, layers, ACTIVATIONS)
-        axes = self._lengths(phase) | {"heads": heads, "latent_dim": latent.kv_rank, "rope_dim": latent.rope_dim}
-        yield Kernel("attention", f"mla_{phase}", axes, self.kv_dtype, layers, phase)
-        yield self._gemm("output", phase, hidden, heads * latent.v_dim, layers)
-
-    def _feed_forward(self, phase: str) -> Iterator[Kernel]:
-        model, experts = self.model, self.model.experts
-        dense = [("", model.intermediate, model.layers - (experts.layers if experts else 0))]
-        if experts and experts.layers:
-            split = self.tp // self.ep
-            axes = {
-                "tokens": self.tokens(phase),
-                "hidden": model.hidden,
-                "intermediate": experts.intermediate // split,
-                "experts": experts.count // self.ep,
-                "top_k": experts.top_k,
-                "tp": split,
-                "ep": self.ep,
-            }
-            yield self._gemm("router", phase, experts.count, model.hidden, experts.layers, ACTIVATIONS)
-            yield Kernel("experts", "moe", axes, self.dtype, experts.layers, phase)
-            dense.append(("shared_", experts.shared_intermediate, experts.layers))
-        for prefix, width, layers in dense:
-            if width and layers:
-                yield self._gemm(f"{prefix}gate_up", phase, 2 * self._part(width), model.hidden, layers)
-                yield self._gemm(f"{prefix}down", phase, model.hidden, self._part(width), layers)
+    def cache_bytes(self, kv_dtype: str) -> float:
+        """On one GPU, when every request is at its full length. A recurrent layer's state counts too."""
+        length = self.input_tokens + self.output_tokens
+        each = sum(layers * block.cache_bytes(self.layout, length, kv_dtype) for block, _, layers in self.model.blocks)
+        return self.group_batch * each

@@ -8,6 +8,8 @@ from warehouse.errors import UsageError
 from warehouse.timings.estimates.estimator import Estimate, Estimator
 from warehouse.timings.estimates.shapes import Shape, shape_of
 
+ACTIVATIONS = "bf16"
+
 
 @dataclass(frozen=True)
 class Kernel:
@@ -17,6 +19,17 @@ class Kernel:
     dtype: str | None
     calls: int = 1
     phase: str | None = None
+    is_weight_only: bool = False
+    """Whether its quantised weights are computed on in bf16."""
+    has_tables: bool = True
+    """False if its family's formulas describe it, and its family's tables do not."""
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Ways of doing the same work. The first that has tables is priced, or else the last."""
+
+    ways: Sequence[Sequence[Kernel]]
 
 
 def priced(estimator: Estimator, kernels: Sequence[Kernel], gpu: str) -> list[list[Estimate]]:

@@ -1,35 +1,13 @@
 """Which of a model's kernels are worth writing, and where others have tried."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, TypedDict
+from typing import TypedDict
 
 from warehouse.core.database import Connection, Row, rows
 from warehouse.kernels.ties import estimates_tie
+from warehouse.workloads.kernel_rows import KernelRow
 
 MOST_NAMED = 3
-
-
-class KernelRow(TypedDict):
-    name: str
-    phase: str | None
-    family: str | None
-    axes: dict[str, Any]
-    dtype: str | None
-    calls: int
-    latency_ns: float | None
-    low_ns: float | None
-    high_ns: float | None
-    total_ns: float | None
-    basis: str | None
-    library: str | None
-    version: str | None
-    bound_ns: float | None
-    best_ns: float | None
-    best_high_ns: float | None
-    best_library: str | None
-    note: str | None
-    share: float | None
-    calls_per_token: float
 
 
 class Gain(TypedDict):

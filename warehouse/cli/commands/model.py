@@ -13,8 +13,9 @@ from warehouse.cli.output import Cells, present, print_cells, print_wrapped
 from warehouse.cli.root import ASKING, Format, FormatOption, command, opener
 from warehouse.core.units import readable_ns, readable_share
 from warehouse.core.wording import readable_axes, readable_maker
+from warehouse.workloads.kernel_rows import KernelRow
 from warehouse.workloads.pricing import ModelRow
-from warehouse.workloads.worth import Gain, KernelRow
+from warehouse.workloads.worth import Gain
 
 WORTH_SHOWN = 5
 
@@ -22,28 +23,38 @@ WORTH_SHOWN = 5
 @command(
     ASKING,
     "kwh model config.json --gpu h200 --gpu b200 --tp 4 --batch 64 --input-tokens 4096",
+    "kwh model deepseek-ai/DeepSeek-R1 --gpu b200 --tp 8 --ep 8 --dp 8 --batch 256",
     "kwh model Qwen/Qwen3-32B --gpu h100 --dtype fp8 --plot time.png",
 )
 def model(
     context: typer.Context,
-    config: Annotated[str, typer.Argument(metavar="CONFIG", help="A config.json, or a Hub id.")],
+    config: Annotated[
+        str,
+        typer.Argument(
+            metavar="MODEL", help="A config.json or its folder, a name from `kwh list models`, or a Hub id."
+        ),
+    ],
     gpu: Annotated[list[str], typer.Option(help="Such as h200. May be repeated.")],
     tp: Annotated[int, typer.Option(help="Tensor parallelism: the number of GPUs.")] = 1,
     ep: Annotated[int, typer.Option(help="Into how many groups those GPUs divide the experts.")] = 1,
+    dp: Annotated[int, typer.Option(help="Into how many groups they divide the requests for attention.")] = 1,
     dtype: Annotated[str | None, typer.Option(help="Of the weights. By default, the config's.")] = None,
     kv_dtype: Annotated[
-        str | None, typer.Option(help="By default fp8 for fp8 and nvfp4 weights, and else bf16.")
+        str | None, typer.Option(help="Of the cache: bf16 or fp8. By default, what the server would use.")
     ] = None,
     batch: Annotated[int, typer.Option(help="Concurrent requests.")] = 1,
     input_tokens: Annotated[int, typer.Option(help="Of each request.")] = 1024,
     output_tokens: Annotated[int, typer.Option(help="Of each request.")] = 1024,
     library: Annotated[str | None, typer.Option(help="Such as trtllm, vllm or sglang.")] = None,
+    version: Annotated[str | None, typer.Option(help="Of the library. By default, its newest tables.")] = None,
     plot: Annotated[Path | None, plot_option("where the time goes")] = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """What serving a model would cost, kernel by kernel, and which kernel is worth writing."""
-    load = {"tp": tp, "ep": ep, "batch": batch, "input_tokens": input_tokens, "output_tokens": output_tokens}
-    answer = api.model(config, gpu, dtype=dtype, kv_dtype=kv_dtype, library=library, home=opener(context), **load)
+    load = {"tp": tp, "ep": ep, "dp": dp, "batch": batch, "input_tokens": input_tokens, "output_tokens": output_tokens}
+    answer = api.model(
+        config, gpu, dtype=dtype, kv_dtype=kv_dtype, library=library, version=version, home=opener(context), **load
+    )
     if plot:
         from warehouse.cli.charts import draw_model
 
@@ -52,7 +63,7 @@ def model(
 
 
 def _print_model(found: Sequence[ModelRow], load: str) -> None:
-    print_wrapped(f"{found[0]['model']} · {load}")
+    print_wrapped(f"{found[0]['model']} · {found[0]['parameters'] / 1e9:,.2f} billion parameters · {load}")
     print_cells(list(map(_totals, found)))
     for _, (first, *others) in groupby(found, lambda row: row["gpu"]):
         print()
@@ -76,7 +87,10 @@ def _totals(row: ModelRow) -> Cells:
         "library": readable_maker(row["library"], row["version"]),
         "fits": {True: "yes", False: "NO", None: "unknown"}[row["fits"]],
         "weights + cache, GiB": f"{row['weights_gib']:.1f} + {row['cache_gib']:.1f}{memory}",
+        "cache": row["kv_dtype"],
         **{name: readable_ns(ms * 1e6) if ms else "unknown" for name, ms in times.items()},
+        "borrowed": readable_share(row["borrowed_share"]),
+        "assumed": readable_share(row["assumed_share"]),
     }
 
 
