@@ -3,11 +3,11 @@
 import csv
 
 import pytest
+from warehouse.workloads.architecture import architecture_of
+from warehouse.workloads.configs import read_config
 
 import warehouse
 from tests.kwh import SHARED
-from warehouse.workloads.architecture import architecture_of
-from warehouse.workloads.configs import read_config
 
 DATA = SHARED / "data"
 pytestmark = pytest.mark.skipif(not DATA.exists(), reason="the reference data in ../shared is absent")

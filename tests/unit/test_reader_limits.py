@@ -17,7 +17,7 @@ CAPPED = """
 import resource, sys
 from pathlib import Path
 from warehouse.timings.estimates.shapes import read_shapes
-from warehouse.workloads.configs import read_config
+from warehouse.workloads.checkpoints.files import checkpoint_of
 from warehouse.workloads.trace_events import read_trace
 from warehouse.errors import WarehouseError
 from warehouse.home import Home
@@ -27,7 +27,7 @@ from warehouse.sources.registry import load_settings
 
 READERS = {
     "trace": read_trace,
-    "config": read_config,
+    "config": lambda path: checkpoint_of(None, path),
     "shapes": lambda path: read_shapes(path, {}, []),
     "results": lambda path: cases_of(*content_of(path), Options("p", unit="us")),
     "settings": lambda path: load_settings(Home(path.parent)),

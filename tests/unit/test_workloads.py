@@ -5,11 +5,11 @@ import json
 from unittest import mock
 
 import pytest
+from warehouse.workloads.architecture import architecture_of, stored_dtype
 
 from warehouse.core import limits
 from warehouse.errors import BadInputError, UsageError
 from warehouse.timings.estimates.estimator import Estimate
-from warehouse.workloads.architecture import architecture_of, stored_dtype
 from warehouse.workloads.deployment import Deployment
 from warehouse.workloads.pricing import _kernel_row
 from warehouse.workloads.trace_events import read_trace

@@ -8,7 +8,7 @@ from warehouse.errors import UsageError
 from warehouse.workloads.blocks.attention import Attention
 from warehouse.workloads.blocks.block import PREFILL, Layout, Step, gemm
 from warehouse.workloads.blocks.feed_forward import Experts
-from warehouse.workloads.blocks.sparse import CompressedAttention, HyperConnections, SparseLatentAttention
+from warehouse.workloads.blocks.sparse import CompressedAttention, SparseLatentAttention
 from warehouse.workloads.checkpoints.model import Model
 from warehouse.workloads.checkpoints.quantisation import LM_HEAD
 from warehouse.workloads.kernels import ACTIVATIONS, Choice, Kernel
@@ -77,9 +77,8 @@ class Deployment:
         return (self.group_batch - 1) / self.output_tokens
 
     @property
-    def blocks(self) -> int:
-        """Those that each have a norm and a residual."""
-        return sum(each.layers for each in self.model.blocks if not isinstance(each.block, HyperConnections))
+    def norms(self) -> int:
+        return sum(each.layers * each.block.norms for each in self.model.blocks)
 
     def kv_dtype(self, library: str | None, gpu: Row) -> str:
         """What that server would use. The weights' dtype says nothing of it."""

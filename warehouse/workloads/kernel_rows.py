@@ -44,7 +44,7 @@ def kernel_rows(server: Server, costs: Sequence[Cost], constants: Constants, tot
         (PREFILL, totals.prefill_ms, deployment.prefills_per_token),
         (DECODE, totals.decode_step_ms, 1),
     ):
-        small = Kernel("small_kernels", None, {}, None, deployment.blocks, phase)
+        small = Kernel("small_kernels", None, {}, None, deployment.norms, phase)
         own = [cost for cost in costs if cost.kernel.phase == phase]
         own.append(Cost(small, (), {}, latency_ns=small_kernels_ns(server, phase, constants)))
         rows += [_row(server, cost, total_ms, times_a_token) for cost in own]

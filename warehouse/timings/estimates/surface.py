@@ -226,7 +226,8 @@ def _blend(rates: Array, power: float) -> tuple[float, float, Array]:
 def _positive_fit(terms: Array, targets: Array) -> Array:
     """Least squares, dropping the terms that come out negative. Importing SciPy's nnls would add most of a `find`."""
     amounts, kept = np.zeros(terms.shape[1]), list(range(terms.shape[1]))
-    reduced = np.linalg.qr(np.column_stack([terms, targets]), mode="r")  # The same problem in a few rows.
+    # The same problem in a few rows.
+    reduced = np.asarray(np.linalg.qr(np.column_stack([terms, targets]), mode="r"))
     sizes = np.linalg.norm(reduced, axis=0)
     while (fitted := np.linalg.lstsq(reduced[:, kept] / sizes[kept], reduced[:, -1], rcond=1e-9)[0]).min() < 0:
         del kept[fitted.argmin()]

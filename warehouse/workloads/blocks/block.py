@@ -75,6 +75,8 @@ class Block:
     hidden: int
     containers: ClassVar[tuple[str, ...]] = ("self_attn", "linear_attn", "attn", "attention", "mixer")
     """What checkpoints call it within a layer."""
+    norms: ClassVar[int] = 1
+    """Over all of a token's values. No table has them, or the small kernels around them."""
 
     def linears(self, layout: Layout) -> list[Linear]:
         """The one that gives its output is last."""

@@ -19,6 +19,7 @@ class Recurrent(Block):
     convolution: int
     state_dtype: str = "fp32"
     variant: ClassVar[str]
+    norms = 2  # Its output has a gated one.
 
     def width(self, layout: Layout) -> int:
         return layout.part(self.heads) * self.v_dim

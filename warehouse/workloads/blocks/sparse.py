@@ -147,6 +147,7 @@ class HyperConnections(Block):
     """DeepSeek-V4's several residual streams, which are mixed before and after both blocks of a layer."""
 
     streams: int
+    norms = 0
 
     def linears(self, layout: Layout) -> list[Linear]:
         return [Linear("stream_mixing", (2 + self.streams) * self.streams, self.streams * self.hidden, copies=2)]
