@@ -1,4 +1,4 @@
-"""Made-up files of the three library sources, in their real layouts."""
+"""Made-up files of the library sources, in their real layouts."""
 
 import csv
 import io
@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 from tests.kwh import Kwh
 from warehouse.plugin import check_source
 from warehouse.sources import SOURCES
+from warehouse.sources.xla import TABLE as XLA_TABLE
 
 AIC, AITER, CUDNN = "ai-dynamo/aiconfigurator", "ROCm/aiter", "NVIDIA/cudnn-frontend"
 AIC_ROOT = "aic-core/src/aiconfigurator_core/systems/data"
@@ -61,6 +62,19 @@ def training(ms, length=8192, **others):
         "profile_pass": "fwd", "time_ms": ms, "num_iterations": 10, "sliding_window_size": "", "success": True,
         "error_message": "", "gpu_name": "NVIDIA GB200", "cudnn_backend_version": "92200.000",
     } | others  # fmt: skip
+
+
+def collective(opcode, size, gpus, us, groups=1, moved=None):
+    """An entry of XLA's table, whose output has `size` bytes."""
+    speed = f"network_throughput_bytes_per_sec: {round((moved or size) / us * 1e6)}" if us else ""
+    shape = f"shape {{ element_type: F32 dimensions: {size // 4} }}"
+    devices = f"iota_collective_device_list {{ num_replica_groups: {groups} num_devices_per_group: {gpus} }}"
+    return f'entries {{ instruction {{ opcode: "{opcode}" {shape} {devices} }} {speed} }}\n'
+
+
+def xla_table(**devices):
+    tables = (f'entries {{ key: "{key}" value {{ {"".join(entries)} }} }}\n' for key, entries in devices.items())
+    return {XLA_TABLE: f"# Made up.\n{''.join(tables)}".encode()}
 
 
 def write(folder, files):

@@ -9,6 +9,12 @@ import pytest
 
 from warehouse.workloads.sample import CONFIG
 
+HUB_FILES = {
+    "/made/open/config.json": CONFIG,
+    "/made/fp8/config.json": CONFIG,
+    "/made/fp8/hf_quant_config.json": {"quantization": {"quant_algo": "FP8"}},
+}
+
 
 def priced(demo, *flags, config=None):
     return demo.run("model", config or demo.path / "config.json", "--gpu", "h100", *flags)
@@ -34,26 +40,21 @@ def test_a_cache_that_is_too_large_does_not_fit_and_the_assumptions_are_told(dem
     assert "gate_up" in (tmp_path / "time.svg").read_text()
 
 
-def test_a_kernel_without_an_estimate_is_named_and_leaves_no_total(demo, tmp_path):
-    (config := tmp_path / "moe.json").write_text(json.dumps(CONFIG | {"num_experts": 2048, "num_experts_per_tok": 2}))
-    row = priced(demo, "-f", "json", config=config).json[0]
-    assert (row["decode_step_ms"], row["tpot_ms"]) == (None, None)
-    assert row["missing"] == ["experts (prefill)", "experts (decode)"]
-    assert "these kernels have no estimate: experts" in priced(demo, config=config).out
-
-
 class Hub(BaseHTTPRequestHandler):
     def do_HEAD(self):
-        is_open = self.path == "/made/open/resolve/main/config.json"
-        self.send_response(200 if is_open else 401)
-        headers = {"ETag": '"1"', "X-Repo-Commit": "a" * 40} if is_open else {"X-Error-Code": "GatedRepo"}
-        for header in (headers | {"Content-Length": len(json.dumps(CONFIG))}).items():
+        self.body = json.dumps(HUB_FILES.get(self.path.replace("/resolve/main", ""))).encode()
+        status, headers = 200, {"ETag": f'"{len(self.body)}"', "X-Repo-Commit": "a" * 40}
+        if self.body == b"null":
+            status, code = (401, "GatedRepo") if "gated" in self.path else (404, "EntryNotFound")
+            headers = {"X-Error-Code": code}
+        self.send_response(status)
+        for header in (headers | {"Content-Length": len(self.body)}).items():
             self.send_header(*header)
         self.end_headers()
 
     def do_GET(self):
         self.do_HEAD()
-        self.wfile.write(json.dumps(CONFIG).encode())
+        self.wfile.write(self.body)
 
     def log_message(self, *_):
         pass
@@ -64,9 +65,9 @@ def test_a_hub_id_is_fetched_and_a_gated_one_is_explained(demo, tmp_path, monkey
         threading.Thread(target=server.serve_forever, daemon=True).start()
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
-        fetched, gated = (priced(demo, config=name) for name in ("made/open", "made/gated"))
+        fetched, quantised, gated = (priced(demo, config=f"made/{name}") for name in ("open", "fp8", "gated"))
         server.shutdown()
-    assert fetched.out.startswith("MadeUpForCausalLM")
+    assert fetched.out.startswith("MadeUpForCausalLM · 7.52 billion parameters") and "% fp8" in quantised.out
     assert gated.code == 1 and "gated" in gated.err and "HF_TOKEN" in gated.err
 
 

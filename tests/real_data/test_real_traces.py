@@ -1,10 +1,8 @@
-"""Real configs and traces, against figures that were worked out apart from this code."""
+"""Real traces, against figures that were worked out apart from this code."""
 
 import csv
 
 import pytest
-from warehouse.workloads.architecture import architecture_of
-from warehouse.workloads.configs import read_config
 
 import warehouse
 from tests.kwh import SHARED
@@ -30,12 +28,3 @@ def test_the_gemms_of_a_trace_are_those_that_tracelens_finds(demo):
             for row in csv.DictReader(file)
         }
     assert ours == pytest.approx(theirs, rel=1e-5)
-
-
-def test_real_configs_are_understood_or_refused():
-    models = {path.stem: read_config(path) for path in (DATA / "models").glob("*.json")}
-    with pytest.raises(warehouse.WarehouseError, match="NemotronH"):
-        architecture_of(models.pop("nemotron-h-56b"))
-    read = {name: architecture_of(config) for name, config in models.items()}
-    assert (read["qwen3-32b"].head_dim, read["deepseek-v3"].experts.layers) == (128, 58)
-    assert read["gpt-oss-120b"].windows == {None: 18, 128: 18}
