@@ -92,13 +92,13 @@ class Costs:
         return Gpu(tables, tuple(gpu for gpu in fitting if tables.startswith(gpu)), figures, figures["gpu"])
 
     def libraries(self, deployment: Deployment, gpu: Gpu) -> list[str]:
-        """Those with a table for some of its kernels, which a library of collectives alone is not."""
+        """Those with a table for its GEMMs or experts. A library of attention or of collectives serves no model."""
         found = self._costs(Server(deployment, gpu, None))
-        return sorted({name for cost in found if cost.kernel.family not in BETWEEN_GPUS for name in cost.curves})
+        return sorted({name for cost in found if cost.kernel.family in ("gemm", "moe") for name in cost.curves})
 
     def versions(self, gpu: Gpu, library: str) -> list[str]:
         which = f"gpu = {literal(gpu.tables)} and library = {literal(library)} and version is not null"
-        query = f"select version from timing_coverage where {which} group by all order by version_key(version)"
+        query = f"select version from timing_coverage where {which} group by version order by version_key(version)"
         return column(self.estimator.connection, query)
 
     def of(self, servers: Sequence[Server]) -> list[list[Cost]]:

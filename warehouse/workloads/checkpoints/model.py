@@ -17,8 +17,6 @@ from warehouse.workloads.checkpoints.formats import BF16, Format
 from warehouse.workloads.checkpoints.layers import Layers
 from warehouse.workloads.checkpoints.quantisation import LM_HEAD, Quantisation, cache_dtype_of, quantisation_of
 
-PREFIXES = ("model.", "model.language_model.", "language_model.model.", "backbone.")
-
 
 class Repeated(NamedTuple):
     block: Block
@@ -61,8 +59,8 @@ class Model:
 
     @property
     def dtype(self) -> str:
-        """That of most of its weights."""
-        return self.counts_by_dtype().most_common(1)[0][0]
+        """That of most of its layers' weights."""
+        return replace(self, vocabulary=0).counts_by_dtype().most_common(1)[0][0]
 
     def counts_by_dtype(self) -> Counter[str]:
         counts = Counter[str]()
@@ -135,4 +133,4 @@ def _padded_to(block: Block, side: int) -> Block:
 def _names(layer: int, block: Block, linear: Linear) -> list[str]:
     """All that checkpoints are known to call it."""
     inner = [f"{container}.{module}".lstrip(".") for container in block.containers for module in linear.modules]
-    return [f"{prefix}layers.{layer}.{name}" for prefix in PREFIXES for name in inner]
+    return [f"layers.{layer}.{name}" for name in inner]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import duckdb
 
-from warehouse.core.database import Connection, column, literal
+from warehouse.core.database import Connection, literal
 from warehouse.errors import BadInputError, first_line
 from warehouse.workloads.checkpoints.formats import BF16, FP8, MXFP4, MXFP8, NVFP4, Format, fp8_block, integers
 
@@ -18,6 +18,8 @@ ROUTED_EXPERTS = r"\.experts\."
 EXPERTS_DTYPES = {"fp4": MXFP4, "mxfp4": MXFP4, "nvfp4": NVFP4, "fp8": None}
 ADVICE = "Name the weights' dtype with --dtype."
 LM_HEAD = "lm_head"
+PREFIXES = ["model.", "model.language_model.", "language_model.model.", "backbone."]
+"""What may stand before a layer's name."""
 
 
 class Rule(NamedTuple):
@@ -45,19 +47,25 @@ class Quantisation:
 
     def formats(self, connection: Connection, modules: Sequence[Sequence[str]]) -> list[Format]:
         """For each module, given all the names that it may have. DuckDB's matching takes linear time on any pattern."""
-        found: dict[int, Format] = {}
+        if not self.rules:
+            return [BF16] * len(modules)
         lines = "\n".join(f"{number} {name}" for number, names in enumerate(modules) for name in names)
-        for pattern, stored in self.rules:
-            query = f"""
-                select distinct split_part(line, ' ', 1)::integer
-                from unnest(string_split({literal(lines)}, chr(10))) as lines(line)
-                where regexp_matches(split_part(line, ' ', 2), {literal(pattern)})
-            """
-            try:
-                found = dict.fromkeys(column(connection, query), stored) | found
-            except (duckdb.InvalidInputException, duckdb.ParserException) as error:
-                raise BadInputError(f"its list of modules cannot be read ({first_line(error)}). {ADVICE}") from None
-        return [found.get(number, BF16) for number in range(len(modules))]
+        cases = (f"when regexp_matches(name, {literal(rule.pattern)}) then {n}" for n, rule in enumerate(self.rules))
+        query = f"""
+            with names as (
+                select
+                    line[1]::integer as number,
+                    unnest(if(starts_with(line[2], 'layers.'), {PREFIXES}, [''])) || line[2] as name
+                from (select string_split(unnest(string_split({literal(lines)}, chr(10))), ' ') as line)
+            )
+
+            select number, min(case {" ".join(cases)} end) as rule from names group by all having rule is not null
+        """
+        try:
+            first = {number: self.rules[rule].stored for number, rule in connection.execute(query).fetchall()}
+        except (duckdb.InvalidInputException, duckdb.ParserException) as error:
+            raise BadInputError(f"its list of modules cannot be read ({first_line(error)}). {ADVICE}") from None
+        return [first.get(number, BF16) for number in range(len(modules))]
 
 
 def quantisation_of(said: Mapping[str, Any], experts_dtype: Any = None) -> Quantisation:
