@@ -15,6 +15,8 @@ from warehouse.timings.curves import Curves
 if TYPE_CHECKING:
     from warehouse.timings.estimates.curve import Curve
 
+GREYS = (14, 15)
+"""Their places in the palette tab20."""
 FORMATS = (".png", ".svg", ".pdf")
 MARKERS = "osD^v"
 
@@ -68,16 +70,18 @@ def draw_model(found: Sequence[Mapping[str, Any]], path: Path) -> None:
     """For the prefill and for a decode step, a bar of kernels for each GPU and library."""
     from matplotlib import colormaps
 
-    figure = _figure(path, 2.4 + 0.7 * len(found))
-    names = list(dict.fromkeys(kernel["name"] for row in found for kernel in row["kernels"]))
+    figure = _figure(path, 2.8 + 0.7 * len(found))
+    by_share = sorted((kernel for row in found for kernel in row["kernels"]), key=lambda k: -(k["share"] or 0))
+    palette = [colormaps["tab20"](number) for number in range(20) if number not in GREYS]
+    colours = dict(zip(dict.fromkeys(kernel["name"] for kernel in by_share), palette, strict=False))
     bars = {}
     for axes, phase in zip(figure.subplots(2), ("prefill", "decode"), strict=True):
         labels = []
         for place, row in enumerate(found):
             kernels, start = [kernel for kernel in row["kernels"] if kernel["phase"] == phase], 0.0
             for kernel in kernels:
-                ms, colour = (kernel["total_ns"] or 0) / 1e6, colormaps["tab20"](names.index(kernel["name"]) % 20)
-                bars[kernel["name"]] = axes.barh(place, ms, left=start, color=colour)
+                ms, name = (kernel["total_ns"] or 0) / 1e6, kernel["name"] if kernel["name"] in colours else "others"
+                bars[name] = axes.barh(place, ms, left=start, color=colours.get(name, "lightgrey"))
                 start += ms
             lacks = "" if all(kernel["latency_ns"] for kernel in kernels) else " (incomplete)"
             labels.append(_plain(f"{row['gpu']}, {row['library']}{lacks}"))
