@@ -14,11 +14,11 @@ from warehouse.sources.source import OWN
 from warehouse.timings.estimates.surface import Surface
 
 SLICES = """
-    select * exclude (timings), dense_rank() over (order by version_key(version) nulls first) as age, timings
+    select * exclude (version_order), dense_rank() over (order by version_order nulls first) as age
     from (
         select
-            * exclude (caveat, is_latest, points, largest), bool_or(is_latest) as is_latest, max(largest) as largest,
-            sum(points)::bigint as timings,
+            * exclude (caveat, is_latest, points, largest, group_id), bool_or(is_latest) as is_latest,
+            max(largest) as largest, [min(group_id), max(group_id)] as groups, sum(points)::bigint as timings,
             case when sum(points) filter (caveat is not null) > timings / 2
                 then arg_max(caveat, (points, caveat)) filter (caveat is not null)
             end as caveat
@@ -36,6 +36,8 @@ class Slice:
 
     connection: Connection = field(repr=False)
     slice_id: int
+    groups: Sequence[int]
+    """The first and the last of the build's partitions that hold it."""
     family: str
     source: str
     gpu: str
@@ -70,7 +72,7 @@ class Slice:
     def _read(self) -> tuple[Array, Array]:
         """Where a library timed a shape several times or with several kernels, its least time counts."""
         names = ", ".join(f"size_{number}" for number, _ in enumerate(FAMILIES[self.family].sizes, 1))
-        which = ", ".join(map(literal, (self.family, self.gpu, self.library, self.dtype)))
+        which = ", ".join([*map(str, self.groups), *map(literal, (self.family, self.gpu, self.library, self.dtype))])
         query = f"select ns, {names} from build.points_of({self.slice_id}::ubigint, {which})"
         ns, *sizes = map(np.asarray, self.connection.execute(query).fetchnumpy().values())
         order = np.lexsort(sizes)

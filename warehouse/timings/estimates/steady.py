@@ -4,6 +4,7 @@ So one slice answers for every load, and its times are smoothed. docs/models.md 
 """
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from itertools import product
 from math import prod
 from statistics import median_low
@@ -33,6 +34,7 @@ class SteadyCurve:
         self._logs = np.log(piece.surface.times(grid)).reshape([len(values) for values in self._values])
         for axis in range(len(self._axes)):
             self._logs = np.apply_along_axis(rising, axis, self._logs)
+        self._predicted = cache(lambda *sizes: piece.surface.predict(np.array([sizes])))
 
     def ns(self, sizes: Sequence[int]) -> float:
         asked, surface, logs = np.array([sizes], float), self.piece.surface, self._logs
@@ -43,11 +45,11 @@ class SteadyCurve:
             place = np.interp(position(inside[0, axis]), position(values), np.arange(len(values)))
             below, part = int(place), place % 1
             logs = logs[below] * (1 - part) + logs[min(below + 1, len(values) - 1)] * part
-        return float(np.exp(logs + (surface.growth(inside, asked)[0] if (inside != asked).any() else 0)))
+        return float(np.exp(logs + surface.growth(inside, asked)[0]))
 
     def estimate(self, sizes: Sequence[int], ns: float) -> Estimate:
         """For a time from this curve. Its range covers the table's own time too."""
-        piece, found = self.piece, self.piece.surface.predict(np.array([sizes]))
+        piece, found = self.piece, self._predicted(*sizes)
         own_ns, spread = float(found.ns[0]), float(np.exp(min(found.error[0], 10)))
         if found.is_measured[0] and np.isclose(ns, own_ns):
             return Estimate(piece.gpu, piece.library, piece, own_ns, own_ns, own_ns, "measured")

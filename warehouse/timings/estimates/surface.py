@@ -107,7 +107,7 @@ class Surface:
     def _predict(self, shapes: Array) -> Prediction:
         ns, guess, is_on_sweep, is_measured = self._times(shapes)
         inside, below = np.clip(shapes, self.least, self.most), guess.below[:, 0]
-        is_new = [~np.isin(shapes[:, axis], self.values[axis]) for axis in range(1, shapes.shape[1])]
+        is_new = [(shapes[:, [axis]] != self.values[axis]).all(axis=1) for axis in range(1, shapes.shape[1])]
         kinds = np.column_stack([self.points[below, 0] != shapes[:, 0], ~is_on_sweep, *is_new])
         error, outside = np.zeros(len(shapes)), np.abs(np.log2(shapes / inside)).sum(axis=1)
         for kind in np.unique(kinds[~is_measured], axis=0):
@@ -120,6 +120,8 @@ class Surface:
 
     def growth(self, edges: Array, shapes: Array) -> Array:
         """In the logarithm, from shapes at the edge of the measured sizes to shapes beyond it."""
+        if np.array_equal(edges, shapes):
+            return np.zeros(len(shapes))
         if self.estimation.bends or len(self.ns) < 2:
             return np.asarray(self._trend(shapes) - self._trend(edges))
         slopes = np.clip(np.diff(np.log(self.ns)) / np.diff(np.log(self.points[:, 0])), 0, None)
