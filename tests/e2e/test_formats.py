@@ -7,7 +7,10 @@ from warehouse.alerts import send_alerts
 from warehouse.sources.registry import load_settings
 
 RUNS = "select run_key, run_digest, ineligible_reason, first_seen_at, code_sha256 from results order by 1"
-COLUMNS = "select table_name, column_name from duckdb_columns() where not internal and table_name != 'source_code'"
+COLUMNS = """
+    select table_name, column_name from duckdb_columns()
+    where not internal and schema_name = 'main' and table_name != 'source_code'
+"""
 
 
 def opened(kwh, number):

@@ -157,7 +157,8 @@ def test_sglangs_wide_heads_have_narrower_values_and_its_long_window_is_a_chunk(
         "vllm": "causal",
     }
     assert estimated(home, *DECODE, "kv_len=16384", "window=8192")["sglang"]["latency_ns"] is None
-    assert "is not estimated" in home.run("estimate", *DECODE, "kv_len=9000", "window=8192", "mask=chunked").err
+    chunked = home.run("estimate", *DECODE, "kv_len=9000", "window=8192", "mask=chunked", "-f", "json").json
+    assert [row["library"] for row in chunked if row["latency_ns"]] == ["sglang"]
 
 
 def test_a_chunked_query_sees_only_its_own_chunk():
