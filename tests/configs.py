@@ -3,8 +3,8 @@
 from functools import cache
 
 from warehouse.core.database import scratch_connection
+from warehouse.workloads.blocks.formats import BY_NAME
 from warehouse.workloads.checkpoints.files import Checkpoint
-from warehouse.workloads.checkpoints.formats import BY_NAME
 from warehouse.workloads.checkpoints.model import model_of
 from warehouse.workloads.deployment import Deployment
 

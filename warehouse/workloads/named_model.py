@@ -5,8 +5,8 @@ from collections.abc import Collection
 from warehouse.core.database import Connection
 from warehouse.errors import UsageError, naming
 from warehouse.kernels.dtypes import dtype_name
+from warehouse.workloads.blocks.formats import BY_NAME
 from warehouse.workloads.checkpoints.files import Named, checkpoint_of
-from warehouse.workloads.checkpoints.formats import BY_NAME
 from warehouse.workloads.checkpoints.model import Model, model_of
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
 from warehouse.kernels.dtypes import dtype_bytes
-from warehouse.workloads.checkpoints.formats import BF16, Format
+from warehouse.workloads.blocks.formats import BF16, Format
 from warehouse.workloads.kernels import ACTIVATIONS, Choice, Kernel
 
 PREFILL, DECODE = "prefill", "decode"

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from warehouse.kernels.dtypes import dtype_bytes
 from warehouse.workloads.blocks.attention import Attention, LatentAttention
 from warehouse.workloads.blocks.block import Block, Formats, Kernels, Layout, Linear, Step
-from warehouse.workloads.checkpoints.formats import Format
+from warehouse.workloads.blocks.formats import Format
 from warehouse.workloads.kernels import ACTIVATIONS, Choice, Kernel
 
 SCALE_BYTES = 4

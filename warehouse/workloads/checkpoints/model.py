@@ -10,10 +10,10 @@ from warehouse.errors import BadInputError
 from warehouse.kernels.names import folded
 from warehouse.workloads.blocks.block import Block, Formats, Layout, Linear
 from warehouse.workloads.blocks.feed_forward import Experts
+from warehouse.workloads.blocks.formats import BF16, Format
 from warehouse.workloads.checkpoints.architectures import ARCHITECTURES
 from warehouse.workloads.checkpoints.config import Config
 from warehouse.workloads.checkpoints.files import Checkpoint
-from warehouse.workloads.checkpoints.formats import BF16, Format
 from warehouse.workloads.checkpoints.layers import Layers
 from warehouse.workloads.checkpoints.quantisation import LM_HEAD, Quantisation, cache_dtype_of, quantisation_of
 

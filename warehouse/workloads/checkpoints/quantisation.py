@@ -10,7 +10,7 @@ import duckdb
 
 from warehouse.core.database import Connection, literal
 from warehouse.errors import BadInputError, first_line
-from warehouse.workloads.checkpoints.formats import BF16, FP8, MXFP4, MXFP8, NVFP4, Format, fp8_block, integers
+from warehouse.workloads.blocks.formats import BF16, FP8, MXFP4, MXFP8, NVFP4, Format, fp8_block, integers
 
 IGNORING = ("ignore", "exclude_modules", "modules_to_not_convert", "ignored_layers")
 NOT_UNDERSTOOD = ("dynamic", "modules_in_block_to_quantize", "lm_head", "sparsity_config")
