@@ -146,6 +146,7 @@ def test_an_absent_key_has_its_architectures_default():
         (quantised({}, quant_method="bitsandbytes"), "bitsandbytes.*--dtype"),
         (quantised({}, quant_method="gptq", bits=4, dynamic={"-:.*": {}}), '"dynamic"'),
         (quantised({}, quant_algo="FP8", kv_cache_quant_algo="NVFP4"), "kv_cache_quant_algo"),
+        (quantised({}, **scheme("int", 4, targets=["OddLinear"])), "applies to no module"),
         (quantised({}, quant_method="fp8", ignore=["re:("]), "list of modules"),
     ],
 )

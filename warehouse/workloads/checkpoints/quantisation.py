@@ -65,6 +65,8 @@ class Quantisation:
             first = {number: self.rules[rule].stored for number, rule in connection.execute(query).fetchall()}
         except (duckdb.InvalidInputException, duckdb.ParserException) as error:
             raise BadInputError(f"its list of modules cannot be read ({first_line(error)}). {ADVICE}") from None
+        if not set(first.values()) - {BF16} and any(rule.stored != BF16 for rule in self.rules):
+            raise BadInputError(f"its quantisation applies to no module whose name is known. {ADVICE}")
         return [first.get(number, BF16) for number in range(len(modules))]
 
 
