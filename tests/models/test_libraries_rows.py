@@ -115,6 +115,7 @@ def test_a_kernel_without_a_table_is_assumed_from_the_roofline(home):
     row = priced(home, MAMBA, batch=256)["sglang"]
     scan, state_bytes = decode(row)["mamba2_recurrence"], 256 * 128 * 64 * 128 * 4
     assert scan["basis"] == "assumed" and 1 < scan["latency_ns"] / (2 * state_bytes / 4800) < 1.5
+    assert "5% of the peak" in next(k["note"] for k in row["kernels"] if k["name"] == "mamba2_recurrence")
     assumed_ns = sum(k["latency_ns"] * k["calls_per_token"] for k in row["kernels"] if k["basis"] == "assumed")
     assert row["assumed_share"] == pytest.approx(assumed_ns / 1e6 / row["tpot_ms"])
 

@@ -21,6 +21,8 @@ from warehouse.workloads.kernels import ACTIVATIONS, Choice, Kernel
 BETWEEN_GPUS = ("collective", "expert_exchange")
 ASSUMED_SHARE_OF_PEAK = 0.8
 """What the recurrences that do have tables reach of the memory's peak, at the median of their large batches."""
+SCAN_SHARE_OF_PEAK = 0.05
+"""A prefill's recurrence runs chunk after chunk. Those that have tables reach 4% to 5% at the median."""
 SAME_WORK = {"mxfp4": "nvfp4", "mxfp8": "fp8_block", "fp32": ACTIVATIONS}
 """The dtype whose tables stand in where one has none. Tables of recurrences are named after their inputs."""
 PEAKS = {"fp8": "fp8_tflops", "fp4": "fp4_tflops", "int8": "int8_tflops"}
@@ -181,4 +183,9 @@ def _price(cost: Cost, library: str | None, roofline: Roofline) -> None:
     if cost.used:
         cost.latency_ns = cost.ns_by(cost.used)
     elif roofline.from_memory_ns:
-        cost.latency_ns = LAUNCH_NS + roofline.from_memory_ns / ASSUMED_SHARE_OF_PEAK
+        cost.latency_ns = LAUNCH_NS + roofline.from_memory_ns / assumed_share_of_peak(cost.kernel)
+
+
+def assumed_share_of_peak(kernel: Kernel) -> float:
+    is_scan = kernel.phase == PREFILL and kernel.axes.get("stage") == "recurrence"
+    return SCAN_SHARE_OF_PEAK if is_scan else ASSUMED_SHARE_OF_PEAK

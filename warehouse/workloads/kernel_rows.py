@@ -7,7 +7,7 @@ from warehouse.core.wording import joined
 from warehouse.timings.estimates.estimator import Estimate
 from warehouse.timings.estimates.rows import EAGER
 from warehouse.workloads.blocks.block import DECODE, PREFILL
-from warehouse.workloads.costs import ASSUMED_SHARE_OF_PEAK, BETWEEN_GPUS, SAME_WORK, Cost, Server
+from warehouse.workloads.costs import BETWEEN_GPUS, SAME_WORK, Cost, Server, assumed_share_of_peak
 from warehouse.workloads.kernels import ACTIVATIONS, Kernel
 from warehouse.workloads.totals import Constants, Totals, small_kernels_ns
 
@@ -101,7 +101,8 @@ def _note(server: Server, cost: Cost) -> str | None:
             return f"No table has it for {kernel.axes.get('gpus', server.deployment.tp)} of these GPUs."
         return "No table has it, and the GPU's peaks are not known."
     if not cost.used:
-        return f"No table has it. It is assumed to take a launch, and run at {ASSUMED_SHARE_OF_PEAK:.0%} of the peak."
+        share = assumed_share_of_peak(kernel)
+        return f"No table has it. It is assumed to take a launch, and run at {share:.0%} of the peak."
     piece, dtype = cost.used.piece, kernel.dtype or ""
     is_other_dtype = dtype in SAME_WORK and not piece.dtype.startswith(dtype) and kernel.family != "linear_attention"
     is_narrower = kernel.is_weight_only and piece.input_dtype != ACTIVATIONS
