@@ -1,13 +1,16 @@
 """Reading a checkpoint's configs as they are."""
 
+import inspect
 import json
 
 import pytest
 
 from tests.configs import COMPRESSED, DENSE, EXPERTS, FP8_BLOCKS, LATENT, SMALL, SPARSE, deployed, read
+from tests.kwh import ROOT
 from warehouse.errors import BadInputError
 from warehouse.workloads.blocks.attention import Attention
 from warehouse.workloads.blocks.block import Layout
+from warehouse.workloads.checkpoints.architectures import ARCHITECTURES
 from warehouse.workloads.checkpoints.files import checkpoint_of
 
 ATTENTION, MLP = {"qkv", "output"}, {"gate_up", "down"}
@@ -126,6 +129,12 @@ def test_the_caches_dtype_is_the_servers_and_not_the_weights(config, library, ch
 def test_windows_follow_each_makers_keys(keys, windows):
     blocks = read(DENSE | {"sliding_window": 128} | keys).blocks
     assert {block.window: layers for block, _, layers in blocks if isinstance(block, Attention)} == windows
+
+
+def test_the_manual_lists_every_architecture_and_shows_a_real_one():
+    manual = (ROOT / "docs" / "models.md").read_text()
+    assert [name for name in ARCHITECTURES if f"`{name}`" not in manual] == []
+    assert inspect.getsource(ARCHITECTURES["llama4"].layers) in manual
 
 
 def test_an_absent_key_has_its_architectures_default():
