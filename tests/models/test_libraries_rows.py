@@ -49,6 +49,7 @@ def tables():
         **table("generation_attention", *decode, **heads, isl=1, kv_cache_dtype="bfloat16"),
         **table("gdn", *delta_rule, **DELTA_RULE, phase="generation", seq_len=1),
         **table("dsa_generation_module", *sparse, **DSA),
+        **table("dsa_generation_module", *sparse[1:], **DSA | {"gemm_type": "fp8_block"}, library="trtllm"),
         **table("custom_allreduce", *reduced, op_name="all_reduce", num_gpus=8, allreduce_dtype="bfloat16"),
         **table("wideep_deepep_ll", *exchanges, node_num=2, hidden_size=7168, num_topk=8, num_experts=256),
         **table("gemm", *gemms(1.1), system="gb200", device="NVIDIA GB200"),
@@ -126,6 +127,8 @@ def test_recurrent_and_sparse_tables_answer_find_estimate_and_model(home):
     (between,) = home.run("estimate", *shape.split(), "batch=32").json
     assert between["basis"] == "interpolated" and between["latency_ns"] == pytest.approx(68_000, rel=0.03)
     assert decode(priced(home, DELTA_NET)["sglang"])["gdn_recurrence"]["latency_ns"] == pytest.approx(36_000)
+    sparse = "sparse_decode --gpu h200 --dtype bf16 variant=dsa batch=8 kv_len=2000 heads=128 hidden=7168 -f json"
+    assert [row["library"] for row in home.run("estimate", *sparse.split()).json if row["latency_ns"]] == ["sglang"]
     whole = decode(priced(home, SPARSE, input_tokens=512)["sglang"])
     assert whole["dsa_attention"]["latency_ns"] == pytest.approx(216_384) and "q_up" not in whole
     assert "indexer" in decode(priced(home, SPARSE, "gb200")["sglang"])
