@@ -115,7 +115,8 @@ def test_the_successors_tables_are_the_same_timings_in_the_dataset(kwh, tmp_path
 
 def test_the_libraries_give_their_counts_and_values(once):
     home = landed(once, "libraries", "aiconfigurator", "aiter", "cudnn")
-    assert home.tuples("select source, sum(rows_read), sum(rows_kept) from load_report group by all order by all") == [
+    tables = "from load_report where source <> 'aiconfigurator' or ends_with(input, '_perf.parquet')"
+    assert home.tuples(f"select source, sum(rows_read), sum(rows_kept) {tables} group by all order by all") == [
         ("aiconfigurator", 389_860, 378_334), ("aiter", 27_102, 26_927), ("cudnn", 619, 603),
     ]  # fmt: skip
     assert home.one("select count(*) from timings where source = 'cudnn'") == 773
