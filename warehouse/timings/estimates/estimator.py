@@ -21,7 +21,6 @@ from warehouse.timings.unloaded import how_to_load
 FURTHEST_BEYOND = 3.0
 """In doublings outside the measured sizes, summed over the axes."""
 FURTHEST_SWEEP = 4.0
-USUAL_ROUTINGS = ("power_law_1.01", "power_law_1.2", "balanced")
 OPTION_DEFAULTS = {
     "bias": False,
     "static_scale": False,
@@ -176,7 +175,6 @@ class Estimator:
 
     def _rank(self, piece: Slice, dtype: str, nearness: int) -> tuple[Any, ...]:
         """The slice with the least rank answers."""
-        routing = piece.options.get("routing")
         return (
             *self._drawbacks(piece, dtype, nearness),
             not piece.is_latest,
@@ -185,9 +183,7 @@ class Estimator:
             piece.is_eager,
             piece.input_dtype != piece.dtype,
             nearness,
-            USUAL_ROUTINGS.index(routing) if routing in USUAL_ROUTINGS else len(USUAL_ROUTINGS),
-            len(piece.options),
-            -piece.timings,
+            *piece.tie_breakers,
         )
 
     def _predicted(self, piece: Slice, sizes: Any) -> list[tuple[int, Estimate]]:

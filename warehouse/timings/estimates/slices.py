@@ -26,6 +26,7 @@ SLICES = """
     )
     order by source, gpu, library, version, timer, protocol_digest, input_dtype, dtype, output_dtype, scaling, options
 """
+USUAL_ROUTINGS = ("power_law_1.01", "power_law_1.2", "balanced")
 UNSTATED = ("window", "cached")
 """The options that are worked out from the axes."""
 
@@ -96,6 +97,13 @@ class Slice:
     @property
     def is_eager(self) -> bool:
         return self.timer == "eager"
+
+    @property
+    def tie_breakers(self) -> tuple[int, ...]:
+        """Of slices that are otherwise as good, the least answers: the usual routing, few options and many points."""
+        routing = self.options.get("routing")
+        place = USUAL_ROUTINGS.index(routing) if routing in USUAL_ROUTINGS else len(USUAL_ROUTINGS)
+        return place, len(self.options), -self.timings
 
     def axes_at(self, axes: Mapping[str, Any]) -> dict[str, Any]:
         """Those that it would have for a shape of these sizes."""

@@ -13,7 +13,7 @@ import numpy as np
 
 from warehouse.kernels.dtypes import dtype_bytes
 from warehouse.kernels.families import ESTIMATED, FAMILIES, Array, Sizes
-from warehouse.timings.estimates.estimator import FURTHEST_SWEEP, USUAL_ROUTINGS, Estimate, Estimator, mismatches
+from warehouse.timings.estimates.estimator import FURTHEST_SWEEP, Estimate, Estimator, mismatches
 from warehouse.timings.estimates.shapes import Shape
 from warehouse.timings.estimates.slices import Slice
 
@@ -98,14 +98,11 @@ def _chosen(pieces: Sequence[Slice], shape: Shape) -> Slice | None:
         return piece.is_eager, is_other_version, piece.scales_unlike(shape.dtype), piece.largest * SHORT < longest
 
     def preference(piece: Slice) -> tuple[object, ...]:
-        routing = piece.options.get("routing")
         return (
             abs(dtype_bytes(piece.dtype) - dtype_bytes(shape.dtype)),
             -piece.age,
             dtype_bytes(piece.input_dtype or piece.dtype),
-            USUAL_ROUTINGS.index(routing) if routing in USUAL_ROUTINGS else len(USUAL_ROUTINGS),
-            len(piece.options),
-            -piece.timings,
+            *piece.tie_breakers,
         )
 
     # A newer table of experts often has other models' layers alone.
