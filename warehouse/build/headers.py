@@ -29,6 +29,7 @@ INTERMEDIATE: Rules = {
 MARTS: Rules = {
     **INTERMEDIATE,
     "materialize": "table|view|macro",
+    "completed_by": r"warehouse(\.\w+)+",
     "snapshot": r"skip|whole|by family|with code|follows \w+(, \w+)*",
 }
 OWN_MODELS: Rules = {"materialize": "table|view", "grain": ANY, "snapshot": "skip"}

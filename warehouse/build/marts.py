@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from warehouse.build.cache import key_of
+from warehouse.build.completion import completing
 from warehouse.build.fingerprints import build_fingerprint, fingerprint
 from warehouse.build.headers import CHECKS, INTERMEDIATE, MARTS, check_headers
 from warehouse.build.instance import WORK, use
@@ -117,7 +118,9 @@ class _Marts:
                 self.state.carry_over(name)
             elif name.isidentifier():
                 drop(self.connection, name)
-        for name in self.context.progress.track("Building tables", list(self.reads)):
+        # A module may read any other table, and no model reads what it completes.
+        order = sorted(self.reads, key=lambda name: "completed_by" in self.models[name].directives)
+        for name in self.context.progress.track("Building tables", order):
             model, upstream = self.models[name], sorted(self.reads[name])
             # With that of all that it reads, since a part's version says nothing of the SQL behind it.
             self.codes[name] = fingerprint(model.sql, *(self.codes[other] for other in upstream))
@@ -170,6 +173,9 @@ class _Marts:
             elif "partition" in model.directives:
                 code, is_selected = self.codes[name], name in self.selected
                 written = refresh_partitions(connection, model, self.state, code, is_new, is_selected)
+            elif "completed_by" in model.directives:
+                with completing(connection, model, is_new):
+                    self._fill(model, is_new)
             elif (count := self._fill(model, is_new)) <= HASHED_ROWS:
                 self.state.set_output(name, hash_of_rows(connection, model.relation) if count else "no rows")
                 written = "true" if count > 1 else "false"

@@ -16,7 +16,7 @@ from warehouse.errors import ContractError
 
 DIRECTIVES = (
     "grain", "fills", "rejects", "keeps", "incremental", "joins", "materialize", "parameters", "partition", "snapshot",
-    "fail", "warn", "about", "zstd",
+    "fail", "warn", "about", "zstd", "completed_by",
 )  # fmt: skip
 INTERNAL = "build"
 """The schema of tables that only views and later builds read."""
