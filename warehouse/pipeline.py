@@ -277,7 +277,7 @@ def _contents(home: Home) -> str:
 
     with open_warehouse(home) as connection:
         runs, serving, timings, rejected, out_of_scope = connection.execute(
-            "select (select count(*) from fact_runs), (select count(*) from fact_serving_runs), "
+            "select (select count(*) from fact_runs), (select count(*) from serving_results), "
             "(select sum(timings) from timing_coverage), "
             "count(*) filter (reason <> 'OUT_OF_SCOPE'), count(*) filter (reason = 'OUT_OF_SCOPE') from rejected_rows"
         ).fetchall()[0]

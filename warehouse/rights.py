@@ -64,7 +64,8 @@ def label(row: Mapping[str, Any]) -> str:
 def uncovered(connection: Connection, sources: Sequence[str] | None = None) -> Uncovered:
     """Among these sources' rows, or all."""
     picked, parameters = "($1::varchar[] is null or list_contains($1::varchar[], source))", [sources]
-    tables = ("fact_attempts", "fact_serving_runs", "fact_published_standings", "dim_boards", "load_report")
+    serving = "(from serving_results where project is null)"  # One's own runs are counted as timings.
+    tables = ("fact_attempts", serving, "fact_published_standings", "dim_boards", "load_report")
     counts = [
         column(connection, f"select count(*) from {table} where is_private and {picked}", parameters)[0]
         for table in tables

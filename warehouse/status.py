@@ -162,7 +162,7 @@ def _built(connection: Connection) -> dict[str, _Built]:
         """
         with runs as (
             select origin as source, count(*) as runs
-            from (select origin from fact_runs union all select origin from fact_serving_runs) group by origin
+            from (select origin from fact_runs union all select origin from serving_results) group by origin
         ),
         loads as (select source, list(distinct load_id) as load_ids from load_report group by source),
         latest as (

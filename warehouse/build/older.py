@@ -36,6 +36,14 @@ STAND_INS = {
     "timings.is_spike": "false",
 }
 """For columns that were added later. Any other is null."""
+SERVING_RUNS = """
+    (select {empty} limit 0) union all by name
+    select
+        run_key, source, origin, model, accelerator as gpu, total_accelerators as gpus, observed_at, is_eligible,
+        value / nullif(total_accelerators, 0) as output_tokens_per_s_per_gpu, is_private
+    from fact_serving_runs
+"""
+"""Before serving_results, MLPerf's were the only ones."""
 STORED = """
     select table_name, list(column_name) from duckdb_columns()
     where database_name = 'warehouse' and schema_name = 'main' group by table_name
@@ -116,6 +124,12 @@ def adapt(
             if models[table].materialize == "view":
                 connection.execute(f"create or replace view {table} as\n{models[table].sql}")
                 empty.remove(table)
+    if "serving_results" in empty:
+        empty.remove("serving_results")
+        mlperf = SERVING_RUNS.format(
+            empty=", ".join(f"null::{kind} as {identifier(name)}" for name, kind in added["serving_results"].items())
+        )
+        connection.execute(f"create or replace view serving_results as {mlperf}")
     if added["standings"]:
         connection.execute(macro_statement(models["standings_at"]))
     return joined(

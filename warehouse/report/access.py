@@ -61,7 +61,7 @@ def _not_redistributable(snapshot: Connection) -> list[str]:
     query = """
         select source from dim_sources
         where not is_redistributable
-            and source in (select source from fact_attempts union select source from fact_serving_runs
+            and source in (select source from fact_attempts union select source from serving_results
                 union select source from timing_coverage)
         order by source
     """

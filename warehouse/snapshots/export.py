@@ -198,7 +198,7 @@ def _credits(connection: Connection, picked: Sequence[str] | None) -> tuple[list
     models = read_models("marts")
     used = " union ".join(
         f"select unnest([source, origin]) {selection(models, table, picked)}"
-        for table in ("fact_attempts", "fact_serving_runs")
+        for table in ("fact_attempts", "serving_results")
     )
     used += f" union select source {selection(models, 'timing_coverage', picked)}"
     loads = f"select distinct source, load_id, loaded_at, is_private from load_report where source in ({used})"

@@ -9,7 +9,7 @@ runs as (
         select source, origin, observed_at, attempt_key in (select attempt_key from fact_attempts where is_private) as is_private
         from fact_runs
         union all
-        select source, origin, observed_at, is_private from fact_serving_runs
+        select source, origin, observed_at, is_private from serving_results
     )
     semi join shown using (source)
     group by source, origin
@@ -25,7 +25,7 @@ measured as (
 
 relayed as (select origin as source, sum(runs) as relayed_runs from runs where origin <> runs.source group by origin),
 
-serving as (select source, count(*) as serving_runs from fact_serving_runs group by source),
+serving as (select source, count(*) as serving_runs from serving_results group by source),
 
 timed as (
     select source, sum(timings) as timings, sum(timings) filter (is_private) as private_timings
