@@ -103,6 +103,13 @@ deployments:
     concurrency_limit: *one_at_a_time
     work_pool: *pool
 
+  - name: "inferencex"
+    entrypoint: flows.refresh.refresh
+    parameters: {sources: ["inferencex"]}
+    schedules: [{cron: "10 5 * * 0", timezone: UTC}]
+    concurrency_limit: *one_at_a_time
+    work_pool: *pool
+
   - name: "snapshot"
     entrypoint: flows.snapshot.snapshot
     schedules: [{cron: "0 6 * * *", timezone: UTC}]

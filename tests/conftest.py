@@ -22,7 +22,7 @@ for name in [name for name in os.environ if name.startswith(("KWH_", "PREFECT_",
     del os.environ[name]
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each of the many child processes compiles everything again.
 os.environ.update(
-    {f"KWH_{source}_URL": NOWHERE for source in ("SOL", "GPUMODE", "LIGER", "MLPERF", "KERNELINDEX")},
+    {f"KWH_{source}_URL": NOWHERE for source in ("SOL", "GPUMODE", "LIGER", "MLPERF", "KERNELINDEX", "INFERENCEX")},
     **{f"KWH_{source}_URL": NOWHERE for source in ("AICONFIGURATOR", "AITER", "CUDNN", "KERNELBENCH", "XLA")},
     HF_ENDPOINT=NOWHERE,
     HF_TOKEN_PATH=os.devnull,

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from tests import given
+from tests import given, served
 from tests.sweeps import DATASET_ROOT, table
 
 KERNELBOT, FLASHINFER = "GPUMODE/kernelbot-data", "flashinfer-ai/flashinfer-trace"
@@ -62,6 +62,8 @@ class Upstream(ThreadingHTTPServer):
         self.files = {}
         self.github = defaultdict(dict)
         """Each repository's files. Every branch has the same."""
+        self.served = []
+        """InferenceX's runs, of all dates."""
         self.requests = []
         self.intercept = lambda request: None
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
@@ -78,6 +80,7 @@ class Upstream(ThreadingHTTPServer):
         return {
             "KWH_SOL_URL": f"{self.url}/sol",
             "KWH_GPUMODE_URL": f"{self.url}/gpumode",
+            "KWH_INFERENCEX_URL": f"{self.url}/inferencex",
             "KWH_LIGER_URL": f"{self.url}/files/liger/",
             "KWH_MLPERF_URL": f"{self.url}/files/mlperf/summary_results.json",
             "KWH_KERNELINDEX_URL": f"{self.url}/files/kernelindex/latest.json",
@@ -109,6 +112,8 @@ class Upstream(ThreadingHTTPServer):
             if path.endswith("-summaries"):
                 return json_reply({"data": {"leaderboards": [{"id": key} for key in self.gpumode_boards], **ticking}})
             return json_reply({"data": {**self.gpumode_boards[int(path.rpartition("/")[2])], **ticking}})
+        if path.startswith("/inferencex/"):
+            return json_reply(served.reply(self.served, path.removeprefix("/inferencex"), query))
         if found := re.fullmatch(r"/api/v3/repos/([^/]+/[^/]+)/(commits|git/trees)/\w+", path):
             tree = self._tree(found[1])
             return json_reply(tree if found[2] == "git/trees" else {"sha": tree["sha"]})

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from tests import given
+from tests.served import run
 from tests.sweeps import AIC, AITER, CUDNN, sheet, training, write
 from tests.toy import install
 from tests.toy import sheet as toy_sheet
@@ -29,6 +30,9 @@ def fill(upstream, source, monkeypatch):
     if source == "gpumode":
         upstream.gpumode_boards[540] = given.site_board(given.site_entry(1))
         return upstream.gpumode_boards
+    if source == "inferencex":
+        upstream.served = [run(4, 11.0)]
+        return upstream.served
     sample = dict(SOURCES[source].sample())
     if source in REPOSITORIES:
         files = upstream.github[REPOSITORIES[source]]
@@ -45,11 +49,11 @@ def fill(upstream, source, monkeypatch):
 def test_an_emptied_upstream_fails_and_recovers(source, upstream, kwh, monkeypatch):
     served = fill(upstream, source, monkeypatch)
     kwh.land(source)
-    kept = dict(served)
+    kept = served.copy()
     served.clear()
     assert (kwh.ingest(source).state, kwh.status(source).state, len(kwh.loads(source))) == ("failed", "failed", 1)
     assert kwh.run("status").code == 1
-    served.update(kept)
+    served.extend(kept) if isinstance(served, list) else served.update(kept)
     assert kwh.ingest(source).state == "unchanged"
 
 

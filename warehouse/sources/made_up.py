@@ -7,6 +7,11 @@ from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 AUTHORS = [f"made-up {name}" for name in ("alder", "birch", "cedar", "elm", "hazel", "larch")]
+MODEL = "made-up/Made-Up-8B"
+CONFIG = {
+    "architectures": ["MadeUpForCausalLM"], "model_type": "llama", "hidden_size": 4096, "intermediate_size": 14336,
+    "num_hidden_layers": 32, "num_attention_heads": 32, "num_key_value_heads": 8, "vocab_size": 65536,
+}  # fmt: skip
 
 
 class Attempt(NamedTuple):

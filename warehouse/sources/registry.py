@@ -27,6 +27,7 @@ BUILT_IN = (
     "cudnn",
     "kernelbench",
     "xla",
+    "inferencex",
     OWN,
 )
 """Each is a module here with a `SOURCE`, and a folder in sql/staging."""

@@ -3,10 +3,8 @@
 import json
 from typing import Any
 
-CONFIG = {
-    "architectures": ["MadeUpForCausalLM"], "model_type": "llama", "hidden_size": 4096, "intermediate_size": 14336,
-    "num_hidden_layers": 32, "num_attention_heads": 32, "num_key_value_heads": 8, "vocab_size": 65536,
-}  # fmt: skip
+from warehouse.sources.made_up import CONFIG
+
 OPERATIONS = (
     ("aten::mm", [[1024, 4096], [4096, 4096]], 66.0),
     ("aten::mm", [[1024, 4096], [4096, 14336]], 520.0),
