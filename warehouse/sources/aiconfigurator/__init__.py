@@ -3,7 +3,7 @@
 from warehouse.ingest.fetch.github import GITHUB
 from warehouse.ingest.readers.text import whole_reply
 from warehouse.sources.aiconfigurator.sample import sample
-from warehouse.sources.aiconfigurator.tables import TABLES
+from warehouse.sources.aiconfigurator.tables import DEPLOYMENTS, TABLES
 from warehouse.sources.job import Fetch
 from warehouse.sources.source import Source, Terms
 
@@ -29,7 +29,7 @@ SOURCE = Source(
     ),
     fetch=_fetch,
     sample=sample,
-    tables=TABLES,
+    tables=TABLES | DEPLOYMENTS,
     split=whole_reply,
     describing_kinds=("model_config",),
     is_split_by_gpu=True,

@@ -20,10 +20,11 @@ from warehouse.ingest.fetch.http import Document
 from warehouse.ingest.raw.loads import Input
 from warehouse.ingest.readers.text import members, parse_json
 from warehouse.sources.aiconfigurator.gpus import NOT_ASKED, chosen_systems, system_of
-from warehouse.sources.aiconfigurator.listing import CONFIGS, META, SUFFIX, Origin, listed_files, origin_of
-from warehouse.sources.aiconfigurator.tables import TABLES, TIMES, kind_for
+from warehouse.sources.aiconfigurator.listing import CONFIGS, MEASURED, META, SUFFIX, Origin, listed_files, origin_of
+from warehouse.sources.aiconfigurator.tables import DEPLOYMENTS, TABLES, TIMES, kind_for
 from warehouse.sources.checkout import Checkout
 from warehouse.sources.job import Fetch
+from warehouse.sources.table_landing import land_document
 
 FEWEST_TIMES = 5
 """Tables with fewer distinct times may be equal by chance."""
@@ -41,7 +42,7 @@ def fetch(job: Fetch, licence: str) -> None:
         metas = {str(PurePosixPath(name).with_name(META)) for name in changed} & files.keys()
         checkout.download([files[name] for name in [*changed, *sorted(metas)]])
         _land(checkout, tables)
-        _land_configs(checkout)
+        _land_extras(checkout)
 
 
 def _tables_to_read(job: Fetch, files: Mapping[str, UpstreamFile]) -> dict[str, UpstreamFile]:
@@ -66,14 +67,20 @@ def _tables_to_read(job: Fetch, files: Mapping[str, UpstreamFile]) -> dict[str, 
     return tables
 
 
-def _land_configs(checkout: Checkout) -> None:
-    """The Hub dataset has none, so one that is no longer listed stays."""
-    landing, listed = checkout.job.landing, {n: file for n, file in checkout.files.items() if n.startswith(CONFIGS)}
-    for name in landing.previous:
-        if name.startswith(CONFIGS) and name not in listed:
-            landing.skip(name, "The address does not list it.")
+def _land_extras(checkout: Checkout) -> None:
+    """The models' configs and the measured deployments. The Hub dataset has none, so what is not listed stays."""
+
+    def is_extra(name: str) -> bool:
+        return name.startswith(CONFIGS) or name.endswith(MEASURED)
+
+    landing, listed = checkout.job.landing, {name: file for name, file in checkout.files.items() if is_extra(name)}
+    for name in filter(is_extra, landing.previous.keys() - listed.keys()):
+        landing.skip(name, "The address does not list it.")
 
     def land(name: str, document: Document) -> None:
+        if name.endswith(MEASURED):
+            land_document(landing, name, document, DEPLOYMENTS)
+            return
         with naming(name):
             parse_json(document.body)
         landing.add_documents(name, "model_config", [document], [name])
@@ -92,6 +99,8 @@ def _part_of(entry: Input) -> str:
     """The old repository may have every GPU for ever, which would hide that the dataset has lost one."""
     if entry.name.startswith(CONFIGS):
         return "the models' configs"
+    if entry.name.endswith(MEASURED):
+        return "the measured deployments"
     place = " in the dataset" if _origin(entry) == Origin.DATASET else ""
     return f"the tables of {system_of(entry.name)}{place}"
 

@@ -23,14 +23,15 @@ DATASET, DATASET_ROOT = "ai-dynamo/aisim-data", "data/op-latency"
 SUFFIX, META = "_perf.parquet", "collection_meta.yaml"
 CONFIGS = "model_configs/"
 CONFIG_NAME = r"[^/]+_config\.json"
+MEASURED = "silicon_sample.csv"
 NAMES = rf"(?:\w+{re.escape(SUFFIX)}|{re.escape(META)})"
 # Of the old repository, of a checkout of its successor from before the move, and of the wheels.
 PACKAGES = r"(?:aic-core/src/aiconfigurator_core|python/[^/]+/src/[^/]+|\w+_core)"
 ROOTS = rf"(?:{PACKAGES}/systems/data|{DATASET_ROOT}(?!/catalog/))"
 REPOSITORIES = Repositories(
     branches=[("ai-dynamo/aiconfigurator", "main")],
-    path=rf"(?:{ROOTS}/(?=.+/{NAMES}$)|{PACKAGES}/(?={CONFIGS}{CONFIG_NAME}$))(.+)",
-    moved=f"{NAMES}|{CONFIG_NAME}",
+    path=rf"(?:{ROOTS}/(?=.+/{NAMES}$)|{PACKAGES}/(?={CONFIGS}{CONFIG_NAME}$)|{PACKAGES}/systems/(?={MEASURED}$))(.+)",
+    moved=f"{NAMES}|{CONFIG_NAME}|{MEASURED}",
     unread={r"\w+_perf\.txt": "it is in the old text format, and only Parquet tables are read. Use a newer checkout."},
 )
 ONLY_TABLES = replace(REPOSITORIES, path=rf"{ROOTS}/(.+/\w+{re.escape(SUFFIX)})")

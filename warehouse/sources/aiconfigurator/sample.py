@@ -5,7 +5,10 @@ from collections.abc import Iterator, Mapping
 from itertools import product
 from typing import Any
 
-ROOT = "aic-core/src/aiconfigurator_core/systems/data"
+from warehouse.sources import made_up
+
+PACKAGE = "aic-core/src/aiconfigurator_core"
+ROOT = f"{PACKAGE}/systems/data"
 GPUS = {"h100_sxm": ("NVIDIA H100 80GB HBM3", 600, 2500), "b200_sxm": ("NVIDIA B200", 1400, 5500)}
 """The TFLOP/s and GB/s that its made-up kernels reach."""
 LIBRARIES = (("trtllm", "1.0.0", 1.0), ("vllm", "0.24.0", 1.1), ("vllm", "0.25.0", 1.1))
@@ -18,7 +21,7 @@ def sample() -> Mapping[str, bytes]:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    files = {}
+    files = {f"{PACKAGE}/model_configs/{made_up.MODEL.replace('/', '--')}_config.json": made_up.encoded(made_up.CONFIG)}
     for (system, (device, tflops, gb_per_s)), (library, version, slowness) in product(GPUS.items(), LIBRARIES):
         chance, tables = random.Random(f"{system} {version}"), {"gemm": _gemms()}
         if version != ONLY_GEMMS:

@@ -65,6 +65,21 @@ TABLES = {
         keeps_rest=True,
     ),
 }
+DEPLOYMENTS = {
+    "deployments": Table(
+        _texts("silicon_data_source", "backend", "model_path", "system", "mode")
+        | _sizes("isl", "osl")
+        | {"silicon_tpot_ms": float},
+        _texts("id", "backend_version", "precision", "gemm_quant_mode", "moe_quant_mode")
+        | {"silicon_ttft_ms": float}
+        | _sizes("prefill_num_workers", "decode_num_workers")
+        | {
+            f"{worker}{name}_size": int
+            for worker in ("", "prefill_", "decode_")
+            for name in ("batch", "tp", "pp", "attention_dp", "moe_tp", "moe_ep")
+        },
+    )
+}
 KINDS = {
     "gemm": "gemm",
     "attention": "(context|generation|encoder)_attention",
