@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
+from weakref import WeakSet
 
 from warehouse.core.database import Connection, Row
 from warehouse.kernels.macros import PEAK_MARGIN, load_macros
@@ -28,6 +29,7 @@ QUERY = f"""
     )
     order by number
 """
+_WITH_MACROS = WeakSet[Connection]()
 
 
 class Work(NamedTuple):
@@ -59,7 +61,9 @@ def rooflines(connection: Connection, works: Sequence[Work]) -> list[Roofline]:
     """One query for all of them, since it costs more to prepare than to run."""
     if not works:
         return []
-    load_macros(connection, "75_work")
+    if connection not in _WITH_MACROS:
+        load_macros(connection, "75_work")
+        _WITH_MACROS.add(connection)
     given = [
         work._asdict()
         | {"number": number, "axes": json.dumps(dict(work.axes)), "gpu": None}

@@ -123,10 +123,11 @@ def read_slices(connection: Connection, family: str, gpus: Sequence[str], dtype:
 
 
 def covered_gpus(connection: Connection) -> list[dict[str, Any]]:
-    """Each GPU that libraries have timings on, with its peaks and its families."""
+    """Each GPU that libraries have timings on, with its peaks, its families and the libraries of its GEMMs."""
     return rows(
         connection,
-        "from dim_gpus join (select gpu, list(distinct family) as families from timing_coverage "
+        "from dim_gpus join (select gpu, list(distinct family) as families, "
+        "list(distinct library order by library) filter (family = 'gemm') as libraries from timing_coverage "
         f"where eligible > 0 and library is not null and source <> {literal(OWN)} group by gpu) "
         "using (gpu) order by gpu",
     )

@@ -4,7 +4,7 @@ So one slice answers for every load, and its times are smoothed. docs/models.md 
 """
 
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 from itertools import product
 from math import prod
 from statistics import median_low
@@ -27,25 +27,34 @@ class SteadyCurve:
     """One slice's times for a shape, at every batch and context."""
 
     def __init__(self, piece: Slice, sizes: Sequence[int]) -> None:
-        self.piece, self._axes = piece, _load_axes(piece.family)
-        self._values = [piece.surface.values[axis] for axis in self._axes]
-        grid = np.tile(np.array(sizes, float), (prod(map(len, self._values)), 1))
-        grid[:, self._axes] = list(product(*self._values))
-        self._logs = np.log(piece.surface.times(grid)).reshape([len(values) for values in self._values])
-        for axis in range(len(self._axes)):
-            self._logs = np.apply_along_axis(rising, axis, self._logs)
+        self.piece, self._sizes, self._axes = piece, sizes, _load_axes(piece.family)
+        self.ns = cache(self._ns)
         self._predicted = cache(lambda *sizes: piece.surface.predict(np.array([sizes])))
 
-    def ns(self, sizes: Sequence[int]) -> float:
-        asked, surface, logs = np.array([sizes], float), self.piece.surface, self._logs
+    @cached_property
+    def _grid(self) -> tuple[Array, list[tuple[int, Array, Array]]]:
+        """The times' logarithms, and each load axis with its measured sizes and their positions."""
+        surface = self.piece.surface
+        values = [surface.values[axis] for axis in self._axes]
+        shapes = np.tile(np.array(self._sizes, float), (prod(map(len, values)), 1))
+        shapes[:, self._axes] = list(product(*values))
+        logs = np.log(surface.times(shapes)).reshape(list(map(len, values)))
+        for axis in range(len(values)):
+            logs = np.apply_along_axis(rising, axis, logs)
+        return logs, [(axis, own, self._position(axis, own)) for axis, own in zip(self._axes, values, strict=True)]
+
+    def _ns(self, *sizes: int) -> float:
+        asked, surface, (logs, axes) = np.array([sizes], float), self.piece.surface, self._grid
         inside = asked.copy()
-        for axis, values in zip(self._axes, self._values, strict=True):
-            inside[0, axis] = np.clip(asked[0, axis], values[0], values[-1])
-            position = surface.along if axis == 0 else np.log2
-            place = np.interp(position(inside[0, axis]), position(values), np.arange(len(values)))
+        for axis, values, positions in axes:
+            inside[0, axis] = min(max(sizes[axis], values[0]), values[-1])
+            place = np.interp(self._position(axis, inside[0, axis]), positions, np.arange(len(values)))
             below, part = int(place), place % 1
             logs = logs[below] * (1 - part) + logs[min(below + 1, len(values) - 1)] * part
         return float(np.exp(logs + surface.growth(inside, asked)[0]))
+
+    def _position(self, axis: int, size: Array) -> Array:
+        return self.piece.surface.along(size) if axis == 0 else np.log2(size)
 
     def estimate(self, sizes: Sequence[int], ns: float) -> Estimate:
         """For a time from this curve. Its range covers the table's own time too."""

@@ -148,11 +148,18 @@ class Surface:
 
     def _guess(self, shapes: Array, hidden: Array | None = None, hides_size: bool = False) -> _Guess:
         size, position = np.log2(shapes[:, :1]), self.along(shapes[:, :1])
-        logs, distances = self._logs, _distances(self._place(shapes), self._places)
+        own_places = self._place(shapes)
+        # The shapes of a curve share a few places and sizes, and these tables are most of the work.
+        _, firsts, kinds = np.unique(own_places.view(f"V{own_places.strides[0]}").ravel(), True, True)
+        logs, distances = self._logs, _distances(own_places[firsts], self._places)[kinds]
         if hidden is not None:
             distances[hidden] = APART
-        short_by = np.maximum(np.maximum(logs[self._first] - size, size - logs[self._last]), 0)
-        sweeps = _least(np.where(distances == 0, -1, distances + short_by), NEIGHBOURS)
+        sizes, of_size = np.unique(size, return_inverse=True)
+        short_by = np.maximum(np.maximum(logs[self._first] - sizes[:, None], sizes[:, None] - logs[self._last]), 0)
+        order = short_by[of_size.ravel()]
+        order += distances
+        order[distances == 0] = -1
+        sweeps = _least(order, NEIGHBOURS)
         distance = np.take_along_axis(distances, sweeps, axis=1)
 
         # Along each of those sweeps: between the sizes on either side, or at its end.
@@ -196,7 +203,7 @@ class Surface:
         """Its position on the sweep. A GEMM's rows are padded to a tile, so 129 is nearer to 160 than to 128."""
         if not self.estimation.is_tiled:
             return np.log2(size)
-        return np.asarray(0.25 * np.log2(size) + 0.75 * np.mean([np.log2(padded(size, t)) for t in TILES], axis=0))
+        return np.asarray(0.25 * np.log2(size) + 0.75 * sum(np.log2(padded(size, t)) for t in TILES) / len(TILES))
 
     def _place(self, shapes: Array) -> Array:
         return np.column_stack([np.log2(x) * weight for x, weight in self.estimation.likeness(self._named(shapes))])

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from warehouse.core.database import Connection
@@ -57,7 +58,7 @@ class Model:
         unpadded = [each._replace(block=_padded_to(each.block, 1)) for each in self.blocks]
         return replace(self, blocks=unpadded).weights(Layout()).total()
 
-    @property
+    @cached_property
     def dtype(self) -> str:
         """That of most of its layers' weights."""
         return replace(self, vocabulary=0).counts_by_dtype().most_common(1)[0][0]
