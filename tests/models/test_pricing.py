@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from warehouse.workloads.sample import CONFIG
+from warehouse.sources.made_up import CONFIG
 
 HUB_FILES = {
     "/made/open/config.json": CONFIG,
@@ -29,7 +29,7 @@ def test_the_totals_are_the_sums_of_the_kernels_and_prefills_delay_tokens(demo):
         for phase, total in {"prefill": row["prefill_ms"], "decode": row["decode_step_ms"]}.items():
             kernels = [kernel for kernel in row["kernels"] if kernel["phase"] == phase]
             assert sum(k["calls"] * k["latency_ns"] for k in kernels) / 1e6 == pytest.approx(total)
-        assert row["tpot_ms"] == pytest.approx(row["decode_step_ms"] + 15 * row["prefill_ms"] / 1024)
+        assert row["kernels_tpot_ms"] == pytest.approx(row["decode_step_ms"] + 15 * row["prefill_ms"] / 1024)
         gains = [gain["to_bound_ns"] or 0 for gain in row["worth_writing"][:3]]
         assert gains == sorted(gains, reverse=True) and "matmul_v2" in row["worth_writing"][0]["boards"]
 

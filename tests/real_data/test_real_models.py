@@ -13,7 +13,7 @@ from warehouse.workloads.blocks.block import Layout
 from warehouse.workloads.costs import Costs, Server
 from warehouse.workloads.deployment import Deployment
 from warehouse.workloads.named_model import named_model
-from warehouse.workloads.totals import Constants, totals
+from warehouse.workloads.totals import totals
 
 DATA = SHARED / "data"
 CASES = DATA / "cases-0.3.0" / "models"
@@ -105,7 +105,7 @@ def test_the_kernels_of_a_checkpoint(home):
 def test_every_landed_config_is_priced(connection, home):
     costs, names = Costs(Estimator(connection)), home.column("select model from dim_models")
     servers = [Server(Deployment(named_model(connection, name), 2), costs.gpu("h200"), "sglang") for name in names]
-    times = [totals(server, own, Constants()).tpot_ms for server, own in zip(servers, costs.of(servers), strict=True)]
+    times = [totals(server, own, 10_000).tpot_ms for server, own in zip(servers, costs.of(servers), strict=True)]
     assert len(names) == 84 and all(0.5 < ms < 200 for ms in times)
 
 
@@ -124,7 +124,7 @@ def test_a_step_never_gets_shorter_as_the_batch_or_the_context_grows(connection,
         for library in ("trtllm", "vllm", "sglang"):
             for loads in ([(b, 2048) for b in batches], [(32, n) for n in lengths]):
                 servers = [Server(Deployment(model, 2, batch=b, input_tokens=n), gpu, library) for b, n in loads]
-                times = [totals(s, own, Constants()) for s, own in zip(servers, costs.of(servers), strict=True)]
+                times = [totals(s, own, 10_000) for s, own in zip(servers, costs.of(servers), strict=True)]
                 for earlier, later in pairwise(times):
                     assert later.decode_step_ms >= 0.999 * earlier.decode_step_ms, (name, library)
                     assert later.prefill_ms >= 0.999 * earlier.prefill_ms, (name, library)

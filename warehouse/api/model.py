@@ -9,6 +9,8 @@ from warehouse.workloads.costs import Costs
 from warehouse.workloads.deployment import Deployment
 from warehouse.workloads.named_model import named_model
 from warehouse.workloads.pricing import ModelRow, notes_on_model, price_model
+from warehouse.workloads.serving.notes import notes_on_evidence
+from warehouse.workloads.serving.predictor import Predictor
 from warehouse.workloads.worth import earlier_work, worth_writing
 
 
@@ -32,16 +34,20 @@ def model(
 
     config is the content of a config.json, its path or folder, a landed model's name, or a Hugging Face id. tp is the
     number of GPUs, ep the number of groups that they divide the experts into, dp the number that they divide the
-    requests into, and batch the number of concurrent requests. tpot_ms is the time per output token, of which
-    borrowed_share is from other libraries' tables and assumed_share from no table. `kernels` and `worth_writing` are
-    lists.
+    requests into, and batch the number of concurrent requests. tpot_ms is the time per output token, with a 90%
+    range, and ttft_ms the time to the first. `basis` is measured, interpolated, corrected or estimated, and `runs`
+    lists what it rests on. Of the kernels' own total, borrowed_share is from other libraries' tables and assumed_share
+    from no table. `kernels` and `worth_writing` are lists.
     """
     with opened(home) as connection:
         named = named_model(connection, config, dtype, kv_dtype)
         deployment = Deployment(named, tp, ep, dp, batch, input_tokens, output_tokens)
         gpus = [gpu] if isinstance(gpu, str) else gpu
-        rows = price_model(Costs(Estimator(connection)), deployment, gpus, library, version)
+        predictor = Predictor(Costs(Estimator(connection)), named, config, version)
+        rows = price_model(predictor, deployment, gpus, library, version)
         earlier = earlier_work(connection)
     for row in rows:
         row["worth_writing"] = worth_writing(row["kernels"], earlier)
-    return Answer(ModelRow, rows, list(notes_on_model(rows)))
+    return Answer(
+        ModelRow, rows, [*notes_on_evidence(rows, (input_tokens, output_tokens), predictor), *notes_on_model(rows)]
+    )

@@ -36,7 +36,7 @@ AsFormat = Annotated[
         "--as",
         metavar="FORMAT",
         help="sol, kernelbot, popcorn, nvbench, google-benchmark, pytest-benchmark, cutlass, hipblaslt-bench, "
-        "tritonbench, triton or csv. By default, told by content.",
+        "tritonbench, triton, csv, vllm-bench, sglang-bench or aiperf. By default, told by content.",
     ),
 ]
 Encoding = Annotated[str | None, typer.Option(help="Of a file that is neither Unicode nor Windows-1252, such as gbk.")]
@@ -49,6 +49,31 @@ MainBranch = Annotated[
 IncludePrivate = Annotated[
     bool, typer.Option("--include-private", help="Keep your own results, notes and --from loads, and local paths.")
 ]
+ModelArgument = Annotated[
+    str,
+    typer.Argument(metavar="MODEL", help="A config.json or its folder, a name from `kwh list models`, or a Hub id."),
+]
+KvDtype = Annotated[str | None, typer.Option(help="Of the cache: bf16 or fp8. By default, what the server would use.")]
+
+
+def _of_server(text: str, *names: str) -> Any:
+    return typer.Option(*names, help=text, rich_help_panel="What a serving benchmark's file lacks")
+
+
+ServedModel = Annotated[str | None, _of_server("The model that was served.")]
+ServerLibrary = Annotated[str | None, _of_server("Such as vllm, sglang or trtllm.")]
+ServerVersion = Annotated[str | None, _of_server("Of that library.")]
+ServerTp = Annotated[int | None, _of_server("The number of GPUs.")]
+ServerEp = Annotated[int | None, _of_server("Into how many groups they divide the experts.")]
+ServerDp = Annotated[int | None, _of_server("Into how many groups they divide the requests for attention.")]
+ServerBatch = Annotated[int | None, _of_server("The requests in flight.", "--batch", "--concurrency")]
+ServerTokens = Annotated[int | None, _of_server("The mean of a request.")]
+
+
+def server_flags(context: typer.Context) -> dict[str, Any]:
+    from warehouse.sources.local.serving import FLAGS
+
+    return {name: context.params[name] for name in FLAGS}
 
 
 def plot_option(what: str) -> Any:

@@ -7,6 +7,7 @@ from warehouse.core.sql_files import sql_path
 from warehouse.kernels.macros import load_macros
 
 USUAL_FORM, OTHER_FORM = re.compile(r" (sxm\d?|server)\b"), re.compile(r"\b(pcie|nvl|workstation)\b")
+FIGURES = ("_gib", "_mib", "_per_s", "_tflops")
 VENDOR = re.compile("^(nvidia|amd|intel) (instinct )?")
 
 
@@ -39,16 +40,28 @@ def own_figures(connection: Connection, gpu: Row, name: str) -> Row:
     meant = [product for product in products if is_gpu(product, name)]
     if not others or len(meant) != 1:
         return gpu
+    known = known_gpu(connection, meant[0]) or {}
+    return gpu | {key: known[key] for key in gpu if known.get(key) and (key == "gpu" or key.endswith(FIGURES))}
+
+
+def known_gpu(connection: Connection, product: str) -> Row | None:
+    """Its architecture, memory and peaks, if it is of a known family."""
     load_macros(connection, "40_gpus")
-    (known,) = rows(
+    found = rows(
         connection,
         f"""
         with named as (select ? as gpu), known_gpus as ({sql_path("reference", "known_gpus.sql").read_text("utf-8")})
-        select gpu, known.* from with_known_gpu('named', 'known_gpus')
+        select gpu, known.* from with_known_gpu('named', 'known_gpus', any_vendor := true) where known is not null
         """,
-        meant,
+        [product],
     )
-    figures = {
-        key: float(known[key]) for key in gpu if key.endswith(("_gib", "_mib", "_per_s", "_tflops")) and known[key]
-    }
-    return gpu | figures | {"gpu": known["gpu"]}
+    return (
+        {key: value and float(value) if key.endswith(FIGURES) else value for key, value in found[0].items()}
+        if found
+        else None
+    )
+
+
+def short_gpu(product: str) -> str:
+    """As people say it, where a table has no room for the whole name."""
+    return re.sub(r"^(NVIDIA|AMD Instinct|Intel) | (80GB HBM3|SXM6 AC|Blackwell Server Edition)$", "", product)

@@ -10,8 +10,7 @@ from warehouse.workloads.deployment import USABLE_MEMORY, Deployment
 from warehouse.workloads.kernels import ACTIVATIONS
 
 NOT_MODELLED = (
-    "Not modelled: queueing, prefix caching, speculative decoding, pipeline parallelism, image encoders, and kernels "
-    "that a server fuses or overlaps."
+    "Not modelled: bursts of requests, prefix caching, speculative decoding, pipeline parallelism and image encoders."
 )
 
 
@@ -32,7 +31,7 @@ def assumptions(server: Server) -> Iterator[str]:
         yield model.caveat
     if 0 < model.longest_context < deployment.input_tokens + deployment.output_tokens:
         yield f"The config allows only {model.longest_context:,} tokens."
-    if gpu.tables != gpu.name:
+    if gpu.tables not in ("", gpu.name):
         yield f"The memory and the peaks are the {gpu.name}'s own. The times are from tables of {gpu.tables}."
 
 

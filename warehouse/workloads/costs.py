@@ -31,7 +31,7 @@ PEAKS = {"fp8": "fp8_tflops", "fp4": "fp4_tflops", "int8": "int8_tflops"}
 @dataclass(frozen=True)
 class Gpu:
     tables: str
-    """The name that its timings have."""
+    """The name that its timings have. Empty for a GPU that has only serving runs."""
     links: tuple[str, ...]
     """The names that its collectives have."""
     figures: Row = field(compare=False)
@@ -50,8 +50,15 @@ class Server(NamedTuple):
 
     @property
     def fits(self) -> bool | None:
-        needed = self.deployment.weight_bytes() + self.deployment.cache_bytes(self.kv_dtype)
-        return None if (gib := self.gpu.figures["memory_gib"]) is None else needed <= USABLE_MEMORY * gib * GIB
+        return None if (most := self.most_requests_in_group) is None else self.deployment.group_batch <= most
+
+    @property
+    def most_requests_in_group(self) -> int | None:
+        """Whose cache fits beside the weights. None if the memory is not known."""
+        if (gib := self.gpu.figures["memory_gib"]) is None:
+            return None
+        one = replace(self.deployment, batch=1)
+        return int((USABLE_MEMORY * gib * GIB - one.weight_bytes()) // one.cache_bytes(self.kv_dtype))
 
 
 @dataclass
@@ -67,7 +74,7 @@ class Cost:
     bound_ns: float | None = None
 
     def ns_by(self, curve: SteadyCurve) -> float:
-        return max(curve.ns(self.sizes), self.least_ns)
+        return max(curve.ns(*self.sizes), self.least_ns)
 
     def best(self) -> SteadyCurve | None:
         return min(self.curves.values(), key=lambda curve: (_has_overhead(curve), self.ns_by(curve)), default=None)
@@ -78,7 +85,7 @@ class Costs:
 
     def __init__(self, estimator: Estimator) -> None:
         self.estimator, self._steady = estimator, SteadyCurves(estimator)
-        self._shape = cache(self._new_shape)
+        self._shape, self._rooflines = cache(self._new_shape), dict[str, Roofline]()
 
     def gpu(self, name: str) -> Gpu:
         """Of several with that name, the one that has the most kinds of table."""
@@ -105,14 +112,14 @@ class Costs:
 
     def of(self, servers: Sequence[Server]) -> list[list[Cost]]:
         """For each, the prefill's kernels and then a decode step's. One query gives the rooflines of all."""
-        found, works, keys = list(map(self._costs, servers)), dict[str, Work](), []
+        found, new, keys = list(map(self._costs, servers)), dict[str, Work](), []
         for server, costs in zip(servers, found, strict=True):
-            for cost in costs:
-                work = _work(cost.kernel, server.gpu.figures)
-                keys.append(f"{work[:4]} {cost.kernel.is_weight_only} {server.gpu.name}")
-                works[keys[-1]] = work
-        bounds = dict(zip(works, rooflines(self.estimator.connection, list(works.values())), strict=True))
-        in_order = map(bounds.__getitem__, keys)
+            for kernel in (cost.kernel for cost in costs):
+                keys.append(f"{kernel.family} {kernel.axes} {kernel.dtype} {kernel.is_weight_only} {server.gpu.name}")
+                if keys[-1] not in self._rooflines:
+                    new[keys[-1]] = _work(kernel, server.gpu.figures)
+        self._rooflines.update(zip(new, rooflines(self.estimator.connection, list(new.values())), strict=True))
+        in_order = map(self._rooflines.__getitem__, keys)
         for server, costs in zip(servers, found, strict=True):
             for cost in costs:
                 _price(cost, server.library, next(in_order))
@@ -121,7 +128,7 @@ class Costs:
     def _costs(self, server: Server) -> list[Cost]:
         """Blocks that differ may still share a kernel, which is then listed once."""
         deployment, merged = server.deployment, dict[str, Cost]()
-        for phase in (PREFILL, DECODE):
+        for phase in (PREFILL, DECODE) if server.gpu.tables else ():
             step = deployment.step(phase, server.kv_dtype, server.gpu.figures["gpus_per_node"])
             for cost in (cost for choice in deployment.kernels(step) for cost in self._chosen(choice, server)):
                 same = merged.setdefault(repr(replace(cost.kernel, calls=0)), cost)
@@ -155,6 +162,16 @@ class Costs:
             return shape_of(family, dict(axes), "any", dtype, version=version)
         except UsageError:  # A size beyond any table's.
             return None
+
+
+def tables_version(server: Server, costs: Sequence[Cost]) -> str | None:
+    """That of the library's costliest GEMM, or else of its costliest kernel."""
+    own = [
+        (cost.kernel.family == "gemm", (cost.latency_ns or 0) * cost.kernel.calls, cost.used.piece.version)
+        for cost in costs
+        if cost.used and cost.used.piece.library == server.library and cost.used.piece.version
+    ]
+    return server.version or (max(own)[2] if own else None)
 
 
 def _has_overhead(curve: SteadyCurve) -> bool:

@@ -9,7 +9,7 @@ from warehouse.timings.estimates.rows import EAGER
 from warehouse.workloads.blocks.block import DECODE, PREFILL
 from warehouse.workloads.costs import BETWEEN_GPUS, SAME_WORK, Cost, Server, assumed_share_of_peak
 from warehouse.workloads.kernels import ACTIVATIONS, Kernel
-from warehouse.workloads.totals import Constants, Totals, small_kernels_ns
+from warehouse.workloads.totals import Totals, small_kernels_ns
 
 ASSUMED = "assumed"
 
@@ -38,7 +38,7 @@ class KernelRow(TypedDict):
     calls_per_token: float
 
 
-def kernel_rows(server: Server, costs: Sequence[Cost], constants: Constants, totals: Totals) -> list[KernelRow]:
+def kernel_rows(server: Server, costs: Sequence[Cost], norm_ns: float, totals: Totals) -> list[KernelRow]:
     deployment, rows = server.deployment, []
     for phase, total_ms, times_a_token in (
         (PREFILL, totals.prefill_ms, deployment.prefills_per_token),
@@ -46,7 +46,7 @@ def kernel_rows(server: Server, costs: Sequence[Cost], constants: Constants, tot
     ):
         small = Kernel("small_kernels", None, {}, None, deployment.norms, phase)
         own = [cost for cost in costs if cost.kernel.phase == phase]
-        own.append(Cost(small, (), {}, latency_ns=small_kernels_ns(server, phase, constants)))
+        own.append(Cost(small, (), {}, latency_ns=small_kernels_ns(server, phase, norm_ns)))
         rows += [_row(server, cost, total_ms, times_a_token) for cost in own]
     return rows
 

@@ -1,7 +1,6 @@
 """From the costs of a server's kernels to its times."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from warehouse.workloads.blocks.block import DECODE, PREFILL
@@ -12,16 +11,6 @@ SMALL_KERNEL_BYTES = 10
 UNKNOWN_GB_PER_S = 3_000
 
 
-@dataclass(frozen=True)
-class Constants:
-    """Fitted on all measured deployments. `python -m benchmarks.serving` prints them."""
-
-    norm_ns: float = 10_400
-    """The fixed cost of a norm, the RoPE or activation that goes with it, and the gaps between kernels."""
-    fused_norm_ns: float = 0
-    """The same in TensorRT-LLM, which fuses most of them into the kernels on either side."""
-
-
 class Totals(NamedTuple):
     """One that would lack a kernel is None."""
 
@@ -30,19 +19,31 @@ class Totals(NamedTuple):
     tpot_ms: float | None
 
 
-def small_kernels_ns(server: Server, phase: str, constants: Constants) -> float:
+class KernelTotals(NamedTuple):
+    """Without the fitted time of each norm."""
+
+    prefill_ms: float
+    decode_step_ms: float
+    norms: int
+
+
+def small_kernels_ns(server: Server, phase: str, norm_ns: float) -> float:
     """Of one norm and its neighbours. No table has them."""
     deployment = server.deployment
     tokens = deployment.input_tokens if phase == PREFILL else deployment.group_batch
     moved = SMALL_KERNEL_BYTES * tokens * deployment.model.hidden
-    fixed_ns = constants.fused_norm_ns if server.library == "trtllm" else constants.norm_ns
-    return fixed_ns + moved / (server.gpu.figures["memory_gb_per_s"] or UNKNOWN_GB_PER_S)
+    return norm_ns + moved / (server.gpu.figures["memory_gb_per_s"] or UNKNOWN_GB_PER_S)
 
 
-def totals(server: Server, costs: Sequence[Cost], constants: Constants) -> Totals:
+def kernel_totals(server: Server, costs: Sequence[Cost]) -> KernelTotals | None:
+    prefill_ms, decode_step_ms, _ = totals(server, costs, norm_ns=0)
+    return KernelTotals(prefill_ms, decode_step_ms, server.deployment.norms) if prefill_ms and decode_step_ms else None
+
+
+def totals(server: Server, costs: Sequence[Cost], norm_ns: float) -> Totals:
     def total_ms(phase: str) -> float | None:
         times = [(cost.latency_ns or 0) * cost.kernel.calls for cost in costs if cost.kernel.phase == phase]
-        small_ns = server.deployment.norms * small_kernels_ns(server, phase, constants)
+        small_ns = server.deployment.norms * small_kernels_ns(server, phase, norm_ns)
         return (sum(times) + small_ns) / 1e6 if all(times) else None
 
     prefill, step, prefills = total_ms(PREFILL), total_ms(DECODE), server.deployment.prefills_per_token

@@ -8,8 +8,9 @@ from typing import Annotated
 import typer
 
 from warehouse.api import model as api
-from warehouse.cli.options import plot_option
+from warehouse.cli.options import KvDtype, ModelArgument, plot_option
 from warehouse.cli.output import Cells, present, print_cells, print_wrapped
+from warehouse.cli.render_serving import readable_ms, readable_runs, readable_tpot
 from warehouse.cli.root import ASKING, Format, FormatOption, command, opener
 from warehouse.core.units import readable_ns, readable_share
 from warehouse.core.wording import readable_axes, readable_maker
@@ -28,20 +29,13 @@ WORTH_SHOWN = 5
 )
 def model(
     context: typer.Context,
-    config: Annotated[
-        str,
-        typer.Argument(
-            metavar="MODEL", help="A config.json or its folder, a name from `kwh list models`, or a Hub id."
-        ),
-    ],
+    config: ModelArgument,
     gpu: Annotated[list[str], typer.Option(help="Such as h200. May be repeated.")],
     tp: Annotated[int, typer.Option(help="Tensor parallelism: the number of GPUs.")] = 1,
     ep: Annotated[int, typer.Option(help="Into how many groups those GPUs divide the experts.")] = 1,
     dp: Annotated[int, typer.Option(help="Into how many groups they divide the requests for attention.")] = 1,
     dtype: Annotated[str | None, typer.Option(help="Of the weights. By default, the config's.")] = None,
-    kv_dtype: Annotated[
-        str | None, typer.Option(help="Of the cache: bf16 or fp8. By default, what the server would use.")
-    ] = None,
+    kv_dtype: KvDtype = None,
     batch: Annotated[int, typer.Option(help="Concurrent requests.")] = 1,
     input_tokens: Annotated[int, typer.Option(help="Of each request.")] = 1024,
     output_tokens: Annotated[int, typer.Option(help="Of each request.")] = 1024,
@@ -50,7 +44,7 @@ def model(
     plot: Annotated[Path | None, plot_option("where the time goes")] = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """What serving a model would cost, kernel by kernel, and which kernel is worth writing."""
+    """How fast a server would run a model, by measured runs or by its kernels, and which kernel is worth writing."""
     load = {"tp": tp, "ep": ep, "dp": dp, "batch": batch, "input_tokens": input_tokens, "output_tokens": output_tokens}
     answer = api.model(
         config, gpu, dtype=dtype, kv_dtype=kv_dtype, library=library, version=version, home=opener(context), **load
@@ -64,8 +58,13 @@ def model(
 
 def _print_model(found: Sequence[ModelRow], load: str) -> None:
     print_wrapped(f"{found[0]['model']} · {found[0]['parameters'] / 1e9:,.2f} billion parameters · {load}")
+    print_cells(list(map(_served, found)))
+    for row in found:
+        if row["runs"]:
+            print_wrapped(f"{row['gpu']}, {row['library']}: {readable_runs(row)}")
+    print("\nIts memory, and its kernels' times by the libraries' tables alone")
     print_cells(list(map(_totals, found)))
-    for _, (first, *others) in groupby(found, lambda row: row["gpu"]):
+    for _, (first, *others) in groupby((row for row in found if row["kernels"]), lambda row: row["gpu"]):
         print()
         hint = " (--library shows another)" if others else ""
         print_wrapped(f"{first['gpu']} with {first['library'] or 'no library'}{hint}")
@@ -79,13 +78,25 @@ def _print_model(found: Sequence[ModelRow], load: str) -> None:
         print_wrapped(sentence)
 
 
-def _totals(row: ModelRow) -> Cells:
-    times = {"prefill": row["prefill_ms"], "decode step": row["decode_step_ms"], "per output token": row["tpot_ms"]}
-    memory = f" of {row['memory_gib']:g}" if row["memory_gib"] else ""
+def _served(row: ModelRow) -> Cells:
+    throughput = row["output_tokens_per_s_per_gpu"]
     return {
         "GPU": row["gpu"],
         "library": readable_maker(row["library"], row["version"]),
         "fits": {True: "yes", False: "NO", None: "unknown"}[row["fits"]],
+        "ms per output token (90%)": readable_tpot(row),
+        "first token": readable_ms(row["ttft_ms"]),
+        "tokens/s/GPU": throughput and f"{throughput:,.1f}",
+        "basis": row["basis"],
+    }
+
+
+def _totals(row: ModelRow) -> Cells:
+    times = {"prefill": row["prefill_ms"], "decode step": row["decode_step_ms"], "a token": row["kernels_tpot_ms"]}
+    memory = f" of {row['memory_gib']:g}" if row["memory_gib"] else ""
+    return {
+        "GPU": row["gpu"],
+        "library": row["library"],
         "weights + cache, GiB": f"{row['weights_gib']:.1f} + {row['cache_gib']:.1f}{memory}",
         "cache": row["kv_dtype"],
         **{name: readable_ns(ms * 1e6) if ms else "unknown" for name, ms in times.items()},
