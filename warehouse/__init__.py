@@ -11,11 +11,22 @@ from warehouse.connection import connect, query
 from warehouse.core.version import __version__ as __version__
 from warehouse.errors import WarehouseError, WarehouseWarning
 
-__all__ = ["WarehouseError", "WarehouseWarning", "add", "connect", "query"]
-__all__ += ["estimate", "find", "history", "inventory", "leaderboard", "model", "profile", "rank", "regressions"]
+__all__ = ["WarehouseError", "WarehouseWarning", "add", "connect", "estimate", "query"]
+__all__ += ["find", "history", "inventory", "leaderboard", "model", "plan", "profile", "rank", "regressions"]
 
 if TYPE_CHECKING:
-    from warehouse.frames import estimate, find, history, inventory, leaderboard, model, profile, rank, regressions
+    from warehouse.frames import (
+        estimate,
+        find,
+        history,
+        inventory,
+        leaderboard,
+        model,
+        plan,
+        profile,
+        rank,
+        regressions,
+    )
 else:
 
     def __getattr__(name: str) -> Any:

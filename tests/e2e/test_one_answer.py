@@ -19,6 +19,7 @@ ASKED = {
     "find, in contests": ("find", {"operation": "matmul_v2"}, {"top": 1, "limit": 3}),
     "estimate": ("estimate", {"operation": "gemm"}, H100 | {"axes": SHAPE | {"k": "4k"}}),
     "model": ("model", {"config": "config.json"}, {"gpu": "h100", "batch": 8}),
+    "plan": ("plan", {"config": "config.json"}, {"input_tokens": 1024, "output_tokens": 1024, "ttft": "80ms"}),
     "profile": ("profile", {"trace": "trace.json"}, {}),
     "leaderboard": ("leaderboard", {"board": "matmul_v2"}, {}),
     "the boards": ("leaderboard", {}, {}),
@@ -74,7 +75,8 @@ def test_the_rows_and_notes_are_the_same_everywhere(name, demo, asked, replies):
     assert rows and set(get_type_hints(answer.row_type)) - {"kind", "axes"} <= set(answer.rows[0])
 
     axes = [f"{axis}={size}" for axis, size in options.get("axes", {}).items()]
-    flags = [f"--{key}" if value is True else f"--{key}={value}" for key, value in options.items() if key != "axes"]
+    named = {key.replace("_", "-"): value for key, value in options.items() if key != "axes"}
+    flags = [f"--{key}" if value is True else f"--{key}={value}" for key, value in named.items()]
     done = demo.run(question.replace("inventory", "list"), *first.values(), *axes, *flags, "--format=json")
     assert (without_nulls(done.json), done.err.splitlines()) == (rows, answer.notes)
 

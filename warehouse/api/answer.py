@@ -3,16 +3,24 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from warehouse.connection import connect
 from warehouse.core.database import Connection
-from warehouse.home import Location
+from warehouse.home import Home, Location
 
 R = TypeVar("R", bound=Mapping[str, Any], covariant=True)
-Opener = Callable[[], AbstractContextManager[Connection]]
+
+
+class Opener(NamedTuple):
+    """A front end's own way into a home."""
+
+    home: Home
+    connect: Callable[[], AbstractContextManager[Connection]]
+
+
 Place = Location | Opener | None
-"""A warehouse's folder or a snapshot, by default `KWH_HOME` or else `./data`. A front end passes its own way in."""
+"""A warehouse's folder or a snapshot, by default `KWH_HOME` or else `./data`."""
 
 
 @dataclass(frozen=True)
@@ -31,4 +39,8 @@ class Answer(Generic[R]):
 
 
 def opened(home: Place) -> AbstractContextManager[Connection]:
-    return home() if callable(home) else connect(home)
+    return home.connect() if isinstance(home, Opener) else connect(home)
+
+
+def settings_home(home: Place) -> Home:
+    return home.home if isinstance(home, Opener) else Home.at(home)

@@ -6,9 +6,22 @@ from warehouse.api.history import history
 from warehouse.api.inventory import inventory
 from warehouse.api.leaderboard import leaderboard
 from warehouse.api.model import model
+from warehouse.api.plan import plan
 from warehouse.api.profile import profile
 from warehouse.api.rank import rank
 from warehouse.api.regressions import regressions
 from warehouse.api.show import show
 
-__all__ = ["estimate", "find", "history", "inventory", "leaderboard", "model", "profile", "rank", "regressions", "show"]
+__all__ = [
+    "estimate",
+    "find",
+    "history",
+    "inventory",
+    "leaderboard",
+    "model",
+    "plan",
+    "profile",
+    "rank",
+    "regressions",
+    "show",
+]

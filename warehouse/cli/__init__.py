@@ -24,7 +24,8 @@ __all__ = ["app", "main"]
 
 COMMANDS = (
     *("demo", "refresh", "ingest", "build", "retract", "status", "serve", "alerts", "check"),
-    *("list", "leaderboard", "find", "estimate", "model", "profile", "compare", "changes", "steps", "show", "sql"),
+    *("list", "leaderboard", "find", "estimate", "model", "plan", "profile", "compare", "changes", "steps"),
+    *("show", "sql"),
     *("add", "rank", "regressions", "history", "note", "export", "verify", "report", "mcp"),
 )
 """In the order of --help."""

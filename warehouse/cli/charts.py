@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from io import BytesIO
+from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,10 +11,13 @@ from warehouse.core import disk
 from warehouse.core.escaping import printable
 from warehouse.core.units import readable_value
 from warehouse.errors import UsageError, WarehouseError
+from warehouse.kernels.gpus import short_gpu
 from warehouse.timings.curves import Curves
 
 if TYPE_CHECKING:
+    from warehouse.api.plan import Plan
     from warehouse.timings.estimates.curve import Curve
+    from warehouse.workloads.serving.search import Option
 
 GREYS = (14, 15)
 """Their places in the palette tab20."""
@@ -90,6 +94,39 @@ def draw_model(found: Sequence[Mapping[str, Any]], path: Path) -> None:
         _finish(axes, f"{found[0]['model']}: {'a prefill' if phase == 'prefill' else 'a decode step'}, in ms")
     figure.legend(list(bars.values()), list(bars), loc="outside lower center", ncols=5, frameon=False, fontsize=8)
     _save(figure, path)
+
+
+def draw_plan(plan: "Plan", title: str, path: Path) -> None:
+    """For each GPU, what no other of its options beats on both axes, among those that meet the target for TTFT."""
+    figure, by_gpu = _figure(path, 5), dict[str, list["Option"]]()
+    axes, targets = figure.subplots(), plan.targets
+    timely = [option for option in plan.options if targets.shares(option.prediction)[1] <= 1] or plan.options
+    for option in sorted(timely, key=lambda option: option.prediction.tpot_ms):
+        by_gpu.setdefault(option.setup.gpu, []).append(option)
+    for number, (gpu, options) in enumerate(sorted(by_gpu.items())):
+        runs = [option for option in options if option.prediction.basis == "measured"]
+        axes.plot([], [], color=f"C{number}", label=_plain(short_gpu(gpu)))
+        axes.plot(*_frontier(runs), color=f"C{number}", marker="o", markersize=4, linewidth=1.2)
+        estimates = _frontier([option for option in options if not option.run])
+        axes.plot(*estimates, color=f"C{number}", marker="o", markersize=4, linestyle=":", linewidth=0.8, mfc="white")
+    axes.plot([], [], color="grey", marker="o", markersize=4, label="measured")
+    axes.plot([], [], color="grey", marker="o", markersize=4, linestyle=":", mfc="white", label="estimated")
+    if targets.tpot_ms < inf:
+        axes.axvline(1e3 / targets.tpot_ms, color="#8a94a0", linewidth=1, linestyle="--", label="target")
+    axes.set(xlabel="tokens a second for each user", ylabel="output tokens a second for each GPU", yscale="log", xlim=0)
+    axes.yaxis.set_major_formatter("{x:,g}")
+    figure.legend(loc="outside right upper", frameon=False, fontsize=8)
+    _finish(axes, title)
+    _save(figure, path)
+
+
+def _frontier(quickest_first: Sequence["Option"]) -> tuple[list[float], list[float]]:
+    for_user, for_gpu = list[float](), list[float]()
+    for found in (option.prediction for option in quickest_first):
+        if not for_gpu or found.output_tokens_per_s_per_gpu > for_gpu[-1]:
+            for_user.append(1e3 / found.tpot_ms)
+            for_gpu.append(found.output_tokens_per_s_per_gpu)
+    return for_user, for_gpu
 
 
 def _figure(path: Path, height: float) -> Any:

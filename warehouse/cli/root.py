@@ -43,7 +43,8 @@ def home_of(context: typer.Context) -> Home:
 
 def opener(context: typer.Context) -> Opener:
     """The way in for a question."""
-    return partial(open_any, home_of(context), cache(partial(print, file=sys.stderr)))
+    home = home_of(context)
+    return Opener(home, partial(open_any, home, cache(partial(print, file=sys.stderr))))
 
 
 def command(panel: str, *lines: str) -> Callable[[F], F]:

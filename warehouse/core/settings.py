@@ -68,6 +68,10 @@ def is_cron(value: Any) -> bool:
         return False
 
 
+def is_price(value: Any) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool) and 0 < value < 1e9
+
+
 Rule = tuple[Callable[[Any], bool], str]
 FLAG: Rule = (lambda value: isinstance(value, bool), "true or false")
 TEXT: Rule = (lambda value: isinstance(value, str) and bool(value.strip()), "a text in quotes")
@@ -78,6 +82,7 @@ TEXTS: Rule = (lambda value: isinstance(value, list) and all(map(TEXT[0], value)
 GPUS: Rule = (lambda value: TEXTS[0](value) and bool(value), 'a list such as ["h200", "b200"]')
 SIZE: Rule = (lambda value: bool(re.fullmatch(r"\d+(\.\d+)? ?[MGT]i?B", str(value))), 'a size such as "2GB"')
 TIMEOUT: Rule = (lambda value: type(value) in (int, float) and 0 < value < 1e7, "seconds, above 0")
+PRICE: Rule = (is_price, "dollars for one GPU for an hour, such as 3.6")
 ALERT_URLS = "KWH_ALERTS_URLS"
 TOO_DEEP = re.compile(rf"""(\.[ \t]*([\w-]+|"[^"\n]*"|'[^'\n]*')[ \t]*){{{limits.NESTING}}}""")
 """A dotted key, whose cost in tomllib grows with the square of its length."""
@@ -111,7 +116,8 @@ def read_settings(home: Home, defaults: Mapping[str, SourceSettings], plug_ins: 
     where = f"{home.settings_file}: "
     sources, snapshot = file.pop("sources", {}), file.pop("snapshot", {})
     alerts = _alerts(file.pop("alerts", {}), f"{where}alerts.")
-    _check(file, {**GENERAL, "with_code": FLAG}, where, ("sources", "snapshot", "alerts"), defaults)
+    _prices(file.pop("prices", {}), f"{where}prices.")
+    _check(file, {**GENERAL, "with_code": FLAG}, where, ("sources", "snapshot", "alerts", "prices"), defaults)
     _check(snapshot, SNAPSHOT, f"{where}snapshot.")
     if snapshot.get("include_private") and snapshot.get("redistributable_only"):
         raise WarehouseError(f"{where}snapshot.include_private and snapshot.redistributable_only exclude each other.")
@@ -144,6 +150,16 @@ def read_settings(home: Home, defaults: Mapping[str, SourceSettings], plug_ins: 
         **{**file, **_environment()},
         **{f"snapshot_{key}": snapshot[key] for key in snapshot},
     )
+
+
+def read_prices(home: Home) -> dict[str, float]:
+    """Dollars for one GPU for an hour, by its name."""
+    return _prices(_read(home).get("prices", {}), f"{home.settings_file}: prices.")
+
+
+def _prices(table: Any, where: str) -> dict[str, float]:
+    _check(table, dict.fromkeys(table if isinstance(table, dict) else (), PRICE), where)
+    return dict(table)
 
 
 def _alerts(table: Any, where: str) -> AlertSettings:

@@ -73,6 +73,14 @@ def readable_age(moment: datetime | None, now: datetime) -> str:
     return f"{seconds:.0f} s ago"
 
 
+def parse_duration_ms(given: str) -> float:
+    """A bare number is refused, since seconds and milliseconds are both usual."""
+    found = re.fullmatch(r"(\d{1,12}(?:\.\d*)?|\.\d+) ?(s|ms)", str(given).strip().lower())
+    if not found or not float(found[1]):
+        raise UsageError(f'"{given}" is not a length of time above 0. Write it with its unit, as in 2s or 500ms.')
+    return float(found[1]) * NS_PER_UNIT[found[2]] / 1e6
+
+
 def parse_time(given: str | date, now: datetime) -> datetime:
     """An ISO date or time, in UTC unless it has a zone, or a span back from now such as 7d."""
     text = given if isinstance(given, str) else given.isoformat()

@@ -51,7 +51,7 @@ def estimate(
         if shapes or not operation:
             raise UsageError("--plot draws one shape's curve. Give an operation and its axes, and no --shapes.")
         shape, axis, is_whole = plotted_shape(operation, typed_values(axes or [])[0], filters, along)
-        with home() as connection:
+        with home.connect() as connection:
             draw_estimates(curve_through(Estimator(connection), shape, axis), plot, marks_shape=is_whole)
         if not is_whole:
             return

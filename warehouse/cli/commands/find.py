@@ -73,6 +73,6 @@ def find(
     if plot:
         from warehouse.cli.charts import draw_curves
 
-        with home() as connection:
+        with home.connect() as connection:
             draw_curves(curves(connection, answer.search), plot)
     present(answer, form, lambda rows: print_found(rows, answer.asked))

@@ -32,7 +32,7 @@ def note(
     home, progress = home_of(context), TerminalProgress()
     if not text.strip():
         raise UsageError("A note needs a text.")
-    with opener(context)() as connection:
+    with opener(context).connect() as connection:
         targets = targets_of(connection, name.strip(), kind)
     if not home.database.exists():
         raise WarehouseError(f"{home.path} is a snapshot, which takes no notes.")

@@ -37,7 +37,7 @@ def sql(
 ) -> None:
     """Run read-only SQL on the warehouse."""
     home, display = home_of(context), Display(form)
-    with opener(context)() as connection, read_only(connection) as reader:
+    with opener(context).connect() as connection, read_only(connection) as reader:
         if query is None and sys.stdin.isatty():
             _prompt(reader, home, display)
         elif query is None:
