@@ -90,8 +90,8 @@ def test_what_would_land_in_a_unit_that_is_not_its_own_is_refused(content, optio
         ("rocprof", '"Name","Calls","TotalDurationNs","AverageNs","Percentage"'),
         ("rocprof", '"Index","KernelName","gpu-id","queue-id","DurationNs"'),
         ("rocprof", '"Kind","Agent_Id","Kernel_Name","Correlation_Id","Start_Timestamp"'),
-        ("AIPerf", "Metric,avg,min,max,p99"),
-        ("AIPerf", '{\n  "request_throughput": {\n    "unit": "requests/sec",'),
+        ("aiperf", "Metric,avg,min,max,p99"),
+        ("aiperf", '{\n  "request_throughput": {\n    "unit": "requests/sec",'),
     ],
 )
 def test_a_profilers_output_is_refused_by_name(tool, header, given):
@@ -140,5 +140,5 @@ def test_the_reported_inputs_give_their_right_results():
     ]
     gemm = dict.fromkeys("mnk", 4096) | {"batch": 1, "layout": "TN"}
     assert case("hipblaslt-bench.log", "axes", "dtype", "value", "unit") == [(gemm, "bf16", 125, "us")]
-    for name, tool in {"nsys-kern-sum": "nsys", "ncu-raw-page": "ncu", "aiperf": "AIPerf"}.items():
+    for name, tool in {"nsys-kern-sum": "nsys", "ncu-raw-page": "ncu"}.items():
         assert tool in refusal((CASES / f"{name}.csv").read_bytes(), unit="ms")

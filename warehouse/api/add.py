@@ -1,6 +1,6 @@
 """Landing a user's own results."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
@@ -28,10 +28,12 @@ def add(
     encoding: str | None = None,
     decimal: str | None = None,
     main: str | None = None,
+    server: Mapping[str, Any] | None = None,
 ) -> Outcome:
     """Land your own results, as `kwh add` does, and build. The outcome's `problems` say what was assumed.
 
-    `results` is a path, or a frame (Polars, pandas, Arrow or a list of dicts) with the plain CSV's columns.
+    `results` is a path, or a frame (Polars, pandas, Arrow or a list of dicts) with the plain CSV's columns. `server`
+    has what a serving benchmark's file lacks, by the names of the flags, as in `{"tp": 4, "batch": 16}`.
     """
     from warehouse import pipeline
     from warehouse.projects.adding import add_results, beyond_peak
@@ -39,7 +41,7 @@ def add(
 
     moment = parse_time(at, datetime.now(UTC)).isoformat() if at else None
     options = Options(project, format, gpu, commit, moment, unit, operation, dtype, tuple(axes))
-    options = replace(options, ignored=tuple(ignore), encoding=encoding, decimal=decimal)
+    options = replace(options, ignored=tuple(ignore), encoding=encoding, decimal=decimal, server=server or {})
     outcome = add_results(Home.at(home), [results], options, main=main)
     built = pipeline.build(Home.at(home), only_if_changed=True)
     if not built.ok and (outcome.source in built.failed_sources or not built.failed_sources):

@@ -1,6 +1,8 @@
 """Where would my run stand?"""
 
+from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from warehouse.api.answer import Answer, Place, opened
@@ -9,8 +11,11 @@ from warehouse.contests.rank import BoardPlace, notes_on_places, rank_runs
 from warehouse.errors import WarehouseError
 from warehouse.sources.local.case import Options
 from warehouse.sources.local.files import cases_of, content_of
+from warehouse.sources.local.serving import SERVING_FORMATS, runs_in
 from warehouse.timings.against_libraries import AgainstLibrary, against_libraries, notes_against_libraries, timed_case
 from warehouse.timings.estimates.estimator import Estimator
+from warehouse.workloads.costs import Costs
+from warehouse.workloads.serving.standing import ServerStanding, standings
 
 
 def rank(
@@ -24,16 +29,24 @@ def rank(
     format: str | None = None,
     encoding: str | None = None,
     decimal: str | None = None,
+    server: Mapping[str, Any] | None = None,
     home: Place = None,
-) -> Answer[BoardPlace] | Answer[AgainstLibrary]:
+) -> Answer[BoardPlace] | Answer[AgainstLibrary] | Answer[ServerStanding]:
     """Where a local run would stand on its board, or else against the libraries. It lands nothing.
 
     results is a file's path, or rows with operation, value, unit and the axes. Only a contest's own log, or board,
-    chooses a board. Against the libraries, `verdict` is wins, ties, loses or impossible.
+    chooses a board. Against the libraries, `verdict` is wins, ties, loses or impossible. A serving benchmark's file is
+    set against what `model` expects and the best public run, and server has what it lacks: model, library, version,
+    tp, ep, dp, batch, input_tokens or output_tokens.
     """
-    given = Options(format=format, encoding=encoding, decimal=decimal, unit=unit, operation=operation)
+    given = Options(format=format, encoding=encoding, decimal=decimal, unit=unit, operation=operation, dtype=dtype)
+    given = replace(given, server=server or {})
     cases, options = cases_of(*content_of(results), given, notices := list[str]())
     with opened(home) as connection:
+        if options.format in SERVING_FORMATS:
+            found = standings(Costs(Estimator(connection)), runs_in(cases), gpu, given.server.get("model"))
+            caveats = dict.fromkeys(caveat for row in found for caveat in row["caveats"])
+            return Answer(ServerStanding, found, list(caveats), notices)
         if board or options.format in CONTEST_FORMATS:
             with suppress(NoBoardError):
                 places = rank_runs(connection, cases, board, gpu)

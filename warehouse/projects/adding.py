@@ -26,7 +26,7 @@ from warehouse.projects.ancestry import MOST_RECORDED, Ancestry
 from warehouse.projects.lineage import HASH
 from warehouse.projects.series import recorded_commits
 from warehouse.sources.local.case import Case, Options
-from warehouse.sources.local.documents import COMMITS, NOTE, RESULTS, completed, default_operation, document
+from warehouse.sources.local.documents import COMMITS, NOTE, completed, default_operation, document, kept_of
 from warehouse.sources.local.files import cases_of, content_of
 from warehouse.sources.local.units import EXAMPLES, parse_unit
 from warehouse.sources.source import OWN
@@ -38,6 +38,7 @@ ANCESTRY = "git/ancestry"
 @dataclass(frozen=True)
 class _File:
     name: str
+    kind: str
     stored: bytes
     cases: Sequence[Case]
     fingerprint: str
@@ -142,12 +143,13 @@ def _add_files(landing: Landing, files: Sequence[_File], ancestry: Document | No
         names[file.name] += 1
         name = file.name if names[file.name] == 1 else f"{file.name} ({names[file.name]})"
         documents = [Document(name, file.stored)]
-        landing.add_documents(name, RESULTS, documents, None, rows=len(file.cases), fingerprint=file.fingerprint)
+        landing.add_documents(name, file.kind, documents, None, rows=len(file.cases), fingerprint=file.fingerprint)
 
 
 def _read(name: str, body: bytes, given: Options, now: datetime) -> _File:
     notices: list[str] = []
     cases, options = cases_of(name, body, given, notices)
+    kind, body = kept_of(body, cases, options)
     fingerprint = hashlib.sha256(document(body, replace(options, file_name="", set_aside=()))).hexdigest()
     if not given.format:
         notices.insert(0, f"{name} was read as {options.format}.")
@@ -165,7 +167,8 @@ def _read(name: str, body: bytes, given: Options, now: datetime) -> _File:
     options = replace(options, ordered_at=(committed_at or now).isoformat())
     with naming(name):
         commits = {completed(case, options)["commit"] for case in cases} - {None}
-    return _File(name, document(body, options), cases, fingerprint, notices + _assumptions(cases, options), commits)
+    notices += _assumptions(cases, options)
+    return _File(name, kind, document(body, options), cases, fingerprint, notices, commits)
 
 
 def _assumptions(cases: Sequence[Case], options: Options) -> list[str]:

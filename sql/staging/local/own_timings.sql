@@ -11,7 +11,7 @@ with cases as (
         "commit": "VARCHAR", "labels": "JSON"
     }'))
     from raw_records
-    where kind = 'results'
+    where kind in ('results', 'serving')
 )
 
 select * exclude ("at"), as_time("at") as observed_at, project as library, if_missing('project', project, true) as rejection

@@ -9,9 +9,23 @@ import typer
 
 from warehouse.api import rank as api
 from warehouse.api.answer import Answer
-from warehouse.cli.options import AsFormat, DecimalMark, Encoding
+from warehouse.cli.options import (
+    AsFormat,
+    DecimalMark,
+    Encoding,
+    ServedModel,
+    ServerBatch,
+    ServerDp,
+    ServerEp,
+    ServerLibrary,
+    ServerTokens,
+    ServerTp,
+    ServerVersion,
+    server_flags,
+)
 from warehouse.cli.output import Cells, present, print_cells
 from warehouse.cli.render_estimate import print_against
+from warehouse.cli.render_serving import print_standings
 from warehouse.cli.root import OWN, Format, FormatOption, command, opener
 from warehouse.contests.rank import BoardCase, BoardPlace
 from warehouse.core.database import Row
@@ -19,11 +33,14 @@ from warehouse.core.escaping import printable
 from warehouse.core.units import readable_ns
 from warehouse.core.wording import joined, readable_axes
 from warehouse.rights import label
+from warehouse.workloads.serving.standing import ServerStanding
 
 COSTLIEST = 5
 
 
-@command(OWN, "kwh rank traces.jsonl", "kwh rank eval.log --board trimul --gpu H100")
+@command(
+    OWN, "kwh rank traces.jsonl", "kwh rank eval.log --board trimul --gpu H100", "kwh rank sglang.jsonl --gpu h200"
+)
 def rank(
     context: typer.Context,
     path: Annotated[Path, typer.Argument(metavar="PATH")],
@@ -36,8 +53,17 @@ def rank(
     operation: Annotated[str | None, typer.Option(help="Such as gemm, where the file names none.")] = None,
     dtype: Annotated[str | None, typer.Option(help="Such as bf16, where the file names none.")] = None,
     unit: Annotated[str | None, typer.Option(help="Such as us, where the file names none.")] = None,
+    model: ServedModel = None,
+    library: ServerLibrary = None,
+    version: ServerVersion = None,
+    tp: ServerTp = None,
+    ep: ServerEp = None,
+    dp: ServerDp = None,
+    batch: ServerBatch = None,
+    input_tokens: ServerTokens = None,
+    output_tokens: ServerTokens = None,
 ) -> None:
-    """Estimate where your local run would stand on its board, or against the libraries. It lands nothing."""
+    """Where your run would stand on its board, or against the libraries or other servers. It lands nothing."""
     answer: Answer[Any] = api.rank(
         path,
         board=board,
@@ -48,9 +74,11 @@ def rank(
         format=given_format,
         encoding=encoding,
         decimal=decimal,
+        server=server_flags(context),
         home=opener(context),
     )
-    present(answer, form, _print_places if answer.row_type is BoardPlace else print_against)
+    printers: dict[type, Any] = {BoardPlace: _print_places, ServerStanding: print_standings}
+    present(answer, form, printers.get(answer.row_type, print_against))
 
 
 def _print_places(found: Sequence[BoardPlace]) -> None:

@@ -4,7 +4,6 @@ import random
 from collections.abc import Iterator, Mapping
 from datetime import date, timedelta
 
-from warehouse.core.decoding import decode
 from warehouse.ingest.fetch.http import Document
 from warehouse.ingest.readers.text import Record
 from warehouse.sources.job import Fetch
@@ -22,12 +21,13 @@ def _split(kind: str, stored: bytes) -> Iterator[Record]:
 def _land_sample(job: Fetch) -> None:
     """For the demo and `kwh check`, which give a folder of files that need no flags."""
     from warehouse.sources.local.case import Options
-    from warehouse.sources.local.documents import RESULTS, document, split
-    from warehouse.sources.local.formats import format_of
+    from warehouse.sources.local.documents import document, kept_of
+    from warehouse.sources.local.files import cases_of
 
     for name, file in job.changed_files(lambda path: True):
-        stored = document(file.body, Options(DEMO_PROJECT, format_of(decode(file.body)), file_name=name))
-        job.landing.add_documents(name, RESULTS, [Document(name, stored)], None, rows=len(list(split(RESULTS, stored))))
+        cases, options = cases_of(name, file.body, Options(DEMO_PROJECT))
+        kind, body = kept_of(file.body, cases, options)
+        job.landing.add_documents(name, kind, [Document(name, document(body, options))], None, rows=len(cases))
 
 
 def sample() -> Mapping[str, bytes]:

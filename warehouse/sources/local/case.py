@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -76,6 +76,8 @@ class Options:
     """A point or a comma."""
     set_aside: Sequence[str] = ()
     """Columns that the reader found to be neither a value nor a part of the case."""
+    server: Mapping[str, Any] = field(default_factory=dict)
+    """What a serving benchmark's file lacks, by the names of the flags. Raw keeps it in each run."""
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):

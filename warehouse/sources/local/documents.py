@@ -1,7 +1,7 @@
-"""What `local` keeps in raw, and the records that staging reads. A file keeps its bytes, after a line of options."""
+"""What `local` keeps in raw, and the records that staging reads. A file is kept after a line of options."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import PurePath
 from typing import Any
@@ -13,10 +13,11 @@ from warehouse.ingest.readers.text import Record, as_text, whole_reply
 from warehouse.kernels.names import family_of
 from warehouse.sources.local.case import Case, File, NeedsFlagError, Options
 from warehouse.sources.local.formats import read_cases
+from warehouse.sources.local.serving import SERVING_FORMATS, cases_of_stored, stored_runs
 from warehouse.sources.local.units import EXAMPLES, parse_unit
 
-RESULTS, NOTE, COMMITS = "results", "note", "commits"
-LATER_OPTIONS = ("ignored", "encoding", "decimal", "set_aside")
+RESULTS, SERVING, NOTE, COMMITS = "results", "serving", "note", "commits"
+LATER_OPTIONS = ("ignored", "encoding", "decimal", "set_aside", "server")
 
 
 def document(body: bytes, options: Options) -> bytes:
@@ -25,18 +26,27 @@ def document(body: bytes, options: Options) -> bytes:
     return json.dumps(said).encode() + b"\n" + body
 
 
+def kept_of(body: bytes, cases: Sequence[Case], options: Options) -> tuple[str, bytes]:
+    """A file's kind of input, and what raw keeps of it."""
+    return (SERVING, stored_runs(cases)) if options.format in SERVING_FORMATS else (RESULTS, body)
+
+
 def split(kind: str, stored: bytes) -> Iterator[Record]:
     if kind in (NOTE, COMMITS):
         yield from whole_reply(kind, stored)
         return
     first_line, _, body = stored.partition(b"\n")
     options = Options(**json.loads(first_line))
+    for case in cases_of_stored(body) if kind == SERVING else _cases_in(body, options):
+        yield Record(case.place, as_text(completed(case, options)))
+
+
+def _cases_in(body: bytes, options: Options) -> list[Case]:
     try:
         text, _ = decoded(body if options.encoding else with_byte_order_mark(body), options.encoding)
     except EncodingError:
         text = body.decode("cp1252", "replace")  # As release 0.2.0 accepted it.
-    for case in read_cases(File(text, options, is_stored=True)):
-        yield Record(case.place, as_text(completed(case, options)))
+    return read_cases(File(text, options, is_stored=True))
 
 
 def default_operation(options: Options) -> str:

@@ -11,7 +11,8 @@ from warehouse.core.decoding import EncodingError, decoded
 from warehouse.errors import BadInputError, UsageError, first_line, naming
 from warehouse.ingest.readers.extent import check_extent, check_lengths
 from warehouse.sources.local.case import Case, File, Options
-from warehouse.sources.local.formats import format_of, read_cases, refuse_profilers
+from warehouse.sources.local.formats import format_of, read_cases
+from warehouse.sources.local.serving import SERVING_FORMATS
 
 
 def content_of(results: Any) -> tuple[str, bytes]:
@@ -40,15 +41,16 @@ def cases_of(name: str, body: bytes, options: Options, notices: list[str] | None
         except EncodingError as error:
             raise BadInputError(f"{error} Or name its encoding with --encoding.") from None
         check_extent(text)
-        refuse_profilers(text)
-        file = File(text, replace(options, format=options.format or format_of(text), file_name=name))
+        file = File(text, replace(options, format=format_of(text, options.format), file_name=name))
+        if any(options.server.values()) and file.options.format not in SERVING_FORMATS:
+            raise UsageError(f"it is read as {file.options.format}, and the flags that describe a server do not apply.")
         if not (options.encoding or encoding.startswith(("utf", "ascii"))):
             file.notices.append("It is not UTF-8, and was read as Windows-1252. --encoding names another.")
         cases = read_cases(file)
         check_lengths([c.operation, c.implementation, c.gpu, c.dtype, c.commit, *c.axes.values()] for c in cases)
     if notices is not None:
         notices += [f"{name}: {notice}" for notice in dict.fromkeys(file.notices)]
-    return cases, file.options
+    return cases, replace(file.options, server={})
 
 
 def _as_csv(frame: Any) -> bytes:

@@ -5,9 +5,9 @@ from importlib import import_module
 
 from warehouse.errors import BadInputError, UsageError
 from warehouse.sources.local.case import Case, File, axis_name
-from warehouse.sources.local.formats.telling import FORMATS, format_of, refuse_profilers
+from warehouse.sources.local.formats.telling import FORMATS, format_of
 
-__all__ = ["FORMATS", "format_of", "read_cases", "refuse_profilers"]
+__all__ = ["FORMATS", "format_of", "read_cases"]
 
 
 def read_cases(file: File) -> list[Case]:

@@ -12,6 +12,7 @@ from warehouse.sources.local.formats.tritonbench import is_tritonbench_header
 FORMATS = (
     *("sol", "nvbench", "google-benchmark", "pytest-benchmark", "popcorn", "kernelbot"),
     *("cutlass", "hipblaslt-bench", "tritonbench", "triton", "csv"),
+    *("vllm-bench", "sglang-bench", "aiperf"),
 )
 HEAD = 64 * 1024
 # The first format whose keys are all there is the one.
@@ -45,22 +46,31 @@ PROFILERS = {
     "Nsight Systems (nsys)": r"time total time (\w+ )?(instances|num calls|count|calls|operations)|duration \w+ corrid",
     "Nsight Compute (ncu)": r"prof connected to process|id process id|metric name metric unit",
     "rocprof": r"totaldurationns|kernelname gpu id|dispatch id .{0,200}kernel name|kernel name correlation id",
-    "AIPerf or GenAI-Perf": r"metric avg min max|nvidia (aiperf|genai perf)|request throughput\s+unit requests sec",
+}
+MARKS = {
+    "aiperf": r"metric avg min max|nvidia (aiperf|genai perf)|request throughput\s+unit requests sec"
+    r"|(?s:\A(?=.*inter token latency \ws?\b).*)(metric [^\n]{0,99}avg|avg [^\n]{0,99}metric)",
+    "sglang-bench": r"(?s)\A(?=.*total input tokens \d).*(server info|random input len|traffic request rate \w+\nmax)",
+    "vllm-bench": r"total input tokens \d",
 }
 
 
-def refuse_profilers(text: str) -> None:
-    """Their shares, counts and totals would pass for axes and times, whatever --as says."""
-    words = re.sub(r"[^a-z0-9\n]+", " ", text[:HEAD].lower()).replace(" \n ", "\n")
+def format_of(text: str, given: str | None = None) -> str:
+    """Some tools' shares, counts and totals would pass for axes and times, so --as cannot overrule their marks."""
+    words = re.sub(r"[^a-z0-9\n]+", " ", text[:HEAD].lower()).replace(" \n", "\n").replace("\n ", "\n")
     for tool, mark in PROFILERS.items():
         if re.search(mark, words):
             raise BadInputError(
                 f"it is the output of {tool}, which is not read yet. "
                 "Copy its times to a CSV with the columns operation, value and unit."
             )
+    marked = next((name for name, mark in MARKS.items() if re.search(mark, words)), None)
+    if marked and given in FORMATS and given not in MARKS:
+        raise BadInputError(f"it is in the format {marked}, and not {given}. Leave out --as.")
+    return given or marked or _told_by_layout(text)
 
 
-def format_of(text: str) -> str:
+def _told_by_layout(text: str) -> str:
     if not (head := text.lstrip()[:HEAD].replace("\r\n", "\n").replace("\r", "\n")):
         raise BadInputError("it is empty.")
     keys = set(re.findall(r'"(\w{1,20})" ?:', head)) if re.search(r"(?m)^[ \t]{0,20}(\[\s{0,99})?\{", head) else set()
