@@ -1,6 +1,6 @@
-"""`kwh model` against measured deployments: how many configs it prices, its errors, and its cost.
+"""`kwh model` and `kwh plan`: how many configs are priced, the errors on held-out runs, and the cost.
 
-python -m benchmarks.serving HOME silicon_sample.csv [--peer VENV/bin/python]
+python -m benchmarks.serving HOME [--peer VENV/bin/python]
 """
 
 import argparse
@@ -9,45 +9,50 @@ import os
 import random
 import subprocess
 import sys
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
-from dataclasses import astuple
-from functools import cache, partial
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
 
 import warehouse
-from benchmarks.deployments import measured_runs
 from benchmarks.measure import run_kwh
 from benchmarks.tables import print_table
 from warehouse.core.database import column
-from warehouse.errors import UsageError, WarehouseError
+from warehouse.errors import WarehouseError
+from warehouse.kernels.gpus import short_gpu
 from warehouse.timings.estimates.estimator import Estimator
 from warehouse.workloads.blocks.feed_forward import Experts
-from warehouse.workloads.blocks.recurrent import Recurrent
-from warehouse.workloads.blocks.sparse import SparseLatentAttention
 from warehouse.workloads.costs import Costs, Server
 from warehouse.workloads.deployment import Deployment
 from warehouse.workloads.named_model import named_model
-from warehouse.workloads.pricing import price_model
-from warehouse.workloads.totals import Constants, totals
+from warehouse.workloads.serving.calibration import Calibration
+from warehouse.workloads.serving.curves import curves_of
+from warehouse.workloads.serving.evidence import INTERPOLATED, Evidence, Prediction
+from warehouse.workloads.serving.runs import Run, read_runs
 
-Run = dict[str, Any]
-LOAD = ("tp", "ep", "dp", "batch", "input_tokens", "output_tokens")
-TARGETS = {"Ordinary attention or MLA": 0.12, "Hybrid and sparse": 0.15}
-MOST_FINDS = 3
+INSIDE, CURVE, MODEL = "Inside a measured curve", "Its curve held out", "Its model held out"
+TARGETS = {INSIDE: (0.04, np.inf), CURVE: (0.06, 0.20), MODEL: (0.11, 0.35)}
+"""The median errors in TPOT and in TTFT."""
+COVERAGE = 0.85, 0.95
+MOST_FINDS, MOST_MODELS = 3, 5
 FEWEST_IN_GROUP = 10
 FIND = "find gemm --gpu b200 --dtype bf16 m=64 n=8192 k=8192"
 TIMED = ("Qwen3-32B", "DeepSeek-R1", "Qwen3.5-397B-A17B", "GLM-5", "Kimi-K3")
-HEADER = ["Deployments", "Count", "Median error", "90th percentile", "Median bias"]
+LOAD = "--input-tokens 8192 --output-tokens 1024"
+HEADER = ["The predicted run", "Runs", "TPOT: median error", "90th percentile", "In the range", "TTFT: median error"]
 PEER = """
 import json, sys
 from aiconfigurator.cli.api import cli_estimate
-print(cli_estimate(mode="agg", **json.loads(sys.argv[1])).tpot)
+found = cli_estimate(mode="agg", **json.loads(sys.argv[1]))
+print(found.tpot, found.ttft)
 """
+
+
+class Trial(NamedTuple):
+    run: Run
+    found: Prediction
 
 
 def refusals(costs: Costs, names: list[str]) -> Iterator[str]:
@@ -55,139 +60,155 @@ def refusals(costs: Costs, names: list[str]) -> Iterator[str]:
     for name in names:
         for tp in (8, 4, 2, 1):
             try:
-                rows = price_model(costs, Deployment(named_model(costs.estimator.connection, name), tp), ["b200"])
+                deployment = Deployment(named_model(costs.estimator.connection, name), tp)
             except WarehouseError as error:
                 reason = str(error).partition(" These are:")[0]
                 continue
-            if any(row["tpot_ms"] for row in rows):
+            (own,) = costs.of([Server(deployment, costs.gpu("b200"), "vllm")])
+            if not (missing := [cost.kernel.name for cost in own if not cost.latency_ns]):
                 break
-            reason = f"{name}: no estimate for {', '.join(rows[0]['missing'])}."
+            reason = f"{name}: no estimate for {', '.join(missing)}."
         else:
             yield reason
 
 
-def priced_runs(costs: Costs, runs: list[Run], left_out: Counter[str]) -> Iterator[Run]:
-    """Each gains its time without the constants, and what a nanosecond of each constant adds to that."""
-    model_named, servers = cache(partial(named_model, costs.estimator.connection)), []
-    for run in runs:
-        try:
-            deployment = Deployment(model_named(run["model"], run["dtype"]), **{name: run[name] for name in LOAD})
-            servers.append((run, Server(deployment, costs.gpu(run["gpu"]), run["library"])))
-        except UsageError:
-            left_out["have a layout that the model cannot take"] += 1
-    for (run, server), own in zip(servers, costs.of([server for _, server in servers]), strict=True):
-        bare, *with_one = (totals(server, own, Constants(*each)).tpot_ms for each in ((0, 0), (1, 0), (0, 1)))
-        if not bare:
-            left_out["lack an estimate for some kernel"] += 1
-            continue
-        model = server.deployment.model
-        kind = list(TARGETS)[model.has(Recurrent) or model.has(SparseLatentAttention)]
-        yield run | {"server": server, "kind": kind, "bare": bare, "slopes": np.array(with_one) - bare}
+def model_of(run: Run) -> Hashable:
+    return run.parameters or run.model
 
 
-def predicted(runs: list[Run]) -> Callable[[Any], Any]:
-    bare, slopes = (np.array([run[key] for run in runs]) for key in ("bare", "slopes"))
-    return lambda constants: bare + slopes @ constants
+def curve_of(run: Run) -> Hashable:
+    """Coarser than curve_key, so that a run's copies and repeats are held out with it."""
+    return model_of(run), run.setup.server, run.nominal_input_tokens, run.nominal_output_tokens
 
 
-def fitted(runs: list[Run]) -> Constants:
-    """Those with the least mean error in the logarithm."""
-    truth, times = np.array([run["tpot_ms"] for run in runs]), predicted(runs)
-    found = minimize(
-        lambda constants: np.abs(np.log(times(constants) / truth)).mean(),
-        (10_000, 5_000),
-        method="Nelder-Mead",
-        bounds=[(0, None)] * 2,
-    )
-    return Constants(*found.x.round(-2).tolist())
+def point_of(run: Run) -> Hashable:
+    return curve_of(run), run.setup.batch
 
 
-def cross_validate(runs: list[Run]) -> None:
-    """Each run gains `held_out`: its time by the constants that were fitted on the other models alone."""
-    for model, own in grouped(runs, "{model}").items():
-        constants = fitted([run for run in runs if run["model"] != model])
-        for run, tpot_ms in zip(own, predicted(own)(astuple(constants)), strict=True):
-            run["held_out"] = tpot_ms
-
-
-def grouped(runs: list[Run], name: str) -> dict[str, list[Run]]:
+def grouped(runs: Iterable[Run], key: Callable[[Run], Hashable]) -> list[list[Run]]:
     groups = defaultdict(list)
     for run in runs:
-        groups[name.format(**run)].append(run)
-    return dict(sorted(groups.items()))
+        groups[key(run)].append(run)
+    return list(groups.values())
 
 
-def errors(runs: list[Run], key: str = "held_out") -> Any:
-    return np.array([run[key] / run["tpot_ms"] - 1 for run in runs])
+def held_out(runs: Sequence[Run], asked: Sequence[Run], key: Callable[[Run], Hashable]) -> Iterator[Trial]:
+    """Everything is fitted again, without any run that shares its key with an asked one."""
+    keys = set(map(key, asked))
+    kept = [run for run in runs if key(run) not in keys]
+    calibration = Calibration(kept)
+    for own in grouped(asked, model_of):
+        evidence = Evidence(calibration, [run for run in kept if model_of(run) == model_of(own[0])])
+        for run in own:
+            found = evidence.measured(run.setup)
+            if not found and run.kernels:
+                found = evidence.from_kernels(run.setup, run.kernels, evidence.correction(run.setup))
+            if found:
+                yield Trial(run, found)
 
 
-def median_error(runs: list[Run], key: str = "held_out") -> float:
-    return float(np.median(np.abs(errors(runs, key))))
+def trials(runs: Sequence[Run]) -> dict[str, list[Trial]]:
+    priced, inner = [run for run in runs if run.kernels], defaultdict(list)
+    for curve in curves_of(run for run in runs if run.is_plain):
+        for place, run in enumerate(curve.runs[1:-1]):
+            inner[place].append(run)
+    inside = [trial for asked in inner.values() for trial in held_out(runs, asked, point_of)]
+    return {
+        INSIDE: [trial for trial in inside if trial.found.basis == INTERPOLATED],
+        CURVE: [trial for asked in grouped(priced, curve_of) for trial in held_out(runs, asked, curve_of)],
+        MODEL: [trial for asked in grouped(priced, model_of) for trial in held_out(runs, asked, model_of)],
+    }
 
 
-def line(name: str, runs: list[Run], key: str = "held_out") -> list[str]:
-    signed = errors(runs, key)
-    figures = median_error(runs, key), np.quantile(np.abs(signed), 0.9)
-    return [name, f"{len(runs):,}", *(f"{figure:.1%}" for figure in figures), f"{np.median(signed):+.0%}"]
+def figures(tried: Sequence[Trial]) -> tuple[float, float, float, float]:
+    tpot = [abs(found.tpot_ms / run.tpot_ms - 1) for run, found in tried]
+    ttft = [abs(found.ttft_ms / run.ttft_ms - 1) for run, found in tried if run.ttft_ms and found.ttft_ms]
+    held = [found.tpot_low_ms <= run.tpot_ms <= found.tpot_high_ms for run, found in tried]
+    return float(np.median(tpot)), float(np.quantile(tpot, 0.9)), float(np.mean(held)), float(np.median(ttft))
 
 
-def report_errors(runs: list[Run]) -> bool:
-    print(f"Fitted on all: {fitted(runs)}. Shipped: {Constants()}.\n")
-    cross_validate(runs)
-    lines = [line("All, each model held out", runs)]
-    for by in ("{kind}", "{model}", "{library}", "{gpu}"):
-        lines += [line(name, group) for name, group in grouped(runs, by).items()]
-    groups = {name: own for name, own in grouped(runs, "{model}, {gpu}, {library}").items() if own[FEWEST_IN_GROUP:]}
-    worst = sorted(groups, key=lambda name: -median_error(groups[name]))[:5]
-    print_table(HEADER, lines + [line(f"Worst: {name}", groups[name]) for name in worst])
-    return all(median_error(own) <= TARGETS[kind] for kind, own in grouped(runs, "{kind}").items())
+def line(name: str, tried: Sequence[Trial]) -> list[str]:
+    return [name, f"{len(tried):,}", *(f"{figure:.1%}" for figure in figures(tried))]
+
+
+def report_errors(by_case: dict[str, list[Trial]]) -> bool:
+    lines, is_met = [], True
+    for case, tried in by_case.items():
+        tpot, _, held, ttft = figures(tried)
+        is_met &= tpot <= TARGETS[case][0] and ttft <= TARGETS[case][1] and COVERAGE[0] <= held <= COVERAGE[1]
+        lines.append(line(case, tried))
+    for by in ("{config}", "{library}", "{gpu}", "Worst: {config}, {gpu}, {library}"):
+        groups = defaultdict(list)
+        for trial in by_case[MODEL]:
+            groups[by.format(config=trial.run.config, **trial.run.setup._asdict())].append(trial)
+        names = sorted(
+            (name for name in groups if groups[name][FEWEST_IN_GROUP:]), key=lambda n: -figures(groups[n])[0]
+        )
+        lines += [line(f"· {name}", groups[name]) for name in names[: 5 if by.startswith("Worst") else None]]
+    print_table(HEADER, lines)
+    return is_met
 
 
 def report_cost(home: Path) -> bool:
     """The least of five tries, taking turns."""
-    commands = [FIND, *(f"model {name} --gpu b200 --tp 8 --batch 64" for name in TIMED)]
-    seconds = np.min([[run_kwh(home, *each.split()).cpu_seconds for each in commands] for _ in range(5)], axis=0)
-    lines = [[f"`kwh {each}`", f"{s:.2f}", f"{s / seconds[0]:.1f}"] for each, s in zip(commands, seconds, strict=True)]
-    print_table(["Command", "CPU s", "Times a `find`"], lines)
-    return bool(seconds.max() <= MOST_FINDS * seconds[0])
+    models = [f"model {name} --gpu b200 --tp 8 --batch 64 {LOAD}" for name in TIMED]
+    plans = [f"plan {name} {LOAD} --tokens-per-s 40 --ttft 2s" for name in TIMED]
+    tries = [[run_kwh(home, *each.split()).cpu_seconds for each in (FIND, *models, *plans)] for _ in range(5)]
+    find, *seconds = np.min(tries, axis=0)
+    pairs = list(zip(TIMED, seconds, seconds[len(TIMED) :], strict=False))
+    print_table(
+        ["Model", "`kwh model`, CPU s", "Times a `find`", "`kwh plan`, CPU s", "Times a `model`"],
+        [[name, f"{one:.2f}", f"{one / find:.1f}", f"{plan:.2f}", f"{plan / one:.1f}"] for name, one, plan in pairs],
+    )
+    return all(one <= MOST_FINDS * find and plan <= MOST_MODELS * one for _, one, plan in pairs)
 
 
-def peer_tpot_ms(python: Path, run: Run) -> float | None:
-    asked = {"model_path": run["model"], "system_name": f"{run['gpu']}_sxm", "backend_name": run["library"]}
-    asked |= {"isl": run["input_tokens"], "osl": run["output_tokens"], "batch_size": run["batch"], "tp_size": run["tp"]}
-    if has_experts := run["server"].deployment.model.has(Experts):
-        asked |= {"moe_tp_size": run["tp"] // run["ep"], "moe_ep_size": run["ep"]}
-    if run["dtype"] == "nvfp4" or (run["dtype"] and not has_experts):
-        asked |= {"gemm_quant_mode": run["dtype"], "kvcache_quant_mode": "fp8"}
-        asked |= {"moe_quant_mode": run["dtype"]} if has_experts else {}
+def by_peer(python: Path, trial: Trial, has_experts: bool) -> Trial | None:
+    run, setup = trial.run, trial.run.setup
+    asked: dict[str, object] = {"model_path": run.config, "system_name": f"{short_gpu(setup.gpu).lower()}_sxm"}
+    asked |= {"backend_name": setup.library, "isl": setup.input_tokens, "osl": setup.output_tokens}
+    asked |= {"batch_size": setup.batch, "tp_size": setup.tp}
+    if has_experts:
+        asked |= {"moe_tp_size": setup.tp // setup.ep, "moe_ep_size": setup.ep}
+    if run.dtype == "nvfp4" or (run.dtype == "fp8" and not has_experts):
+        asked |= {"gemm_quant_mode": run.dtype, "kvcache_quant_mode": "fp8"}
+        asked |= {"moe_quant_mode": run.dtype} if has_experts else {}
     environment = os.environ | {"HF_HUB_OFFLINE": "1", "HF_ENDPOINT": "http://127.0.0.1:1", "DO_NOT_TRACK": "1"}
     done = subprocess.run([python, "-c", PEER, json.dumps(asked)], capture_output=True, text=True, env=environment)
-    return None if done.returncode else float(done.stdout.split()[-1])
+    if done.returncode:
+        return None
+    tpot_ms, ttft_ms = map(float, done.stdout.split()[-2:])
+    return Trial(run, trial.found._replace(tpot_ms=tpot_ms, tpot_low_ms=tpot_ms, tpot_high_ms=tpot_ms, ttft_ms=ttft_ms))
 
 
-def report_peer(python: Path, runs: list[Run], size: int) -> None:
-    sample = random.Random(0).sample([run for run in runs if run["dp"] == 1], size)
-    both = [run | {"peer": tpot_ms} for run in sample if (tpot_ms := peer_tpot_ms(python, run))]
+def report_peer(python: Path, tried: Sequence[Trial], size: int, with_experts: set[str]) -> None:
+    sample = random.Random(0).sample([trial for trial in tried if trial.run.setup.dp == 1], size)
+    both = [(ours, theirs) for ours in sample if (theirs := by_peer(python, ours, ours.run.config in with_experts))]
     print(f"aiconfigurator answers {len(both)} of {len(sample)}.\n")
-    print_table(HEADER, [line("`kwh model`", both), line("aiconfigurator", both, "peer")] if both else [])
+    print_table(HEADER, list(map(line, (f"`kwh model`: {MODEL.lower()}", "aiconfigurator"), zip(*both, strict=True))))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.serving", description=__doc__)
-    parser.add_argument("home", type=Path, help="a warehouse with AIConfigurator's real tables, and XLA's")
-    parser.add_argument("measured", type=Path, help="NVIDIA's silicon_sample.csv")
+    parser.add_argument("home", type=Path, help="a warehouse with the real aiconfigurator, xla and inferencex")
     parser.add_argument("--peer", type=Path, help="the Python of an environment that has aiconfigurator")
-    parser.add_argument("--sample", type=int, default=60, help="how many deployments the peer is asked")
-    options, left_out = parser.parse_args(), Counter[str]()
+    parser.add_argument("--sample", type=int, default=60, help="how many runs the peer is asked")
+    options = parser.parse_args()
     with warehouse.connect(options.home) as connection:
         costs, names = Costs(Estimator(connection)), column(connection, "select model from dim_models order by all")
-        refused = list(refusals(costs, names))
-        print(f"{len(names) - len(refused)} of {len(names)} configs are priced on B200.", *refused, "", sep="\n")
-        runs = list(priced_runs(costs, measured_runs(connection, options.measured), left_out))
-    print(f"{len(runs):,} distinct runs are priced.", *(f"{n} more {why}." for why, n in left_out.items()), "\n")
-    is_met = report_errors(runs) & report_cost(options.home)
+        refused, runs = list(refusals(costs, names)), read_runs(connection)
+        configs = {run.config for run in runs if run.kernels and run.config}
+        with_experts = {name for name in configs if named_model(connection, name).has(Experts)}
+    print(f"{len(names) - len(refused)} of {len(names)} configs are priced on B200.", *refused, "", sep="\n")
+    whole, by_case = Calibration(runs), trials(runs)
+    widths = {name: getattr(whole, f"{name}_width") for name in ("estimated", "corrected", "interpolated")}
+    print(
+        "Fitted on all:",
+        ", ".join(f"{name} {value:.3g}" for name, value in {**whole.constants.values, **widths}.items()),
+    )
+    is_met = report_errors(by_case) & report_cost(options.home)
     if options.peer:
-        report_peer(options.peer, runs, options.sample)
+        report_peer(options.peer, by_case[MODEL], options.sample, with_experts)
     sys.exit(0 if is_met else 1)
 
 
