@@ -36,6 +36,7 @@ def land(home, server, *sources, build=True):
         for name, path in {
             "SOL": "sol",
             "GPUMODE": "gpumode",
+            "INFERENCEX": "inferencex",
             "LIGER": "files/liger",
             "MLPERF": "files/mlperf",
         }.items():
