@@ -10,7 +10,7 @@ from warehouse.core.wording import joined, readable_maker
 from warehouse.errors import UsageError
 from warehouse.kernels.families import EVEN
 from warehouse.kernels.roofline import Roofline, Work, rooflines
-from warehouse.kernels.ties import DEFAULT_NOISE, estimates_tie
+from warehouse.kernels.ties import DEFAULT_NOISE, against_estimate
 from warehouse.sources.local.case import Case
 from warehouse.sources.local.units import parse_unit
 from warehouse.timings.estimates.estimator import Estimator
@@ -132,9 +132,7 @@ def _row(timed: Timed, best: EstimateRow, roofline: Roofline | None) -> AgainstL
 def _verdict(mine: float | None, best: EstimateRow) -> Verdict | None:
     if not (mine and best["latency_ns"] and best["low_ns"] and best["high_ns"]):
         return None
-    if mine < best["latency_ns"]:
-        return "ties" if estimates_tie(mine, mine, best["latency_ns"], best["low_ns"]) else "wins"
-    return "ties" if estimates_tie(best["latency_ns"], best["high_ns"], mine, mine) else "loses"
+    return against_estimate(mine, best["latency_ns"], best["low_ns"], best["high_ns"])
 
 
 def _why_impossible(shape: Shape, latency_ns: float, roofline: Roofline) -> str:

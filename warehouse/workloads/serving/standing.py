@@ -7,7 +7,7 @@ from typing import Literal, TypedDict
 from warehouse.core.database import Connection
 from warehouse.core.sql_files import sql_path
 from warehouse.errors import UsageError
-from warehouse.kernels.ties import estimates_tie
+from warehouse.kernels.ties import against_estimate
 from warehouse.sources.local.serving import ASKED, MOST_FAILED, ServingRun
 from warehouse.workloads.checkpoints.files import Named
 from warehouse.workloads.costs import Costs, Server
@@ -113,7 +113,7 @@ def _standing(run: ServingRun, server: Server, predictor: Predictor) -> ServerSt
         tpot_ms=tpot_ms,
         ttft_ms=run.ttft_ms,
         output_tokens_per_s_per_gpu=run.output_tokens_per_s and run.output_tokens_per_s / gpus,
-        verdict=_verdict(tpot_ms, expected) if expected else None,
+        verdict=expected and against_estimate(tpot_ms, expected.tpot_ms, expected.tpot_low_ms, expected.tpot_high_ms),
         expected_tpot_ms=expected.tpot_ms if expected else None,
         tpot_low_ms=expected.tpot_low_ms if expected else None,
         tpot_high_ms=expected.tpot_high_ms if expected else None,
@@ -124,12 +124,6 @@ def _standing(run: ServingRun, server: Server, predictor: Predictor) -> ServerSt
         best_public_runs=[each.as_row() for each in best.prediction.runs] if best else [],
         caveats=list(_caveats(run, expected, has_public=best is not None)),
     )
-
-
-def _verdict(tpot_ms: float, expected: Prediction) -> Literal["wins", "ties", "loses"]:
-    if tpot_ms < expected.tpot_ms:
-        return "ties" if estimates_tie(tpot_ms, tpot_ms, expected.tpot_ms, expected.tpot_low_ms) else "wins"
-    return "ties" if estimates_tie(expected.tpot_ms, expected.tpot_high_ms, tpot_ms, tpot_ms) else "loses"
 
 
 def _caveats(run: ServingRun, expected: Prediction | None, *, has_public: bool) -> Iterator[str]:
