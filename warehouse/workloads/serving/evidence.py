@@ -50,11 +50,14 @@ class Evidence:
 
     def measured(self, setup: Setup) -> Prediction | None:
         """Of a plain server, if it lies on a curve. Its own lengths count most, and then the newest runs."""
-        lengths = setup.input_tokens, setup.output_tokens
+        lengths = setup.lengths
 
         def preference(curve: Curve) -> tuple[object, ...]:
             first, *_ = around = curve.newest_at(setup.batch).around(setup.batch)
-            has_very_lengths = lengths in (first.setup[-2:], (first.nominal_input_tokens, first.nominal_output_tokens))
+            has_very_lengths = lengths in (
+                first.setup.lengths,
+                (first.nominal_input_tokens, first.nominal_output_tokens),
+            )
             return has_very_lengths, min(run.date or "" for run in around), -len(around), first.statistic == "median"
 
         curves = self._plain.get(setup.server, ())

@@ -21,7 +21,7 @@ def notes_on_evidence(
     """For the rows of `kwh model` or `kwh plan`."""
     keys = {run["run_key"] for row in found for run in row["runs"]}
     runs = [run for run in predictor.runs if run.run_key in keys]
-    means = {run.setup[-2:] for run in runs if run.has_lengths(*lengths)} - {lengths}
+    means = {run.setup.lengths for run in runs if run.has_lengths(*lengths)} - {lengths}
     for input_tokens, output_tokens in sorted(means):
         yield (
             f"The runs' requests had {input_tokens:,} input and {output_tokens:,} output tokens on average, and what "
@@ -33,7 +33,7 @@ def notes_on_evidence(
         yield "Some of the runs do not record whether they had speculative decoding."
     if any(run["dtype"] != "bf16" != row["dtype"] for row in found for run in row["runs"]):
         yield "A quantised run records neither its cache's dtype nor which layers were quantised. Yours may differ."
-    checked = {(run.setup.gpu, run.setup.library) for run in predictor.calibration.priced}
+    checked = {run.setup.gpu_and_library for run in predictor.calibration.priced}
     estimated = {(row["gpu"], row["library"]) for row in found if row["basis"] in (CORRECTED, ESTIMATED)}
     if unchecked := sorted(name_of(gpu, library) for gpu, library in estimated - checked):
         which = f"the estimates for {listed(unchecked)}" if checked else "these estimates"

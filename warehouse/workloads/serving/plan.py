@@ -100,9 +100,11 @@ def search(predictor: Predictor, question: Question, model: Model) -> list[Optio
     add((as_dtype(dtype) if (dtype := narrower[gpu]) else model, gpu, library) for gpu, library in pairs)
 
     # A narrower dtype nearly always gives more, so the model's own is tried only where it is better known.
-    tried, best = {option.setup[:2] for option in found[measured:]}, best_of_each(found, question.targets)
+    tried, best = {option.setup.gpu_and_library for option in found[measured:]}, best_of_each(found, question.targets)
     unchecked = {pair for pair, option in best.items() if option.prediction.basis == ESTIMATED}
-    unchecked &= {run.setup[:2] for run in predictor.runs if run.kernels and run.setup.width == width_of(model.dtype)}
+    unchecked &= {
+        run.setup.gpu_and_library for run in predictor.runs if run.kernels and run.setup.width == width_of(model.dtype)
+    }
     add(
         (model, gpu, library)
         for gpu, library in pairs

@@ -60,7 +60,7 @@ class Predictor:
         setup, deployment = Setup.of(server), server.deployment
         if not (near := self.evidence.correction(setup)):
             return server
-        if alike := next((run.setup for run in near.runs if run.has_lengths(*setup[-2:])), None):
+        if alike := next((run.setup for run in near.runs if run.has_lengths(*setup.lengths)), None):
             deployment = replace(deployment, input_tokens=alike.input_tokens, output_tokens=alike.output_tokens)
         if setup.width == near.runs[0].setup.width != ACTIVATIONS:
             with suppress(UsageError):

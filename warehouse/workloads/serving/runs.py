@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple, TypedDict, cast
 
-from warehouse.core.database import Connection, literal
+from warehouse.core.database import Connection, column, literal
 from warehouse.errors import WarehouseError
 from warehouse.workloads.checkpoints.files import Named
 from warehouse.workloads.checkpoints.model import Model
@@ -56,7 +56,15 @@ class Setup(NamedTuple):
     @property
     def server(self) -> tuple[object, ...]:
         """Without its load."""
-        return self[:6]
+        return self.gpu, self.library, self.width, self.tp, self.ep, self.dp
+
+    @property
+    def gpu_and_library(self) -> tuple[str, str | None]:
+        return self.gpu, self.library
+
+    @property
+    def lengths(self) -> tuple[int, int]:
+        return self.input_tokens, self.output_tokens
 
 
 class RunRow(TypedDict):
@@ -141,7 +149,7 @@ def read_runs(connection: Connection, version: str | None = None) -> list[Run]:
 
 def runs_of(connection: Connection, runs: Sequence[Run], model: Model, named: Named) -> list[Run]:
     """Those of the name that was asked for, or of a model with as many parameters, which has the same sizes."""
-    landed = {name for (name,) in connection.execute("select model from dim_models").fetchall()}
+    landed = set(column(connection, "select model from dim_models"))
 
     @cache
     def is_same(name: str, parameters: int | None) -> bool:

@@ -147,22 +147,22 @@ def _climbed(predictor: Predictor, climbs: list[Climb], targets: Targets, known:
             climb.learn(found[-1], targets)
         best = best_of_each([*known, *found], targets)
         for climb in climbs:
-            rival = climb.misses and best.get(climb.misses.setup[:2])
+            rival = climb.misses and best.get(climb.misses.setup.gpu_and_library)
             if rival and climb.misses and climb.misses.throughputs[1] < rival.throughputs[0]:
                 climb.batches.clear()
     return found
 
 
-def best_of_each(options: Sequence[Option], targets: Targets) -> dict[tuple[object, ...], Option]:
+def best_of_each(options: Sequence[Option], targets: Targets) -> dict[tuple[str, str | None], Option]:
     """By GPU and library. They are judged at the slow end of their ranges, so an estimate must be clearly better."""
     meeting = sorted((each for each in options if targets.load(each) <= 1), key=lambda each: each.throughputs[0])
-    return {option.setup[:2]: option for option in meeting}
+    return {option.setup.gpu_and_library: option for option in meeting}
 
 
-def nearest_of_each(options: Sequence[Option], targets: Targets) -> dict[tuple[object, ...], Option]:
+def nearest_of_each(options: Sequence[Option], targets: Targets) -> dict[tuple[str, str | None], Option]:
     """To the targets, which none of them meets."""
 
     def distance(option: Option) -> float:
         return targets.load(option) * option.prediction.tpot_high_ms / option.prediction.tpot_ms
 
-    return {option.setup[:2]: option for option in sorted(options, key=distance, reverse=True)}
+    return {option.setup.gpu_and_library: option for option in sorted(options, key=distance, reverse=True)}

@@ -15,7 +15,7 @@ from warehouse.workloads.deployment import Deployment
 from warehouse.workloads.named_model import named_model
 from warehouse.workloads.serving.evidence import Prediction
 from warehouse.workloads.serving.predictor import Predictor
-from warehouse.workloads.serving.runs import RunRow, width_of
+from warehouse.workloads.serving.runs import RunRow, Setup
 from warehouse.workloads.serving.search import Targets, best_of_each, measured_options
 
 DTYPE_IN_NAME = re.compile(r"(?i)-(BF16|FP8|(?:NV|MX)?FP4|INT4|AWQ)\b")
@@ -95,11 +95,10 @@ def _batch(run: ServingRun) -> int:
 def _standing(run: ServingRun, server: Server, predictor: Predictor) -> ServerStanding:
     deployment, tpot_ms = server.deployment, run.tpot_ms or 0
     (expected,), gpus = predictor.predict([server]), deployment.tp * run.workers
-    like, lengths = (
-        (server.gpu.name, width_of(deployment.model.dtype)),
-        (deployment.input_tokens, deployment.output_tokens),
+    own = Setup.of(server)
+    public = measured_options(
+        predictor, own.lengths, lambda run: (run.setup.gpu, run.setup.width) == (own.gpu, own.width)
     )
-    public = measured_options(predictor, lengths, lambda other: (other.setup.gpu, other.setup.width) == like)
     best = max(best_of_each(public, Targets(tpot_ms)).values(), key=lambda each: each.throughputs[1], default=None)
     return ServerStanding(
         model=run.model,
