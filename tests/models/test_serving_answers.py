@@ -129,6 +129,12 @@ def test_an_estimate_is_not_called_better_than_a_measured_row_within_its_range(h
         assert next(row for row in rows if row["library"] == "vllm")["ties_with"] == ties_with
 
 
+def test_a_plan_says_when_its_requests_are_longer_than_the_config_allows(home):
+    config = CONFIG | {"max_position_embeddings": 2000}
+    with pytest.warns(warehouse.WarehouseWarning, match="allows only 2,000 tokens"):
+        warehouse.plan(config, "h100", input_tokens=1024, output_tokens=1024, home=home.path)
+
+
 def test_where_nothing_meets_the_targets_the_nearest_say_which_fails(home):
     done = planned(home, "--tokens-per-s", 5000, "--ttft", "10s")
     assert done.code == 0 and all(row["fails"] == ["tokens_per_s"] for row in done.json)

@@ -11,6 +11,7 @@ from warehouse.core.units import parse_duration_ms
 from warehouse.errors import BadInputError, UsageError, WarehouseError
 from warehouse.kernels.gpus import is_gpu, known_gpu
 from warehouse.timings.estimates.estimator import Estimator
+from warehouse.workloads.assumptions import beyond_context
 from warehouse.workloads.checkpoints.files import Named
 from warehouse.workloads.costs import Costs
 from warehouse.workloads.named_model import named_model
@@ -72,7 +73,8 @@ def plan(
                 raise UsageError(f'There is a price for "{name}", and no GPU of that name is known.')
         rows = plan_rows(options, targets, all_prices, own_dtype)
         notes = [*notes_on_plan(rows, options, question, own_dtype), *notes_on_evidence(rows, lengths, predictor)]
-    return Plan(PlanRow, rows, notes, list(notes_before_plan(rows)), options=options, targets=targets)
+    opening = [*beyond_context(model, sum(lengths)), *notes_before_plan(rows)]
+    return Plan(PlanRow, rows, notes, opening, options=options, targets=targets)
 
 
 def _checkpoint_dtype(connection: Connection, config: Named) -> str:

@@ -29,10 +29,14 @@ def assumptions(server: Server) -> Iterator[str]:
         yield from _padding(deployment)
     if model.caveat:
         yield model.caveat
-    if 0 < model.longest_context < deployment.input_tokens + deployment.output_tokens:
-        yield f"The config allows only {model.longest_context:,} tokens."
+    yield from beyond_context(model, deployment.input_tokens + deployment.output_tokens)
     if gpu.tables not in ("", gpu.name):
         yield f"The memory and the peaks are the {gpu.name}'s own. The times are from tables of {gpu.tables}."
+
+
+def beyond_context(model: Model, tokens: int) -> Iterator[str]:
+    if 0 < model.longest_context < tokens:
+        yield f"The config allows only {model.longest_context:,} tokens."
 
 
 def _dtypes(model: Model) -> str:
