@@ -3,12 +3,17 @@
 -- The fp32 figure is the best that a kernel may use for fp32 inputs, which is TF32 where the GPU has it.
 -- system: The file in AIConfigurator's systems/ that has the memory, the bandwidth and the fp16, fp8, fp4 and int8 peaks.
 -- basis: Where the other figures come from. Without one they are model-recalled, and not checked against a data sheet.
+-- link_gb_per_s: What one GPU can receive from the others of its node. Model-recalled, and for the fastest variant.
 -- memory_basis: Where the bandwidth comes from, if that file's is wrong.
 select
     *,
     case when contains(pattern, 'Server')
         then 'quotations of its data sheet, since AIConfigurator gives the workstation card''s'
     end as memory_basis,
+    case architecture
+        when 'sm_80' then 300 when 'sm_90' then 450 when 'sm_100' then 900 when 'sm_103' then 900
+        when 'gfx942' then 448 when 'gfx950' then 538
+    end as link_gb_per_s,
     case when starts_with(pattern, 'GB') then 4 else 8 end as gpus_per_node
 from (values
     (1, 'nvidia', 'GB200', null, 'sm_100', 185, 8000, 126, 1250, 2500, 5000, 10000, 5000, 'gb200', null),

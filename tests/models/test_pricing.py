@@ -1,4 +1,4 @@
-"""`kwh model` and `kwh profile`, on the demo's made-up tables."""
+"""`kwh model`, on the demo's made-up tables."""
 
 import json
 import re
@@ -69,23 +69,6 @@ def test_a_hub_id_is_fetched_and_a_gated_one_is_explained(demo, tmp_path, monkey
         server.shutdown()
     assert fetched.out.startswith("MadeUpForCausalLM · 7.52 billion parameters") and "% fp8" in quantised.out
     assert gated.code == 1 and "gated" in gated.err and "HF_TOKEN" in gated.err
-
-
-def test_only_a_gap_beyond_a_traces_usual_one_is_slow(demo):
-    slow, sound, other = demo.run("profile", demo.path / "trace.json", "-f", "json").json
-    assert [row["verdict"] for row in (slow, sound, other)] == ["slow", "as_expected", "unknown"]
-    assert (slow["axes"]["n"], slow["calls"], slow["total_ns"], other["expected_ns"]) == (14336, 4, 2_080_000, None)
-    assert sound["latency_ns"] > sound["expected_ns"] and not sound["saving_ns"]
-    assert "3.9% has no shape" in demo.run("profile", demo.path / "trace.json").out
-
-
-def test_a_trace_that_names_no_gpu_asks_for_one(demo, tmp_path):
-    (trace := tmp_path / "trace.json").write_text(
-        (demo.path / "trace.json").read_text().replace("NVIDIA H100 80GB HBM3", "")
-    )
-    done = demo.run("profile", trace)
-    assert done.code == 2 and "--gpu" in done.err
-    assert demo.run("profile", trace, "--gpu", "h100", "-f", "json").json[0]["verdict"] == "slow"
 
 
 def test_the_open_kernel_that_is_named_can_be_shown(demo):

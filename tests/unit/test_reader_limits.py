@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from warehouse.workloads.trace_stream import Nesting
+from warehouse.workloads.traces.stream import Nesting
 
 MIB = 1 << 20
 KERNEL = b'{"ph":"X","cat":"kernel","name":"k","ts":1,"dur":1},'
@@ -18,7 +18,7 @@ import resource, sys
 from pathlib import Path
 from warehouse.timings.estimates.shapes import read_shapes
 from warehouse.workloads.checkpoints.files import checkpoint_of
-from warehouse.workloads.trace_events import read_trace
+from warehouse.workloads.traces.events import read_trace
 from warehouse.errors import WarehouseError
 from warehouse.home import Home
 from warehouse.sources.local.files import cases_of, content_of

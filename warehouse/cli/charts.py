@@ -10,6 +10,7 @@ from warehouse.cli.output import say
 from warehouse.core import disk
 from warehouse.core.escaping import printable
 from warehouse.core.units import readable_value
+from warehouse.core.wording import cut
 from warehouse.errors import UsageError, WarehouseError
 from warehouse.kernels.gpus import short_gpu
 from warehouse.timings.curves import Curves
@@ -18,7 +19,10 @@ if TYPE_CHECKING:
     from warehouse.api.plan import Plan
     from warehouse.timings.estimates.curve import Curve
     from warehouse.workloads.serving.search import Option
+    from warehouse.workloads.traces.timeline import Split
 
+PALE_COLOURS = ("#80b1d3", "#8dd3c7", "#b3de69", "#bc80bd", "#ffed6f", "#fdb462", "#fb8072", "#bebada")
+"""Black text can be read on each."""
 GREYS = (14, 15)
 """Their places in the palette tab20."""
 FORMATS = (".png", ".svg", ".pdf")
@@ -127,6 +131,31 @@ def _frontier(quickest_first: Sequence["Option"]) -> tuple[list[float], list[flo
             for_user.append(1e3 / found.tpot_ms)
             for_gpu.append(found.output_tokens_per_s_per_gpu)
     return for_user, for_gpu
+
+
+def draw_splits(splits: Mapping[str, "Split"], path: Path) -> None:
+    """A bar for each trace, with the time that collectives are hidden marked below it."""
+    from warehouse.workloads.traces.categories import CATEGORIES, COLLECTIVE, IDLE
+
+    figure, bars = _figure(path, 1.9 + 0.6 * len(splits)), {}
+    axes, colours = figure.subplots(), dict(zip(CATEGORIES, PALE_COLOURS, strict=True))
+    for place, split in enumerate(splits.values()):
+        rows, start = {row["category"]: row for row in split.rows}, 0.0
+        for row in (rows[name] for name in (*CATEGORIES, IDLE) if name in rows):
+            name, ms, colour = row["category"], row["total_ns"] / 1e6, colours.get(row["category"], "lightgrey")
+            bars[name] = axes.barh(place, ms, 0.6, left=start, color=colour)
+            if row["share"] > 0.05:
+                axes.bar_label(bars[name], [f"{row['share']:.0%}"], label_type="center", fontsize=8)
+            if name == COLLECTIVE and (hidden := row["hidden_ns"] / 1e6):
+                bars["hidden collective"] = axes.barh(
+                    place + 0.37, hidden, 0.1, start - hidden, color=colour, alpha=0.5
+                )
+            start += ms
+    axes.set_yticks(range(len(splits)), [_plain(cut(Path(name).name, 40)) for name in splits], fontsize=8)
+    axes.invert_yaxis()
+    figure.legend(list(bars.values()), list(bars), loc="outside lower center", ncols=5, frameon=False, fontsize=8)
+    _finish(axes, "The GPU's span, in ms")
+    _save(figure, path)
 
 
 def _figure(path: Path, height: float) -> Any:

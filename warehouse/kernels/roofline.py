@@ -11,7 +11,7 @@ from warehouse.kernels.macros import PEAK_MARGIN, load_macros
 FIGURES = ("fp32_tflops", "fp16_tflops", "fp8_tflops", "fp4_tflops", "int8_tflops", "memory_gb_per_s", "cache_mib")
 GIVEN = {
     **dict.fromkeys(("family", "axes", "input_dtype", "weight_dtype", "output_dtype"), "varchar"),
-    **dict.fromkeys(("number", *FIGURES), "double"),
+    **dict.fromkeys(("number", "given_flops", "given_traffic", *FIGURES), "double"),
 }
 # In one nanosecond, the work would be so many times the peak as it really takes nanoseconds.
 QUERY = f"""
@@ -23,7 +23,8 @@ QUERY = f"""
         case when moved / memory_gb_per_s >= coalesce(tflops / peak, 0) then moved end
     from (
         select
-            *, least_flops / 1e3 as tflops, case when family <> 'collective' then least_traffic end as moved,
+            *, coalesce(given_flops, least_flops) / 1e3 as tflops,
+            coalesce(given_traffic, case when family <> 'collective' then least_traffic end) as moved,
             highest_peak(input_class, weight_class, {", ".join(FIGURES[:5])}) as peak
         from with_work('given')
     )
@@ -39,6 +40,9 @@ class Work(NamedTuple):
     weight_dtype: str
     gpu: Row
     """Its row of dim_gpus."""
+    given_flops: float | None = None
+    """These two are for an operation of no family."""
+    given_traffic: float | None = None
 
 
 class Roofline(NamedTuple):

@@ -1,6 +1,7 @@
 """A trace's bytes on their way to the parser, which has no limits of its own."""
 
 import gzip
+import re
 from collections import deque
 from pathlib import Path
 from typing import IO
@@ -13,6 +14,12 @@ from warehouse.ingest.readers.text import too_deep
 
 EDGE_BYTES = 4 * limits.MIB
 """The GPU's name and the start of the events are within this much of either end."""
+FRAME = b'"python_function"'
+FRAME_NAME = re.compile(
+    FRAME + rb'(,\s*+"name":\s*+")(?:(?:[^"\\]++|\\.)*+(?=",\s*+"\w++":|"\s*+\})|.{0,4096}?(?=",\s*+"pid":))', re.S
+)
+"""PyTorch does not escape these names. One that is no valid string ends before the process's id."""
+LONGEST_FRAME = 4400
 OTHER_BYTES = bytes(set(range(256)) - set(b'"[]{}'))
 DEPTH_STEPS = np.array([(byte in b"[{") - (byte in b"]}") for byte in range(256)], np.int8)
 
@@ -37,25 +44,36 @@ def check_unpacked_size(path: Path) -> None:
 
 
 class TraceStream:
-    """It keeps its two ends, and refuses to go past the limits."""
+    """It keeps its two ends, empties the names of Python's frames, and refuses to go past the limits."""
 
     def __init__(self, stream: IO[bytes] | gzip.GzipFile) -> None:
         self.stream, self.head, self.tail = stream, stream.read(EDGE_BYTES), deque[bytes](maxlen=64)
         self.unread, self.size, self.last_event_at = self.head.removeprefix(b"\xef\xbb\xbf"), 0, 0
-        self.nesting = Nesting()
+        self.nesting, self.held = Nesting(), b""
 
     def read(self, size: int) -> bytes:
-        if not size:
-            return b""
-        block, self.unread = self.unread or self.stream.read(size), b""
-        self.size += len(block)
-        self.tail.append(block)
-        check_size(self.size)
-        if self.size - self.last_event_at > limits.TRACE_EVENT_BYTES:
-            raise BadInputError(f"it goes past the limit of {limits.in_mib(limits.TRACE_EVENT_BYTES)} for one event.")
-        if self.nesting.deepest_in(block) > limits.NESTING:
-            raise too_deep()
-        return block
+        while size:
+            block, self.unread = self.unread or self.stream.read(size), b""
+            self.size += len(block)
+            self.tail.append(block)
+            check_size(self.size)
+            if self.size - self.last_event_at > limits.TRACE_EVENT_BYTES:
+                limit = limits.in_mib(limits.TRACE_EVENT_BYTES)
+                raise BadInputError(f"it goes past the limit of {limit} for one event.")
+            ready = self._without_frames(block)
+            if self.nesting.deepest_in(ready) > limits.NESTING:
+                raise too_deep()
+            if ready or not block:
+                return ready
+        return b""
+
+    def _without_frames(self, block: bytes) -> bytes:
+        """The end of a block is held back, since a name may go on in the next."""
+        text = FRAME_NAME.sub(FRAME + rb"\1", self.held + block)
+        last = text.rfind(FRAME, -LONGEST_FRAME)
+        kept = len(text) if not block else last if last >= 0 else max(len(text) - len(FRAME), 0)
+        self.held = text[kept:]
+        return text[:kept]
 
 
 class Nesting:
