@@ -77,7 +77,7 @@ def test_what_would_land_in_a_unit_that_is_not_its_own_is_refused(content, optio
     assert words in refusal(content, unit="ms", operation="a", **options)
 
 
-@pytest.mark.parametrize("given", [None, "csv", "triton"])
+@pytest.mark.parametrize("given", ["csv", "triton"])
 @pytest.mark.parametrize(
     ("tool", "header"),
     [
@@ -94,7 +94,7 @@ def test_what_would_land_in_a_unit_that_is_not_its_own_is_refused(content, optio
         ("aiperf", '{\n  "request_throughput": {\n    "unit": "requests/sec",'),
     ],
 )
-def test_a_profilers_output_is_refused_by_name(tool, header, given):
+def test_a_profilers_output_cannot_pass_for_a_plain_table(tool, header, given):
     assert tool in refusal(f"{header}\n1,2,3,4,5", format=given, unit="ms", operation="a")
 
 
@@ -140,5 +140,6 @@ def test_the_reported_inputs_give_their_right_results():
     ]
     gemm = dict.fromkeys("mnk", 4096) | {"batch": 1, "layout": "TN"}
     assert case("hipblaslt-bench.log", "axes", "dtype", "value", "unit") == [(gemm, "bf16", 125, "us")]
-    for name, tool in {"nsys-kern-sum": "nsys", "ncu-raw-page": "ncu"}.items():
-        assert tool in refusal((CASES / f"{name}.csv").read_bytes(), unit="ms")
+    assert case("nsys-kern-sum.csv", "operation", "axes", "value", "unit")[0] == ("scale_rows", {}, 20_000, "ns")
+    assert case("ncu-raw-page.csv", "value", "unit") == [(4800, "ns")]
+    assert "Give --operation" in refusal((CASES / "nccl-tests.log").read_bytes())

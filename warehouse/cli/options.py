@@ -36,7 +36,8 @@ AsFormat = Annotated[
         "--as",
         metavar="FORMAT",
         help="sol, kernelbot, popcorn, nvbench, google-benchmark, pytest-benchmark, cutlass, hipblaslt-bench, "
-        "tritonbench, triton, csv, vllm-bench, sglang-bench or aiperf. By default, told by content.",
+        "tritonbench, triton, csv, nccl-tests, nsys, rocprof, ncu, vllm-bench, sglang-bench or aiperf. "
+        "By default, told by content.",
     ),
 ]
 Encoding = Annotated[str | None, typer.Option(help="Of a file that is neither Unicode nor Windows-1252, such as gbk.")]

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,8 @@ from warehouse.ingest.readers.extent import check_extent, check_lengths
 from warehouse.sources.local.case import Case, File, Options
 from warehouse.sources.local.formats import format_of, read_cases
 from warehouse.sources.local.serving import SERVING_FORMATS
+
+TERMINAL_COLOURS = re.compile(r"\x1b\[[\d;]{0,20}m")
 
 
 def content_of(results: Any) -> tuple[str, bytes]:
@@ -40,7 +43,7 @@ def cases_of(name: str, body: bytes, options: Options, notices: list[str] | None
             text, encoding = decoded(body, options.encoding)
         except EncodingError as error:
             raise BadInputError(f"{error} Or name its encoding with --encoding.") from None
-        check_extent(text)
+        check_extent(text := TERMINAL_COLOURS.sub("", text))
         file = File(text, replace(options, format=format_of(text, options.format), file_name=name))
         if any(options.server.values()) and file.options.format not in SERVING_FORMATS:
             raise UsageError(f"it is read as {file.options.format}, and the flags that describe a server do not apply.")

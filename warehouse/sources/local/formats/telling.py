@@ -12,7 +12,7 @@ from warehouse.sources.local.formats.tritonbench import is_tritonbench_header
 FORMATS = (
     *("sol", "nvbench", "google-benchmark", "pytest-benchmark", "popcorn", "kernelbot"),
     *("cutlass", "hipblaslt-bench", "tritonbench", "triton", "csv"),
-    *("vllm-bench", "sglang-bench", "aiperf"),
+    *("nccl-tests", "nsys", "rocprof", "ncu", "vllm-bench", "sglang-bench", "aiperf"),
 )
 HEAD = 64 * 1024
 # The first format whose keys are all there is the one.
@@ -42,29 +42,28 @@ OTHER_OUTPUTS = [
     ({"min", "max", "mean", "stddev", "iqr", "outliers"}, "pytest-benchmark's table. Add its `--benchmark-json FILE`."),
 ]
 # In lower case, with a space for each run of other characters than letters, digits and line ends.
-PROFILERS = {
-    "Nsight Systems (nsys)": r"time total time (\w+ )?(instances|num calls|count|calls|operations)|duration \w+ corrid",
-    "Nsight Compute (ncu)": r"prof connected to process|id process id|metric name metric unit",
-    "rocprof": r"totaldurationns|kernelname gpu id|dispatch id .{0,200}kernel name|kernel name correlation id",
-}
 MARKS = {
+    "nsys": r"time total time (\w+ )?(instances|num calls|count|calls|operations)|duration \w+ corrid"
+    r"|instances [^\n]{0,200}total time|total time [^\n]{0,200}instances",
+    "rocprof": r"total ?duration ?ns|kernelname gpu id|dispatch id .{0,200}kernel name|kernel name correlation id",
+    "ncu": r"prof connected to process|id process id|metric (name metric unit|unit metric name)|gpu time duration sum",
+    "nccl-tests": r"nthread \d+ ngpus \d+|size count type .{0,30}time algbw busbw",
     "aiperf": r"metric avg min max|nvidia (aiperf|genai perf)|request throughput\s+unit requests sec"
     r"|(?s:\A(?=.*inter token latency \ws?\b).*)(metric [^\n]{0,99}avg|avg [^\n]{0,99}metric)",
     "sglang-bench": r"(?s)\A(?=.*total input tokens \d).*(server info|random input len|traffic request rate \w+\nmax)",
     "vllm-bench": r"total input tokens \d",
 }
+LATE_MARKS = {"ncu": '"ID","Process ID"', "nccl-tests": "(elements)  "}
+"""Their tables may follow any amount of other output."""
 
 
 def format_of(text: str, given: str | None = None) -> str:
     """Some tools' shares, counts and totals would pass for axes and times, so --as cannot overrule their marks."""
     words = re.sub(r"[^a-z0-9\n]+", " ", text[:HEAD].lower()).replace(" \n", "\n").replace("\n ", "\n")
-    for tool, mark in PROFILERS.items():
-        if re.search(mark, words):
-            raise BadInputError(
-                f"it is the output of {tool}, which is not read yet. "
-                "Copy its times to a CSV with the columns operation, value and unit."
-            )
     marked = next((name for name, mark in MARKS.items() if re.search(mark, words)), None)
+    marked = marked or next((name for name, mark in LATE_MARKS.items() if mark in text), None)
+    if (marked, given) == ("rocprof", "nsys"):  # They are the same kind of summary.
+        return "rocprof"
     if marked and given in FORMATS and given not in MARKS:
         raise BadInputError(f"it is in the format {marked}, and not {given}. Leave out --as.")
     return given or marked or _told_by_layout(text)
