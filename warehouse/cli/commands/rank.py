@@ -33,6 +33,7 @@ from warehouse.core.escaping import printable
 from warehouse.core.units import readable_ns
 from warehouse.core.wording import joined, readable_axes
 from warehouse.rights import label
+from warehouse.timings.estimates.shapes import typed_values
 from warehouse.workloads.serving.standing import ServerStanding
 
 COSTLIEST = 5
@@ -44,6 +45,9 @@ COSTLIEST = 5
 def rank(
     context: typer.Context,
     path: Annotated[Path, typer.Argument(metavar="PATH")],
+    axes: Annotated[
+        list[str] | None, typer.Argument(metavar="[AXIS=VALUE]...", help="Sizes that the file lacks.")
+    ] = None,
     board: Annotated[str | None, typer.Option(help="By default, told from a contest's own log.")] = None,
     gpu: Annotated[str | None, typer.Option(help="Picks the division. By default the file's, or else all.")] = None,
     given_format: AsFormat = None,
@@ -74,6 +78,7 @@ def rank(
         format=given_format,
         encoding=encoding,
         decimal=decimal,
+        axes=typed_values(axes or [])[0],
         server=server_flags(context),
         home=opener(context),
     )
