@@ -14,8 +14,8 @@ from warehouse.timings.against_libraries import AgainstLibrary, Timed, against_l
 from warehouse.timings.estimates.estimator import Estimator
 from warehouse.timings.estimates.shapes import Shape
 
-TABLES = (("nccl", "fp16"), ("xla", "fp32"))
-"""The same tool's, or else XLA's, which calls the same library. A dtype changes none of the bytes."""
+TABLES = (("nccl", "fp16"), (None, "fp32"))
+"""The same tool's, or else any in fp32, as XLA's is, which calls the same library. The bytes are the same."""
 LARGE_BYTES = 32 * MIB
 """From here the links decide the time, and no longer the host or the library's version."""
 HEALTHY_SHARE = 0.85
@@ -66,5 +66,5 @@ def _plain(case: Case) -> Case:
     return replace(case, axes={name: size for name, size in case.axes.items() if name != "redop"})
 
 
-def _in_library(timed: Timed, library: str) -> Timed:
+def _in_library(timed: Timed, library: str | None) -> Timed:
     return timed._replace(shape=replace(timed.shape, library=library)) if isinstance(timed.shape, Shape) else timed
