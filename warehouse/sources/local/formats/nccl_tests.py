@@ -78,6 +78,7 @@ def _cases(file: File, lines: list[str], place: str) -> list[Case]:
     fixed |= {name: count for name, count in (("nodes", len(hosts)), ("groups", len(ranks) // len(group))) if count > 1}
     version = re.search(r"\b([NR]CCL) version:? (\d[\d.]*)", file.text[:65536])
     library = "rccl" if re.search("AMD|Instinct|gfx", file.options.gpu or gpu) else "nccl"
+    is_in_graph = any(re.match(r"# nThread.* graph: [1-9]", line) for line in lines[:50])
     return [
         Case(
             f"{place}, {row['size']} bytes",
@@ -93,9 +94,7 @@ def _cases(file: File, lines: list[str], place: str) -> list[Case]:
             dtype=DTYPES.get(row["type"], row["type"]),
             software={library: version[2]} if version else {},
             timer=TIMER,
-            protocol={"launch": "graph"}
-            if any(re.match(r"# nThread.* graph: [1-9]", line) for line in lines[:50])
-            else {},
+            protocol={"launch": "graph"} if is_in_graph else {},
             statistic="mean",
         )
         for row in rows
