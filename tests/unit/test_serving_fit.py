@@ -10,6 +10,7 @@ from benchmarks.serving import COVERAGE, figures, grouped, held_out, model_of
 from warehouse.workloads.serving.calibration import Calibration
 from warehouse.workloads.serving.constants import SERVERS, Constants, Loads
 from warehouse.workloads.serving.curves import Curve
+from warehouse.workloads.serving.evidence import Evidence
 from warehouse.workloads.serving.runs import Run, Setup
 from warehouse.workloads.totals import KernelTotals
 
@@ -58,3 +59,13 @@ def test_a_curve_passes_through_its_runs_and_stays_between_each_two():
             beside = [each.tpot_ms for each in curve.around(batch)]
             assert min(beside) - 1e-9 <= curve.at(batch, "tpot_ms") <= max(beside) + 1e-9
         assert np.allclose([curve.at(batch, "tpot_ms") for batch in times], list(times.values()))
+
+
+def test_between_a_full_server_and_one_with_a_queue_the_throughput_passes_neither():
+    runs = [
+        run(Setup("gpu", "vllm", "fp8", 1, 1, 1, batch, 1000, 1000), tpot_ms=10)._replace(ttft_ms=ttft_ms)
+        for batch, ttft_ms in ((64, 10), (512, 70_010))
+    ]
+    evidence = Evidence(Calibration([]), runs)
+    for batch in (64, 100, 200, 448, 512):
+        assert evidence.along(Curve(runs), batch).output_tokens_per_s_per_gpu == pytest.approx(6400)

@@ -10,7 +10,7 @@ from warehouse.workloads.serving.calibration import Calibration
 from warehouse.workloads.serving.constants import Loads
 from warehouse.workloads.serving.curves import Curve, curves_of
 from warehouse.workloads.serving.neighbours import Correction, Neighbours
-from warehouse.workloads.serving.runs import Run, Setup
+from warehouse.workloads.serving.runs import Run, Setup, server_throughput
 from warehouse.workloads.totals import KernelTotals
 
 BASES = MEASURED, INTERPOLATED, CORRECTED, ESTIMATED = "measured", "interpolated", "corrected", "estimated"
@@ -69,14 +69,13 @@ class Evidence:
         runs, tpot_ms, ttft_ms = curve.around(batch), curve.at(batch, "tpot_ms") or 0, curve.at(batch, "ttft_ms")
         newest, is_between = max(runs, key=lambda run: run.date or ""), len(runs) > 1
         factor = exp(self.calibration.interpolated_width * curve.gap(batch)) if is_between else 1
-        throughput = curve.at(batch, "output_tokens_per_s_per_gpu")
         return Prediction(
             INTERPOLATED if is_between else MEASURED,
             tpot_ms,
             tpot_ms / factor,
             tpot_ms * factor,
             ttft_ms,
-            throughput or _throughput(newest.setup._replace(batch=batch), tpot_ms, ttft_ms) / newest.gpus,
+            curve.at(batch, "throughput") or 0,
             newest.statistic,
             newest.version,
             runs,
@@ -99,14 +98,8 @@ class Evidence:
             tpot_ms / factor,
             tpot_ms * factor,
             ttft_ms,
-            _throughput(setup, tpot_ms, ttft_ms) / setup.tp,
+            server_throughput(setup.batch, setup.output_tokens, tpot_ms, ttft_ms) / setup.tp,
             statistic,
             None,
             near.runs if near else (),
         )
-
-
-def _throughput(setup: Setup, tpot_ms: float, ttft_ms: float | None) -> float:
-    """Of a whole server, whose every finished request is followed by another at once."""
-    request_ms = (ttft_ms or tpot_ms) + (setup.output_tokens - 1) * tpot_ms
-    return 1e3 * setup.batch * setup.output_tokens / request_ms

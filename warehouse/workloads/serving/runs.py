@@ -119,6 +119,12 @@ class Run(NamedTuple):
         """One worker, without disaggregation or speculation."""
         return not self.is_disaggregated and self.speculation in (None, "none") and self.gpus == self.setup.tp
 
+    @property
+    def throughput(self) -> float:
+        """For each GPU. It is interpolated itself: where requests queue, interpolated times would overstate it."""
+        from_times = server_throughput(self.setup.batch, self.setup.output_tokens, self.tpot_ms, self.ttft_ms)
+        return self.output_tokens_per_s_per_gpu or from_times / self.gpus
+
     def has_lengths(self, input_tokens: int, output_tokens: int) -> bool:
         """People ask for a run by its label, or by its mean."""
         own = self.setup
@@ -130,6 +136,12 @@ class Run(NamedTuple):
     def as_row(self) -> RunRow:
         fields = self.setup._asdict() | self._asdict()
         return cast(RunRow, {name: fields[name] for name in RunRow.__annotations__})
+
+
+def server_throughput(batch: int, output_tokens: int, tpot_ms: float, ttft_ms: float | None) -> float:
+    """Of a whole server, whose every finished request is followed by another at once."""
+    request_ms = (ttft_ms or tpot_ms) + (output_tokens - 1) * tpot_ms
+    return 1e3 * batch * output_tokens / request_ms
 
 
 def width_of(dtype: str) -> str:
