@@ -130,3 +130,18 @@ def test_a_plug_in_stages_serving_runs(kwh, tmp_path, monkeypatch):
     (folder / "a.csv").write_bytes(toy.sheet("vllm,16,21.5,,,"))
     query = "select source, gpu, concurrency, tpot_ms, is_eligible from serving_results"
     assert kwh.refresh("toy").tuples(query) == [("toy", "NVIDIA H200", 16, 21.5, True)]
+
+
+def test_an_overloaded_run_that_beats_its_own_lighter_loads_is_not_eligible(kwh, upstream):
+    def curve(hardware, tpot_ms, date):
+        light = [run(users, 20.0, hardware=hardware) for users in (8, 16)]
+        return [*light, run(512, tpot_ms, 100_000, hardware=hardware, date=date)]
+
+    # The second is as fast as its neighbours, and the third is newer than they are.
+    upstream.served = [
+        *curve("h200", 12, "2026-01-01"),
+        *curve("b200", 19, "2026-01-01"),
+        *curve("b300", 12, "2026-04-01"),
+    ]
+    refused = "select gpu, concurrency, ineligible_reason from serving_results where not is_eligible"
+    assert kwh.refresh("inferencex").tuples(refused) == [("NVIDIA H200", 512, "BEATS_ITS_CURVE")]

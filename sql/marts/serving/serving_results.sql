@@ -14,7 +14,7 @@
 -- statistic: Whether its two times are the median or the mean of its requests. A mean ttft_ms is often far higher.
 -- observed_at: When it was measured. The public sources give only the day.
 -- is_eligible: Whether it still stands, and can be true.
--- ineligible_reason: Why not: WITHDRAWN, INVALID, MODEL_DOES_NOT_FIT, CACHE_DOES_NOT_FIT or BEATS_PEAK.
+-- ineligible_reason: Why not: WITHDRAWN, INVALID, MODEL_DOES_NOT_FIT, CACHE_DOES_NOT_FIT, BEATS_PEAK or BEATS_ITS_CURVE.
 -- curve_key: Equal for runs that differ only in their concurrency, their version and their date.
 -- is_latest: Whether it is the newest eligible run of its curve at its concurrency.
 -- url: Where the run's own files are.
@@ -38,7 +38,7 @@ physical as (
     qualify row_number() over (partition by run_key order by is_private, origin) = 1
 ),
 
-judged as (
+possible as (
     select
         *,
         case
@@ -52,12 +52,29 @@ judged as (
             when project is not null or request_rate is not null then null
             when weight_bytes + running * input_tokens * cache_bytes > memory_bytes then 'CACHE_DOES_NOT_FIT'
             when 2 * active_billions * concurrency * input_tokens / request_ms > gpus * tflops::double then 'BEATS_PEAK'
-        end as ineligible_reason,
+        end as own_fault,
         left(sha256(json_array(
             coalesce(config, model), gpu, gpus, library, dtype, tp, ep, dp, is_disaggregated, prefill_gpus, speculation,
             server_options, protocol, statistic, request_rate, input_tokens, output_tokens, project
         )::varchar), 24) as curve_key
     from physical
+),
+
+-- A server that lets most of its requests wait cannot be much faster for each than it is under a lighter load.
+too_fast as (
+    select busy.run_key
+    from possible as busy
+    join possible as light using (curve_key)
+    where busy.project is null and busy.running < busy.concurrency / 2 and light.own_fault is null
+        and light.running < busy.running and light.tpot_ms > 1.25 * busy.tpot_ms
+        and light.observed_at >= busy.observed_at and light.is_private <= busy.is_private
+    group by busy.run_key
+    having count(distinct light.concurrency) >= 2
+),
+
+judged as (
+    select *, coalesce(own_fault, case when run_key in (from too_fast) then 'BEATS_ITS_CURVE' end) as ineligible_reason
+    from possible
 )
 
 select
