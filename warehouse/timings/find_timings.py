@@ -15,6 +15,8 @@ from warehouse.timings.search import NO_WINDOW, OTHER_AXIS, Search, values_in
 SPEEDS = "(latency_ns is not null or unit in ('TFLOP/s', 'GB/s'))"
 RANKED_WHOLE = 5_000
 """With more matches than this, some workloads are picked first."""
+IN_ANY_HARNESS = "workload_digest, environment_digest, metric, statistic, timer"
+"""Among a library's timings that agree in these, only its newest version's count."""
 RANKED_OR_DISTRUSTED = "(is_eligible or ineligible_reason in ('IMPOSSIBLE', 'SUSPECT_TABLE'))"
 SWEPT = ", ".join(f'"{family.sweep}"' for family in FAMILIES.values() if family.sweep in COLUMNS - {"q_len"})
 SPLIT = "coalesce(tp, 1) * coalesce(ep, 1)"
@@ -133,7 +135,7 @@ class Timings:
                 ) on known is not distinct from version
                 window library as (partition by comparison_key, library),
                     own as (partition by comparison_key, library, age),
-                    any_harness as (partition by workload_digest, environment_digest, metric, statistic, timer, library)
+                    any_harness as (partition by {IN_ANY_HARNESS}, library)
             ),
 
             placed as (
