@@ -27,6 +27,18 @@ class Browser:
         self.page.on("console", lambda message: self.complaints.append(message.text))
         self.page.on("pageerror", self.complaints.append)
         self.page.goto(self.uri + fragment)
+        return self.settled()
+
+    def settled(self):
+        """A view is busy while it unpacks its data."""
+        self.page.locator("[aria-busy]").first.wait_for(state="detached")
+        return self
+
+    def choose(self, **values):
+        """In the menus of the view that is shown."""
+        for name, value in values.items():
+            self.page.select_option(f'.view:not([hidden]) select[id$="-{name}"]', str(value))
+            self.settled()
         return self
 
     def value(self, expression):

@@ -59,6 +59,16 @@ def webhook(monkeypatch):
         yield server
 
 
+@pytest.fixture(scope="module")
+def browser():
+    from tests.browser import launched  # Playwright is slow to import.
+
+    if not (program := shutil.which("chromium")):
+        pytest.skip("chromium is not on PATH")
+    with launched(program) as tab:
+        yield tab
+
+
 @pytest.fixture
 def pauses(monkeypatch):
     """Noted in place of being waited out."""

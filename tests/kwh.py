@@ -1,8 +1,11 @@
 """A home folder, driven as a user drives it."""
 
+import base64
+import gzip
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 from contextlib import closing, redirect_stderr, redirect_stdout
@@ -39,6 +42,12 @@ LOAD_COLUMNS = (
 def rest_slow(cases):
     """The first of several costly cases of one rule runs by default, and the others with `-m slow`."""
     return [pytest.param(*case, marks=[pytest.mark.slow] * bool(number)) for number, case in enumerate(cases)]
+
+
+def unpacked(content):
+    """A file's bytes with a report's packed data in plain text, where a search for a leak can see it."""
+    data = re.compile(rb'(?<=")H4sI[A-Za-z0-9+/=]+(?=")')
+    return data.sub(lambda found: gzip.decompress(base64.b64decode(found[0])), content)
 
 
 def read_report(home, now, audience=Audience.OTHERS):

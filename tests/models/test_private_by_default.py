@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from tests import given
-from tests.kwh import Kwh
+from tests.kwh import Kwh, unpacked
 from warehouse.alerts import send_alerts
 from warehouse.core.database import column
 from warehouse.mcp.access import Access
@@ -66,7 +66,7 @@ def homes(tmp_path_factory):
 
 def text_of(*paths):
     rows = [pq.read_table(path).to_pylist() for path in paths if path.suffix == ".parquet"]
-    return ("".join(path.read_bytes().decode("latin-1") for path in paths) + str(rows)).upper()
+    return ("".join(unpacked(path.read_bytes()).decode("latin-1") for path in paths) + str(rows)).upper()
 
 
 def exported(home, folder, *flags):

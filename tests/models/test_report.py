@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 import pytest
 
 from tests import given
-from tests.browser import launched
 from tests.kwh import Kwh, read_report
 from tests.sweeps import gemm, table, write
 from warehouse import journal, report
@@ -23,14 +22,6 @@ HOSTILE_AUTHORS = [
     "{{ 7 * 7 }} &amp; <!--",
 ]
 HOSTILE_BOARD = '"><iframe srcdoc="<script>top.hacked = 1</script>">'
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (program := shutil.which("chromium")):
-        pytest.skip("chromium is not on PATH")
-    with launched(program) as tab:
-        yield tab
 
 
 @pytest.fixture(scope="module")
@@ -142,7 +133,7 @@ def test_the_filter_keeps_the_boards_that_match_every_word(browser, page):
     everything = browser.open(page, "#boards").visible("#board-table bdi")
     assert browser.search("MATMUL h100") == ["matmul_v2"]
     assert browser.texts("#matches")[0].startswith(f"1 of {len(everything)} boards")
-    assert browser.search("far_ahead") == ["matmul_v2", HOSTILE_BOARD]
+    assert browser.search("far ahead") == ["matmul_v2", HOSTILE_BOARD]
     assert browser.search("matmul mi300") == []
     assert browser.search(" ") == everything
 
@@ -173,7 +164,7 @@ def test_a_crowded_board_shows_its_top_and_says_how_much_is_left_out(browser, pa
         browser.open(page, "#boards/kernelbot/matmul_v2", charts=True).texts(f"{crowded} h4")[0]
         == "Standings top 10 of 80"
     )
-    assert browser.texts(f"{crowded} .standings bdi") == [f"user {n}" for n in range(80, 70, -1)]
+    assert browser.texts(f"{crowded} .standings td > bdi") == [f"user {n}" for n in range(80, 70, -1)]
     assert len(browser.chart(crowded)[0][1]["y"]) == read.MOST_RECORDS
     assert browser.texts(f"{crowded} figcaption") == [
         "80 records, from 15.87 ms on 2026-05-01 to 198.4 µs on 2026-05-04. "
@@ -231,13 +222,13 @@ def test_boards_sort_and_filter_and_flags_show_in_the_standings_and_in_a_list(br
         assert sizes == sorted(sizes, reverse=is_falling) and max(sizes) > 0
     tab.select_option("#board-source", "sol")
     assert browser.visible("#board-table bdi") == ["kernel_1"] and tab.url.endswith("?sort=-headroom&source=sol")
-    assert "far_ahead" in browser.texts(f"{board('matmul_v2')} .standings tbody tr")[0]
+    assert "far ahead" in browser.texts(f"{board('matmul_v2')} .standings tbody tr")[0]
     assert any("matmul_v2" in item and "times as fast" in item for item in browser.texts("#flags li"))
 
 
 def test_the_address_follows_the_page_and_back_returns(browser, demo_page):
     tab = browser.open(demo_page).page
-    assert browser.visible(".view h2")[:2] == ["Recent records", "Most contested boards"]
+    assert browser.visible(".view h2")[:2] == ["New since 2026-08-25", "Most contested boards"]
     browser.search("matmul")
     tab.click("#board-table a >> visible=true")
     assert tab.url.endswith("#boards/kernelbot/matmul_v2") and browser.visible("h2 bdi") == ["matmul_v2"]
@@ -275,10 +266,11 @@ def test_no_view_pushes_a_phone_sideways(browser, demo_page):
 
 def test_libraries_are_compared_for_the_chosen_operation_and_gpu(browser, demo_page, demo):
     browser.open(demo_page, charts=True).page.click(".leaders a")
+    browser.settled()
     assert [trace["name"] for trace in browser.chart("#curves")[0]] == ["trtllm 1.0.0", "vllm 0.25.0"]
     assert any(cell.startswith("trtllm") for cell in browser.texts("#regions td"))
     assert browser.texts("#changes td")[::4] == ["vllm0.24.0 → 0.25.0", "72"]
-    browser.page.select_option("#library-operation", "attention_decode")
+    browser.choose(operation="attention_decode")
     assert browser.chart("#curves")[1]["yaxis"]["title"]["text"] == "GB/s"
     assert {"aiconfigurator", "aiter", "cudnn"} <= set(browser.texts(".coverage td"))
     assert len(browser.texts(".serving tbody tr")) == demo.one("select count(*) from fact_serving_runs")
@@ -298,7 +290,7 @@ def test_doubts_list_broken_tables_and_timings_beyond_the_peak(browser, kwh, tmp
     kwh.land("aiconfigurator", write(tmp_path / "files", files), mirror=True).build()
     write_report(kwh.home, tmp_path / "doubts.html", NOW)
     browser.open(tmp_path / "doubts.html", "#doubts")
-    assert browser.texts("#faults summary")[0].startswith("BEATS_PEAK sglang 1.0 on NVIDIA H200")
+    assert browser.texts("#faults summary")[0].startswith("beats the peak sglang 1.0 on NVIDIA H200")
     assert "32 timings of gemm" in browser.texts("#beyond-peak li")[0]
 
 
@@ -308,7 +300,7 @@ def test_a_failed_build_and_rejected_rows_give_their_reasons(browser, contests, 
     write_report(kwh.home, tmp_path / "failed.html", NOW)
     assert "The disk is full." in browser.open(tmp_path / "failed.html").texts("#failure")[0]
     assert browser.texts("#sources .good") == []
-    assert "MISSING_FIELD: 1 row, such as" in browser.texts("#sources .reasons")[0]
+    assert "Missing field: 1 row, such as" in browser.texts("#sources .reasons")[0]
 
 
 def test_a_page_that_is_too_large_is_cut_and_gives_the_queries(browser, contests, page, tmp_path, monkeypatch):

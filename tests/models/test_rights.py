@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from tests import given
-from tests.kwh import ROOT, Kwh, read_report
+from tests.kwh import ROOT, Kwh, read_report, unpacked
 from tests.upstream import Upstream
 from warehouse.build import public_build
 from warehouse.errors import WarehouseError
@@ -118,7 +118,7 @@ def ask(home, *arguments):
 
 
 def markers_in(*paths):
-    content = "".join(path.read_bytes().decode("latin-1") for path in paths)
+    content = "".join(unpacked(path.read_bytes()).decode("latin-1") for path in paths)
     content += "".join(str(pq.read_table(path).to_pylist()) for path in paths if path.suffix == ".parquet")
     return {marker for marker in MARKERS if marker.lower() in content.lower()}
 

@@ -15,7 +15,7 @@ from warehouse.snapshots.audience import Audience
 from warehouse.snapshots.ownership import check_output_file
 
 MOST_BYTES = 8_000_000
-"""Of which the chart library takes over half."""
+"""Of which the chart library takes about a quarter."""
 
 
 def write_report(

@@ -188,5 +188,8 @@ class Report:
     faults: Sequence[Row] = ()
     beyond_peak: Sequence[Row] = ()
     projects: Sequence[Project] = ()
+    news: Sequence[Row] = ()
+    serving_runs: str | None = None
+    """Packed."""
     project_count: int = 0
     authors_searched: int = 0

@@ -1,8 +1,15 @@
-"""The libraries side by side, for each operation, GPU and dtype: curves, winners by region, and new versions."""
+"""The libraries side by side, for each operation, GPU and dtype.
+
+A layer is a choice of all sizes but those that change from step to step, such as the heads of attention or a GEMM's
+n and k. Shapes of different layers are never pooled in the table of regions.
+"""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+import shlex
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from math import log2
+from typing import Any
 
 import polars as pl
 
@@ -10,36 +17,15 @@ from warehouse.core.database import Connection, Row, identifier, literal, rows
 from warehouse.core.wording import joined
 from warehouse.kernels.families import FAMILIES
 from warehouse.kernels.ties import DEFAULT_NOISE
+from warehouse.report.layouts import LAYOUTS, RATES, Layout, label_of
+from warehouse.report.packing import packed
+from warehouse.timings.winners import MIXED, TIE, contests_of, library_times, newest_of, verdicts_of
 
 FEWEST_SHAPES = 3
-TIED = "tie"
-
-
-@dataclass(frozen=True)
-class Layout:
-    across: tuple[str, ...]
-    """Their product is the other side of the table of regions."""
-    rate: str
-    typical: Sequence[Mapping[str, int]]
-    """The curves are of the measured shapes that are nearest to these."""
-
-
-_HEADS = {"heads": 32, "kv_heads": 8, "qk_dim": 128}
-_EXPERTS = (
-    {"hidden": 4096, "intermediate": 1536, "experts": 128},
-    {"hidden": 7168, "intermediate": 256, "experts": 256},
-)
-LAYOUTS = {
-    "gemm": Layout(("n", "k"), "TFLOP/s", [{"n": 4096, "k": 4096}, {"n": 16384, "k": 8192}, {"n": 2048, "k": 7168}]),
-    "attention_prefill": Layout(("batch", "heads"), "TFLOP/s", [_HEADS | {"batch": b} for b in (1, 8)]),
-    "attention_decode": Layout(("batch",), "GB/s", [_HEADS | {"batch": b} for b in (32, 1, 256)]),
-    "mla_prefill": Layout(("batch", "heads"), "tokens/ms", [{"heads": h, "batch": 1} for h in (16, 128)]),
-    "mla_decode": Layout(("batch",), "GB/s", [{"heads": h, "batch": 32} for h in (16, 128)]),
-    "moe": Layout(("experts",), "tokens/ms", [sizes | {"top_k": 8, "ep": 1} for sizes in _EXPERTS]),
-    "norm": Layout(("hidden",), "GB/s", [{"hidden": 4096}]),
-    "collective": Layout(("gpus",), "GB/s", [{"gpus": gpus} for gpus in (8, 4, 2)]),
-}
-RATES = {"TFLOP/s": "tflops", "GB/s": "gb_per_s", "tokens/ms": "coalesce(tokens, batch * q_len) * 1e6 / latency_ns"}
+FEWEST_LAYERS = 10
+MOST_POINTS = 12
+"""A longer curve keeps only its powers of two."""
+UNUSUAL = ("window", "static_scale", "power_law_1.2")
 OPERATION = """
     case when family = 'collective' then kind else family end || coalesce(' (' || nullif(pass, 'forward') || ')', '')
 """
@@ -48,7 +34,21 @@ DTYPE = """
 """
 
 
-def library_panels(connection: Connection, sources: Sequence[str]) -> list[Row]:
+@dataclass(frozen=True)
+class Panel:
+    heading: Row
+    """What the page's script reads at once. It unpacks the rest when the panel is chosen."""
+    details: Row
+    layers: dict[str, list[str]]
+    """Columns of JSON, which pack better than rows do. The most usual layer is first."""
+
+    def for_page(self, share: float) -> Row:
+        kept = max(round(share * len(self.layers["sizes"])), FEWEST_LAYERS)
+        columns = ",".join(f'"{name}":[{",".join(column[:kept])}]' for name, column in self.layers.items())
+        return self.heading | {"packed": packed(f"[{_json(self.details)},{{{columns}}}]")}
+
+
+def library_panels(connection: Connection, sources: Sequence[str]) -> list[Panel]:
     """One family and GPU is read at a time, which bounds the memory."""
     parts = rows(
         connection,
@@ -58,118 +58,130 @@ def library_panels(connection: Connection, sources: Sequence[str]) -> list[Row]:
     )
     panels = []
     for part in sorted(parts, key=lambda part: list(LAYOUTS).index(part["family"])):
-        layout, timings = LAYOUTS[part["family"]], _read(connection, part, sources)
-        for (operation, dtype), own in sorted(timings.partition_by("operation", "dtype", as_dict=True).items()):
-            newest = own.filter(pl.col("age") == pl.col("age").max().over("sizes_and_timer", "library"))
-            contests = _contests(newest)
-            panel = {
-                "operation": operation,
-                "gpu": part["gpu"],
-                "dtype": dtype,
-                "rights": "private" if own["is_private"].any() else "",
-                "libraries": sorted(own["library"].unique()),
-                "rate": layout.rate,
-                "along": FAMILIES[part["family"]].sweep,
-                "across": " × ".join(layout.across),
-                "curves": list(_curves(newest, layout)),
-                "lead": next(iter(_winners(contests)), None),
-                "changes": list(_changes(own)),
-                "regions": [list(region.values()) for region in _winners(contests, "x_from", "y_from")],
-            }
-            panels.append(panel)
+        by_panel = _read(connection, part, sources).partition_by("title", "dtypes", as_dict=True)
+        panels += [_panel(part["family"], part["gpu"], by_panel[key]) for key in sorted(by_panel)]
     return panels
 
 
 def _read(connection: Connection, part: Row, sources: Sequence[str]) -> pl.DataFrame:
-    """Each version's least time for each shape. Equal sizes that were timed in another way are another shape."""
     layout, along = LAYOUTS[part["family"]], str(FAMILIES[part["family"]].sweep)
-    swept = json.dumps(dict.fromkeys([along, "kv_len"] if along == "q_len" else [along]))
-    frame: pl.DataFrame = connection.sql(
-        f"""
-        with measured as materialized (
-            select
-                {OPERATION} as operation, {DTYPE} as dtype, library, version, timer, is_private,
-                hash(axes, timer, source, output_dtype, gpu_count) as sizes_and_timer,
-                hash(sizes_and_timer, protocol_digest) as shape, axes::varchar as axes,
-                {identifier(along)} as x, {" * ".join(f"{identifier(n)}::double" for n in layout.across)} as y,
-                min(latency_ns) as ns, max({RATES[layout.rate]}) as rate
-            from timings
-            where family = {literal(part["family"])} and gpu = {literal(part["gpu"])}
-                and operation in ({", ".join(map(literal, part["operations"]))})
-                and source in ({", ".join(map(literal, sources))}) and run_key is null and project is null
-                and is_comparable(is_eligible, is_spike, is_latest, beats_peak) and latency_ns > 0
-                and library is not null and timings.dtype is not null and x > 0 and y > 0
-            group by all
-        )
-
-        select measured.* exclude (axes), sweep, age from measured
-        join (
-            select axes, json_merge_patch(axes, {literal(swept)})::varchar as sweep
-            from (select distinct axes from measured)
-        ) using (axes)
-        join (
-            select version as known, row_number() over (order by version_key(version) nulls first) as age
-            from (select distinct version from measured)
-        ) on known is not distinct from version
-        where operation is not null
-        """
-    ).pl()
-    return frame
+    condition = (
+        f"family = {literal(part['family'])} and gpu = {literal(part['gpu'])} "
+        f"and operation in ({', '.join(map(literal, part['operations']))}) "
+        f"and source in ({', '.join(map(literal, sources))})"
+    )
+    columns = {
+        "title": OPERATION,
+        "dtypes": DTYPE,
+        "flag": "if(scaling = 'block' and dtype = 'fp8_e4m3', 'fp8_block', dtype)",
+        "x": identifier(along),
+        "y": "coalesce(batch, 1)" if layout.batches else "1",
+        "rate": RATES[layout.rate],
+    }
+    times = library_times(connection, condition, columns).drop_nulls(["title", "dtypes"])
+    times = times.filter(pl.col("x") > 0, pl.col("y") > 0)
+    changing = [along, *(["batch"] if layout.batches else []), *(["kv_len"] if along == "q_len" else [])]
+    layer = pl.col("axes").str.replace_all(f'"({"|".join(changing)})":[^,}}]*,?', "").str.replace(r",\}$", "}")
+    return times.with_columns(layer=layer).drop("axes")
 
 
-def _contests(newest: pl.DataFrame) -> pl.DataFrame:
-    """Each shape that several libraries timed, with its winner."""
-    first, second = pl.col("ns").first(), pl.col("ns").slice(1, 1).first()
-    region = {f"{name}_from": 4 ** (pl.col(name).first().log(4) + 1e-9).floor().cast(pl.Int64) for name in "xy"}
-    shapes = newest.sort("ns").group_by("shape").agg(pl.col("library").first(), lead=second / first, **region)
-    winner = pl.when(pl.col("lead") - 1 > DEFAULT_NOISE).then("library").otherwise(pl.lit(TIED))
-    return shapes.drop_nulls("lead").with_columns(winner=winner)
+def _panel(family: str, gpu: str, times: pl.DataFrame) -> Panel:
+    layout, newest, along = LAYOUTS[family], newest_of(times), str(FAMILIES[family].sweep)
+    contests = contests_of(newest, "title", "layer", "x", "y")
+    layers = _usual_first(newest, layout)
+    kept = dict(list(layers.items())[: layout.most_layers])
+    order = [*FAMILIES[family].axes, *sorted({name for sizes in kept.values() for name in sizes})]
+    axes = [name for name in dict.fromkeys(order) if any(name in sizes for sizes in kept.values())]
+    outcomes = [MIXED, TIE, *sorted(times["library"].unique())]
+    makers, lines = _lines(newest.filter(pl.col("layer").is_in(list(kept))), layout)
+    overall, regions = _verdicts(contests, outcomes), _verdicts(contests, outcomes, "x", "y")
+    heading = {
+        "operation": times["title"][0],
+        "gpu": gpu,
+        "dtype": times["dtypes"][0],
+        "isPrivate": times["is_private"].any(),
+        "outcomes": outcomes,
+        "lead": next(iter(verdicts_of(contests, ["title"]).drop("title").to_dicts()), None),
+    }
+    details = {
+        "makers": makers,
+        "rate": layout.rate,
+        "along": {"name": along, "label": label_of(along), "example": layout.example},
+        "batches": layout.batches,
+        "axes": [{"name": name, "label": label_of(name), "isSize": name in FAMILIES[family].axes} for name in axes],
+        "command": shlex.join(["kwh", "find", family, "--gpu", gpu, "--dtype", times["flag"][0]]),
+        "layerCount": len(layers),
+        "changes": list(_changes(times.filter(~pl.col("is_spike")))),
+    }
+    columns = {"sizes": [_json([sizes.get(name) for name in axes]) for sizes in kept.values()]}
+    for part, frame in {"overall": overall, "region": regions, "line": lines}.items():
+        by_layer = frame.group_by("layer").all().rows_by_key("layer", named=True, unique=True)
+        for name in frame.drop("layer").columns:
+            columns[f"{part}.{name}"] = [_json(by_layer[layer][name] if layer in by_layer else []) for layer in kept]
+    return Panel(heading, details, columns)
 
 
-def _winners(contests: pl.DataFrame, *region: str) -> list[Row]:
-    """For each region, or for all shapes: who wins most often, how often, and by how much at the median."""
-    counted = contests.group_by(*region, "winner").agg(wins=pl.len(), lead=pl.col("lead").median().round(2))
-    counted = counted.with_columns(shapes=pl.col("wins").sum().over(region or pl.lit(0)))
-    counted = counted.sort("wins", "winner", descending=True)
-    return (counted.unique(region, keep="first").sort(region) if region else counted.head(1)).to_dicts()
+def _json(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"))
 
 
-def _curves(newest: pl.DataFrame, layout: Layout) -> Iterator[Row]:
-    rated = newest.drop_nulls("rate")
-    sweeps = rated.group_by("sweep").agg(libraries=pl.col("library").n_unique(), sizes=pl.col("x").n_unique())
-    chosen = set[str]()
-    for typical in layout.typical:
-        sizes = (pl.col("sweep").str.json_path_match(f"$.{name}").cast(pl.Float64, strict=False) for name in typical)
-        away = pl.sum_horizontal(
-            (size / usual).log(2).abs() for size, usual in zip(sizes, typical.values(), strict=True)
-        )
-        is_unusual = pl.col("sweep").str.contains('"window"|static_scale')
-        order = pl.col("sizes") < FEWEST_SHAPES, is_unusual, away - 2 * pl.col("libraries").cast(pl.Float64), "sweep"
-        for sweep in set(sweeps.sort(*order)["sweep"].head(1)) - chosen:
-            chosen.add(sweep)
-            lines = rated.filter(sweep=sweep).sort("library", "timer", "age", "x")
-            yield {
-                "shape": sweep.strip("{}").replace('"', "").replace(":", "=").replace(",", " "),
-                "lines": [_line(line) for line in lines.partition_by("library", "version", "timer")],
-            }
+def _usual_first(newest: pl.DataFrame, layout: Layout) -> dict[str, Row]:
+    """Each layer's sizes. Whole layers go before a GPU's slice of one, and then those that many libraries timed."""
+    counts = newest.group_by("layer").agg(pl.col("library").n_unique(), pl.col("x").n_unique()).rows()
+    sizes = {layer: json.loads(layer) for layer, _, _ in counts}
+
+    def place(layer: str, libraries: int, points: int) -> tuple[Any, ...]:
+        known = {name: size for name, size in sizes[layer].items() if type(size) is int and size > 0}
+        away = sum(abs(log2(known.get(name, usual) / usual)) for name, usual in layout.typical.items())
+        is_unusual, split = any(word in layer for word in UNUSUAL), known.get("tp", 1) * known.get("ep", 1)
+        return points < FEWEST_SHAPES, is_unusual, split, away - 2 * libraries, layer
+
+    return {layer: sizes[layer] for layer, _, _ in sorted(counts, key=lambda count: place(*count))}
 
 
-def _line(points: pl.DataFrame) -> Row:
-    library, version, timer = points.select("library", "version", "timer").row(0)
-    name = joined(library, version, "(eager)" if timer == "eager" else None)
-    return {"library": library, "name": name, "x": list(points["x"]), "y": list(points["rate"].round_sig_figs(3))}
+def _verdicts(contests: pl.DataFrame, outcomes: Sequence[str], *sides: str) -> pl.DataFrame:
+    """Each layer's regions. A region spans a factor of four, and is given by that power."""
+    powers = ((pl.col(side).log(4) + 1e-9).floor().cast(pl.Int64) for side in sides)
+    verdicts = verdicts_of(contests.with_columns(powers), ["layer", *sides])
+    outcome = pl.col("winner").replace_strict(outcomes, range(len(outcomes)), return_dtype=pl.Int64)
+    percent = pl.when(outcome > 1).then(100 * (pl.col("lead") - 1)).otherwise(0).round().cast(pl.Int64)
+    return verdicts.select("layer", *sides, outcome, "wins", "shapes", percent.alias("lead"))
+
+
+def _lines(newest: pl.DataFrame, layout: Layout) -> tuple[list[Row], pl.DataFrame]:
+    """Who drew lines, and each layer's lines. A rate is given as its step from the one before, in percent."""
+    points = newest.filter(pl.col("rate") > 0, ~pl.col("is_spike"))
+    if layout.batches:
+        nearest = (pl.col("y").sort_by((pl.col("y") / batch).log().abs(), "y").first() for batch in layout.batches)
+        points = points.filter(pl.any_horizontal(pl.col("y") == each.over("layer") for each in nearest))
+    line = ["layer", "y", "library", "timer", "age", "version"]
+    points = points.group_by(*line, "x").agg(level=(100 * pl.col("rate").max().log()).round().cast(pl.Int64))
+    is_power = pl.col("x").bitwise_count_ones() == 1
+    points = points.filter(
+        is_power | (pl.len().over(line) <= MOST_POINTS) | (is_power.sum().over(line) < FEWEST_SHAPES)
+    )
+    steps = pl.col("level") - pl.col("level").shift(fill_value=0)
+    lines = points.sort(*line, "x").group_by(line, maintain_order=True).agg("x", steps)
+    who = ["library", "version", "timer"]
+    makers = lines.select(who).unique(maintain_order=True).with_row_index("maker")
+    named = [
+        {"library": library, "name": joined(library, version, "(eager)" if timer == "eager" else None)}
+        for _, library, version, timer in makers.rows()
+    ]
+    lines = lines.join(makers, on=who, nulls_equal=True, maintain_order="left")
+    return named, lines.select("layer", "maker", "x", batch="y", steps="level")
 
 
 def _changes(timings: pl.DataFrame) -> Iterator[Row]:
     """Each library's newest version against the newest earlier one that timed some of the same shapes."""
     for (library,), own in sorted(timings.partition_by("library", as_dict=True).items()):
         is_newest = pl.col("age") == pl.col("age").max()
-        pairs = own.filter(is_newest).join(own.filter(~is_newest), on="sizes_and_timer", suffix="_before")
+        pairs = own.filter(is_newest).join(own.filter(~is_newest), on="work", suffix="_before")
         pairs = pairs.filter(pl.col("age_before") == pl.col("age_before").max())
         if pairs.height < FEWEST_SHAPES:
             continue
         versions = {"library": library, "before": pairs["version_before"][0], "after": pairs["version"][0]}
-        pairs = pairs.filter(pl.col("shape") == pl.col("shape_before"))
+        pairs = pairs.filter(pl.col("cohort") == pl.col("cohort_before"))
         if pairs.is_empty():
             yield versions | {"not_compared": "Not compared, because the harness changed between them."}
         else:

@@ -19,6 +19,7 @@ from warehouse.report.contents import Board, Cohort, Division, Example, Flag, Re
 from warehouse.report.health import health
 from warehouse.report.libraries import library_panels
 from warehouse.report.projects import MOST_SERIES, projects
+from warehouse.report.serving import serving_runs
 from warehouse.rights import Uncovered, records_rights, uncovered
 from warehouse.snapshots.audience import Audience
 from warehouse.sources.samples import holds_sample
@@ -29,6 +30,7 @@ MOST_COHORTS = 6
 MOST_RECORDS = 60
 MOST_EXAMPLES = 3
 MOST_DOUBTS = 200
+MOST_NEWS = 5
 DIVISION = ("source", "board", "division")
 
 Key = tuple[str | None, ...]
@@ -46,14 +48,17 @@ class Detail:
     flags: int = 100
     serving: int = 100
     series: int = MOST_SERIES
+    layers: float = 1
+    """The share of the libraries' sizes."""
 
 
 DETAILS = (
     Detail(),
     Detail(cohorts=30, records=30, authors=300, flags=50, serving=50, series=20),
-    Detail(cohorts=MOST_COHORTS, records=15, examples=1, authors=100, flags=25, serving=20, series=8),
-    Detail(places=3, cohorts=2, records=8, examples=1, authors=30, flags=10, serving=10, series=4),
-    Detail(places=1, cohorts=1, records=2, examples=1, authors=5, flags=5, serving=5, series=2),
+    Detail(cohorts=30, records=30, authors=300, flags=50, serving=50, series=20, layers=0.8),
+    Detail(cohorts=MOST_COHORTS, records=15, examples=1, authors=100, flags=25, serving=20, series=8, layers=0.5),
+    Detail(places=3, cohorts=2, records=8, examples=1, authors=30, flags=10, serving=10, series=4, layers=0.2),
+    Detail(places=1, cohorts=1, records=2, examples=1, authors=5, flags=5, serving=5, series=2, layers=0),
 )
 """The first that makes a small enough page is used."""
 
@@ -79,17 +84,20 @@ def reports(home: Home, now: datetime, audience: Audience, progress: Progress) -
             uncovered=outside if records_rights(connection) else None,
             build_failure=known[journal.BUILD].problems[0] if journal.BUILD in known else None,
             libraries=ask("libraries", families=list(FAMILIES)),
-            panels=library_panels(connection, names),
+            news=ask("news", most=MOST_NEWS),
+            serving_runs=serving_runs(connection, names),
             faults=ask("faults", most=MOST_DOUBTS),
             beyond_peak=ask("beyond_peak", most=MOST_DOUBTS),
             projects=own,
             project_count=own_count,
         )
+        panels = library_panels(connection, names)
         for detail in DETAILS:
             boards = _boards(connection, outside, names, detail)
             yield replace(
                 report,
                 sources=[replace(source, boards=boards[source.name]) for source in sources],
+                panels=[panel.for_page(detail.layers) for panel in panels],
                 flags=ask("flag_list", flags=detail.flags),
                 serving=ask("serving", serving=detail.serving),
                 projects=[replace(each, histories=each.histories[: detail.series]) for each in own],

@@ -19,19 +19,22 @@ from warehouse.kernels.macros import LAUNCH_NS, PEAK_MARGIN
 from warehouse.kernels.ties import DEFAULT_NOISE
 from warehouse.report.charts import history_chart, record_chart
 from warehouse.report.contents import Report
+from warehouse.report.doubts import DOUBTS, doubt_of
+from warehouse.report.filters import gpu_families, kind_of_operation
 from warehouse.report.libraries import leaders
-from warehouse.report.overview import most_contested, recent_records
+from warehouse.report.overview import most_contested, news, news_since
+from warehouse.report.packing import packed
 from warehouse.report.read import MOST_COHORTS
 
-SCRIPTS = ("charts.js", "boards.js", "libraries.js", "report.js")
+SCRIPTS = ("page.js", "charts.js", "overview.js", "boards.js", "libraries.js", "serving.js", "report.js")
 
 
 def render(report: Report) -> str:
-    style, plotly, script = _asset("report.css"), _plotly(), Markup("\n").join(map(_asset, SCRIPTS))
+    style, (plotly, plotly_hash), script = _asset("report.css"), _plotly(), Markup("\n").join(map(_asset, SCRIPTS))
     # The second line of defence, after escaping: the browser fetches nothing, and runs only these two texts.
     # Plotly writes styles of its own.
     policy = (
-        f"default-src 'none'; style-src 'unsafe-inline'; script-src {_allowed(plotly)} {_allowed(script)}; "
+        f"default-src 'none'; style-src 'unsafe-inline'; script-src {plotly_hash} {_allowed(script)}; "
         "base-uri 'none'; form-action 'none'"
     )
     licence = distribution("plotly").read_text("licenses/LICENSE.txt")
@@ -42,8 +45,10 @@ def render(report: Report) -> str:
 
 
 @cache
-def _plotly() -> Markup:
-    return Markup((files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8"))
+def _plotly() -> tuple[str, str]:
+    """Packed, and as the page's policy names it."""
+    script = (files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8")
+    return packed(script), _allowed(script)
 
 
 @cache
@@ -56,7 +61,8 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.globals.update(
-        {each.__name__: each for each in (record_chart, history_chart, leaders, most_contested, recent_records)},
+        {each.__name__: each for each in (record_chart, history_chart, leaders, most_contested, news, news_since)},
+        doubts=DOUBTS,
         anchor=_anchor,
         cohorts_at_once=MOST_COHORTS,
         default_noise=DEFAULT_NOISE,
@@ -66,6 +72,9 @@ def _environment() -> Environment:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters.update(
         age=readable_age,
+        doubt=doubt_of,
+        gpu_families=gpu_families,
+        kind_of_operation=kind_of_operation,
         ns=readable_ns,
         time=readable_time,
         value=readable_value,

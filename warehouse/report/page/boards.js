@@ -1,11 +1,4 @@
 // The table of boards: its search, filters and order.
-const byId = (id) => document.getElementById(id);
-
-function offer(select, values, wanted, blank) {
-  select.replaceChildren(...(blank ? [new Option(blank, "")] : []), ...values.map((value) => new Option(value, value)));
-  if (values.includes(wanted)) select.value = wanted;
-}
-
 const BOARDS_AT_ONCE = 40;
 const BOARD_FILTERS = ["source", "gpu", "operation"];
 const boardRows = [...document.querySelectorAll("#board-table tbody tr")].map((element) => {

@@ -1,7 +1,5 @@
 // Drawing with Plotly. A chart is drawn when it first comes near the screen.
-"use strict";
-
-const LINE_COLOURS = ["#2f7ed8", "#d9822b", "#2e9b5f", "#a06cd5", "#d0527a", "#7f8c99"];
+const LINE_COLOURS = ["#2f7ed8", "#d9822b", "#2e9b5f", "#a06cd5", "#d0527a", "#7f8c99", "#17a2b8", "#b5a000", "#8c564b", "#e04b2f"];
 const chartData = new WeakMap();
 const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 // Plotly reads tags in a text.
@@ -21,21 +19,29 @@ function historyOf({ x, y, text, until, hollow, commits }) {
 
 function sweepsOf({ lines, along }) {
   const traces = lines.map(({ name, x, y, shade }) => ({
-    x, y, name: literally(name), mode: "lines+markers", marker: { size: 4 },
+    x, y, name: literally(name), mode: "lines+markers", marker: { size: 4 }, hovertemplate: "about %{y:,.2~r} at %{x:,}",
     line: { color: LINE_COLOURS[shade], width: 1.6, dash: name.endsWith("(eager)") ? "dot" : "solid" },
   }));
   return { traces, xaxis: { type: "log", dtick: 1, title: { text: along, standoff: 4 } } };
 }
 
+function frontiersOf({ frontiers, across, isByMonth }) {
+  const traces = frontiers.map(({ name, x, y, text, shade }) => ({
+    x, y, text: text.map((lines) => lines.map(literally).join("<br>")), name: literally(name), mode: "lines+markers",
+    marker: { size: 6 }, hoverinfo: "text", line: { color: LINE_COLOURS[shade], width: 1.6, shape: isByMonth ? "hv" : "linear" },
+  }));
+  return { traces, xaxis: isByMonth ? { type: "date", tickformat: "%b %Y", nticks: 5 } : { rangemode: "tozero", title: { text: across, standoff: 4 } } };
+}
+
 function draw(element) {
   const data = chartData.get(element) ?? JSON.parse(element.dataset.chart);
-  const { traces, xaxis } = (data.lines ? sweepsOf : historyOf)(data);
+  const { traces, xaxis } = (data.lines ? sweepsOf : data.frontiers ? frontiersOf : historyOf)(data);
   const axis = { gridcolor: colour("line"), zeroline: false, automargin: true, fixedrange: true };
   const marks = (data.marks ?? []).map((mark) => ({ ...mark, color: colour({ slower: "bad", faster: "good" }[mark.verdict] ?? "quiet") }));
   const layout = {
     width: element.clientWidth, height: element.clientHeight, margin: { l: 10, r: 24, t: 22, b: 10 },
     paper_bgcolor: "transparent", plot_bgcolor: "transparent", font: { color: colour("quiet"), family: "system-ui", size: 11 },
-    showlegend: Boolean(data.lines), legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" }, dragmode: false,
+    showlegend: Boolean(data.lines ?? data.frontiers), legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" }, dragmode: false,
     xaxis: { ...axis, ...xaxis },
     yaxis: { ...axis, type: data.isLog ? "log" : "linear", dtick: data.isLog ? "D2" : undefined, minorloglabels: "complete", rangemode: data.lines ? "tozero" : "normal", title: { text: literally(data.unit), standoff: 6 } },
     shapes: marks.map(({ x, color }) => ({ type: "line", x0: x, x1: x, yref: "paper", y0: 0, y1: 1, line: { color, width: 1.5, dash: "dot" } })),
@@ -45,16 +51,18 @@ function draw(element) {
 }
 
 // Running Plotly takes longer than all the rest of the page, so it waits for the first chart.
-function hasPlotly() {
-  const stored = document.readyState !== "loading" && document.getElementById("plotly");
-  if (stored && !window.Plotly) document.head.append(Object.assign(document.createElement("script"), { text: stored.text }));
-  return Boolean(window.Plotly);
+let plotlyStarted;
+function startPlotly() {
+  const run = (text) => document.head.append(Object.assign(document.createElement("script"), { text }));
+  return (plotlyStarted ??= unpacked(byId("plotly").text).then(run));
 }
 
 const nearScreen = new IntersectionObserver(
-  (entries) => entries.filter((entry) => entry.isIntersecting && hasPlotly()).forEach(({ target }) => {
+  (entries) => entries.filter((entry) => entry.isIntersecting).forEach(async ({ target }) => {
+    if (document.readyState === "loading" || !byId("plotly")) return;
     nearScreen.unobserve(target);
-    draw(target);
+    await startPlotly();
+    if (target.isConnected) draw(target);
   }),
   { rootMargin: "1200px" },
 );
@@ -64,3 +72,18 @@ const watchCharts = (root = document) => root.querySelectorAll(".chart").forEach
 });
 addEventListener("resize", () => watchCharts());
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => watchCharts());
+
+function chartOf(data, label) {
+  const chart = Object.assign(made("div", "chart"), { role: "img", ariaLabel: label });
+  chartData.set(chart, data);
+  return chart;
+}
+
+function replaceCharts(holder, children) {
+  for (const chart of holder.querySelectorAll(".chart")) {
+    nearScreen.unobserve(chart);
+    window.Plotly?.purge(chart);
+  }
+  holder.replaceChildren(...children);
+  watchCharts(holder);
+}

@@ -20,7 +20,9 @@ function show() {
   for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#${view.id.split("/")[0]}` ? "page" : null;
   if (search.value !== (options.get("q") ?? "")) search.value = options.get("q") ?? "";
   if (view.id === "boards") showBoards(options);
+  if (view.id === "overview") showNews(options);
   if (view.id === "libraries") showLibraries(options);
+  if (view.id === "serving") showServing(options);
   return { view, target };
 }
 
@@ -44,10 +46,11 @@ search.addEventListener("input", () => {
   choose("boards", { q: search.value }, true);
   scrollTo(0, 0);
 });
-for (const [view, prefix, keys] of [["boards", "board", BOARD_FILTERS], ["libraries", "library", LIBRARY_FILTERS]]) {
-  const chosen = () => Object.fromEntries(keys.map((key) => [key, byId(`${prefix}-${key}`).value]));
-  byId(view).addEventListener("change", () => choose(view, chosen()));
+for (const view of ["boards", "libraries", "serving"]) {
+  const chosen = () => [...byId(view).querySelectorAll("select")].map((select) => [select.id.replace(/^\w+-/, ""), select.value]);
+  byId(view).addEventListener("change", () => choose(view, Object.fromEntries(chosen())));
 }
+byId("since").addEventListener("change", ({ target }) => target.value && choose("overview", { since: target.value }, true));
 for (const button of document.querySelectorAll("[data-sort]")) {
   const key = button.dataset.sort;
   button.addEventListener("click", () => choose("boards", { sort: (address().options.get("sort") || "authors") === key ? `-${key}` : key }));
@@ -57,6 +60,8 @@ byId("all-boards").addEventListener("click", () => choose("boards", { all: "1" }
 addEventListener("popstate", follow);
 history.scrollRestoration = "manual";
 document.documentElement.classList.add("scripted");
-for (const element of document.querySelectorAll("#filter, .controls")) element.hidden = false;
+for (const element of document.querySelectorAll("#filter, #since, .controls")) element.hidden = false;
+byId("since-text").hidden = true;
+for (const holder of document.querySelectorAll(".scroll")) watchWidth(holder);
 follow();
 addEventListener("DOMContentLoaded", () => watchCharts());

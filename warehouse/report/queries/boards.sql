@@ -4,9 +4,9 @@ with measured as (
 ),
 
 families as (
-    select source, operation as board, min(family) as family
+    select source, operation as board, min(if(canonical_family = 'layer', family, canonical_family)) as family
     from (select distinct source, operation, operation_digest from dim_cohorts)
-    join (select operation_digest, family from dim_operations) using (operation_digest)
+    join (select operation_digest, family, canonical_family from dim_operations) using (operation_digest)
     group by all
 ),
 

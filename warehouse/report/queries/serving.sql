@@ -1,7 +1,8 @@
 -- The best serving results of each model, scenario and round.
 select
     source, model, scenario, round, submitter, accelerator, total_accelerators, value, rank, cohort_size, entry_id,
-    is_private, count(*) over listing as result_count
+    is_private, count(*) over listing as result_count,
+    list(distinct accelerator) over (partition by source, model) as accelerators
 from fact_serving_runs
 semi join (from dim_sources where list_contains($sources::varchar[], source)) using (source)
 where is_eligible
