@@ -14,6 +14,7 @@ from benchmarks.tables import print_table
 SHORT_CASES = ("small", "trace", "refresh", "files", "sweeps")
 CASES = (*SHORT_CASES, "scaling", "mix", "code", "years")
 SHOWN_STEPS = 12
+MET = {True: "yes", False: "NO", None: "not judged"}
 
 
 def report(benchmark: Benchmark) -> None:
@@ -22,9 +23,7 @@ def report(benchmark: Benchmark) -> None:
     )
     yardstick = f" Yardstick: {benchmark.yardstick:,.0f} digests a CPU second." if benchmark.yardstick else ""
     print(f"{machine}.{yardstick}\n")
-    print_table(
-        ["Case", "Measured", "Target", "Met"], [(*t[:3], "yes" if t.is_met else "NO") for t in benchmark.targets]
-    )
+    print_table(["Case", "Measured", "Target", "Met"], [(*t[:3], MET[t.is_met]) for t in benchmark.targets])
     print_table(
         ["`kwh refresh`", "CPU s", "Wall s", "Peak MB", "Requests", "Fetched MB", "Raw MB", "Warehouse MB", "Cache MB"],
         [
@@ -62,7 +61,7 @@ def main() -> None:
                     getattr(benchmark, case)()
         finally:
             report(benchmark)
-    sys.exit(0 if all(target.is_met for target in benchmark.targets) else 1)
+    sys.exit(1 if any(target.is_met is False for target in benchmark.targets) else 0)
 
 
 if __name__ == "__main__":

@@ -2,12 +2,10 @@
 
 import asyncio
 import hashlib
-import io
 import json
 import os
 import subprocess
 import sys
-import tarfile
 import tempfile
 import time
 from dataclasses import dataclass
@@ -20,7 +18,6 @@ from benchmarks.server import FolderSource, Server
 from warehouse.core.disk import size_of
 
 ROOT = Path(__file__).resolve().parents[1]
-RELEASE_0_2_0 = "24e8e68"
 PLAIN_LOAD = """
 import duckdb, sys
 query = "create table loaded as from read_parquet(?, union_by_name = true, filename = true)"
@@ -71,14 +68,12 @@ class Subject(Generic[AnyServer]):
 
     home: Path
     server: AnyServer
-    code: Path = ROOT
-    """The folder that holds the package, which may be an earlier release's."""
 
     def run(self, *arguments: str) -> Measured:
         requests, sent, started = self.server.requests, self.server.bytes_sent, time.monotonic()
         with tempfile.TemporaryFile() as output:
             command = [sys.executable, "-m", "warehouse", "--home", str(self.home), *arguments]
-            process = subprocess.Popen(command, env=self.server.environment(), stdout=output, cwd=self.code)
+            process = subprocess.Popen(command, env=self.server.environment(), stdout=output, cwd=ROOT)
             _, status, usage = os.wait4(process.pid, 0)
             process.returncode, wall = os.waitstatus_to_exitcode(status), time.monotonic() - started
             if process.returncode:
@@ -123,16 +118,6 @@ def first_answer_seconds(home: Path) -> float:
             return time.monotonic() - started
 
     return asyncio.run(ask())
-
-
-def unpacked_release(folder: Path) -> Path:
-    """Release 0.2.0, from this clone's history."""
-    if not folder.exists():
-        archive = subprocess.run(["git", "archive", RELEASE_0_2_0], cwd=ROOT, stdout=subprocess.PIPE, check=True).stdout
-        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-            files.extractall(folder, filter="data")
-        subprocess.run([sys.executable, "-m", "compileall", "-q", folder / "warehouse"], check=True)
-    return folder
 
 
 def plain_load_seconds(tables: Path, database: Path) -> float:
