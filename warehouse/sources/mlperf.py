@@ -83,7 +83,8 @@ SOURCE = Source(
         licence="Apache-2.0",
         licence_url="https://www.apache.org/licenses/LICENSE-2.0",
         attribution="MLPerf™ Inference results by MLCommons. MLPerf™ is a trademark of MLCommons.",
-        rights="Show results unmodified, with their round, submitter and entry id.",
+        rights="Show results unmodified, with their round, submitter and entry id. The licence of v4.1 and v5.0 is "
+        "unconfirmed, and assumed to be that of the later rounds.",
         is_redistributable=True,
     ),
     fetch=fetch,

@@ -24,7 +24,8 @@ SOURCE = Source(
         licence="Apache-2.0",
         licence_url="https://www.apache.org/licenses/LICENSE-2.0",
         attribution="AIConfigurator and AISimulate, Copyright NVIDIA Corporation & Affiliates",
-        rights="May be redistributed with the copyright notice and the licence.",
+        rights="May be redistributed with the copyright notice and the licence. That of the Hub dataset "
+        "ai-dynamo/aisim-data is unconfirmed, and assumed to be that of the repositories.",
         is_redistributable=True,
     ),
     fetch=_fetch,
