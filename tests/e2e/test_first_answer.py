@@ -10,7 +10,7 @@ from tests.kwh import ROOT, Kwh
 
 
 @pytest.mark.slow
-def test_the_readmes_commands_price_a_model_from_the_real_wheel(tmp_path):
+def test_the_readmes_commands_plan_a_server_from_the_real_wheel(tmp_path):
     clone = shutil.copytree(
         ROOT, tmp_path / "clone", ignore=shutil.ignore_patterns(".*", "__pycache__", "data", "wheels", "kwh-demo")
     )

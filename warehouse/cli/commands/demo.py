@@ -37,5 +37,6 @@ def demo(context: typer.Context) -> None:
     kwh = f"kwh --home {folder}"
     print(f'\nTry:\n  {kwh} sql "{QUERY}"\n  {kwh} show kernelbot:3700\n  {kwh} report')
     print(f"  {kwh} estimate gemm --gpu h100 --dtype bf16 m=100 n=14336 k=8192")
+    print(f"  {kwh} plan {folder}/config.json --input-tokens 1024 --output-tokens 1024 --tokens-per-s 80")
     print(f"  {kwh} model {folder}/config.json --gpu h100 --batch 16\n  {kwh} profile {folder}/trace.json")
     print(f"  {kwh} find gemm --gpu h100 m=4096 n=4096 k=4096\n  {kwh} regressions --project {DEMO_PROJECT}")
