@@ -4,6 +4,7 @@ import shutil
 
 from tests.kwh import ROOT, Kwh
 from warehouse.alerts import send_alerts
+from warehouse.core.settings import read_prices
 from warehouse.sources.registry import load_settings
 
 RUNS = "select run_key, run_digest, ineligible_reason, first_seen_at, code_sha256 from results order by 1"
@@ -44,3 +45,23 @@ def test_a_home_and_a_snapshot_of_0_2_0_open_whole(kwh, webhook):
     assert (settings.task_timeout, settings.sources["aiconfigurator"].is_enabled) == (7200, False)
     send_alerts(kwh.home, [], print)
     assert webhook.titles() == ["liger is failing", "mine regressed at b2"]  # They were waiting.
+
+
+def test_what_0_4_0_added_to_the_second_format_opens_whole(kwh):
+    stored = ROOT / "tests" / "formats" / "0.4.0"
+    shutil.copytree(stored / "home", kwh.path)
+    snapshot = Kwh(stored / "snapshots")
+    assert kwh.build().run("verify", snapshot.path).code == 0
+    for query, count in {
+        "select timing_key, value, is_private from timings order by 1": 636,
+        "select run_key, tpot_ms, is_private from serving_results order by 1": 14,
+        "select * from project_commits order by all": 4,
+    }.items():
+        assert kwh.tuples(query) == snapshot.tuples(query) and len(kwh.tuples(query)) == count
+    for each in (kwh, snapshot):
+        assert each.run("regressions", "--project", "server").code == 3
+
+    settings = load_settings(kwh.home)
+    assert (settings.model_timeout, settings.snapshot_include_private) == (30, True)
+    assert read_prices(kwh.home) == {"h100": 2.5}
+    assert list(settings.sources["aiconfigurator"].gpus) == ["h100"]
