@@ -1,3 +1,3 @@
 """The release, apart, so that any layer can name it."""
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
