@@ -62,7 +62,7 @@ class Target(NamedTuple):
     measured: str
     target: str
     is_met: bool | None
-    """None where there is no target, or the run is smaller than it was set for."""
+    """None where there is no target, or it was set for other data."""
 
 
 @dataclass
@@ -187,8 +187,10 @@ class Benchmark:
             name = f"{source}: load ({full.cpu_seconds:.0f} CPU s) against a plain one ({plain:.0f})"
             rows = subject.value("select sum(rows_read) from load_report")
             judging = sum(subject.step_seconds()[f"marts/{name}"] for name in ("slice_faults", "timing_verdicts"))
-            with self._judged_if(is_full_size):
+            # A plain load of the made-up files is several times cheaper for each row.
+            with self._judged_if(self.tables is not None, "on the wheel's tables"):
                 self._at_most(name, full.cpu_seconds / plain, 1.6, "×")
+            with self._judged_if(is_full_size):
                 self._at_most(f"{source}: warehouse bytes a row", full.warehouse_mb * 1e6 / rows, 60, "")
                 self._at_most(f"{source}: CPU added by judging", 100 * judging / (full.cpu_seconds - judging), 15, "%")
             self._at_most(f"{source}: peak memory", full.peak_mb, 2500, " MB")
@@ -306,13 +308,13 @@ class Benchmark:
         return subject.run("add", str(file), "--project", "mine", "--commit", f"c{commit}").cpu_seconds
 
     @contextmanager
-    def _judged_if(self, is_full_size: bool) -> Iterator[None]:
-        """On few rows a build's fixed cost outweighs what these targets are about."""
+    def _judged_if(self, applies: bool, where: str = "at full size") -> Iterator[None]:
+        """For targets that were set for other data. On few rows a build's fixed cost outweighs what they are about."""
         first = len(self.targets)
         yield
-        if not is_full_size:
+        if not applies:
             self.targets[first:] = [
-                each._replace(target=f"{each.target} at full size", is_met=None) for each in self.targets[first:]
+                each._replace(target=f"{each.target} {where}", is_met=None) for each in self.targets[first:]
             ]
 
     @contextmanager
