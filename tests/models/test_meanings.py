@@ -109,9 +109,10 @@ def test_vllms_versions_are_not_compared_across_the_change_of_harness_and_the_an
         assert "vllm 0.22.0: Timed without the write to the KV cache" in decode[3] and "was rewritten" in gdn[3]
     with connect(home.path) as connection:
         panels = library_panels(connection, ["aiconfigurator"])
-    (panel,) = (each for each in panels if (each["operation"], each["gpu"]) == ("attention_decode", H200))
+    by_choice = {(each.heading["operation"], each.heading["gpu"]): each.details for each in panels}
+    panel = by_choice["attention_decode", H200]
     assert [(change["library"], "ratio" in change) for change in panel["changes"]] == [("vllm", False)]
-    assert not any("0.22.0" in line["name"] for curve in panel["curves"] for line in curve["lines"])
+    assert [maker["name"] for maker in panel["makers"] if maker["library"] == "vllm"] == ["vllm 0.24.0"]
 
 
 def test_vllms_newer_attention_ranks_with_the_other_libraries_and_hides_its_older(home):
