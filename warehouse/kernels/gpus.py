@@ -62,6 +62,10 @@ def known_gpu(connection: Connection, product: str) -> Row | None:
     )
 
 
+UNSPOKEN = r"^(NVIDIA|AMD Instinct|Intel) | (80GB HBM3|SXM6 AC|Blackwell Server Edition)$"
+"""The parts of a GPU's name that people leave out. The report's script uses this pattern too."""
+
+
 def short_gpu(product: str) -> str:
     """As people say it, where a table has no room for the whole name."""
-    return re.sub(r"^(NVIDIA|AMD Instinct|Intel) | (80GB HBM3|SXM6 AC|Blackwell Server Edition)$", "", product)
+    return re.sub(UNSPOKEN, "", product)

@@ -15,6 +15,7 @@ from warehouse.core.database import literal
 from warehouse.core.units import readable_age, readable_ns, readable_time, readable_value
 from warehouse.core.version import __version__
 from warehouse.core.wording import counted
+from warehouse.kernels.gpus import UNSPOKEN
 from warehouse.kernels.macros import LAUNCH_NS, PEAK_MARGIN
 from warehouse.kernels.ties import DEFAULT_NOISE
 from warehouse.report.charts import history_chart, record_chart
@@ -68,6 +69,7 @@ def _environment() -> Environment:
         default_noise=DEFAULT_NOISE,
         peak_margin=PEAK_MARGIN,
         launch_ns=LAUNCH_NS,
+        unspoken=UNSPOKEN,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters.update(

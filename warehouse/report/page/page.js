@@ -5,7 +5,7 @@ const byId = (id) => document.getElementById(id);
 const number = (value) => value.toLocaleString("en");
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 const distinct = (values) => [...new Set(values)];
-const shortGpu = (name) => name.replace(/^(NVIDIA|AMD Instinct|Intel) | (80GB HBM3|SXM6 AC|Blackwell Server Edition)$/g, "");
+const shortGpu = (name) => name.replace(new RegExp(document.body.dataset.unspoken, "g"), "");
 const shellWord = (word) => (/^[\w.=/-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
 function unpacked(text) {
