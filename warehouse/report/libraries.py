@@ -18,7 +18,7 @@ from warehouse.core.wording import joined
 from warehouse.kernels.families import FAMILIES
 from warehouse.kernels.ties import DEFAULT_NOISE
 from warehouse.report.layouts import LAYOUTS, RATES, Layout, label_of
-from warehouse.report.packing import packed
+from warehouse.report.packing import compact_json, packed
 from warehouse.timings.winners import MIXED, TIE, contests_of, library_times, newest_of, verdicts_of
 
 FEWEST_SHAPES = 3
@@ -45,7 +45,7 @@ class Panel:
     def for_page(self, share: float) -> Row:
         kept = max(round(share * len(self.layers["sizes"])), FEWEST_LAYERS)
         columns = ",".join(f'"{name}":[{",".join(column[:kept])}]' for name, column in self.layers.items())
-        return self.heading | {"packed": packed(f"[{_json(self.details)},{{{columns}}}]")}
+        return self.heading | {"packed": packed(f"[{compact_json(self.details)},{{{columns}}}]")}
 
 
 def library_panels(connection: Connection, sources: Sequence[str]) -> list[Panel]:
@@ -113,16 +113,13 @@ def _panel(family: str, gpu: str, times: pl.DataFrame) -> Panel:
         "layerCount": len(layers),
         "changes": list(_changes(times.filter(~pl.col("is_spike")))),
     }
-    columns = {"sizes": [_json([sizes.get(name) for name in axes]) for sizes in kept.values()]}
+    columns = {"sizes": [compact_json([sizes.get(name) for name in axes]) for sizes in kept.values()]}
     for part, frame in {"overall": overall, "region": regions, "line": lines}.items():
         by_layer = frame.group_by("layer").all().rows_by_key("layer", named=True, unique=True)
         for name in frame.drop("layer").columns:
-            columns[f"{part}.{name}"] = [_json(by_layer[layer][name] if layer in by_layer else []) for layer in kept]
+            values: list[Any] = [by_layer[layer][name] if layer in by_layer else [] for layer in kept]
+            columns[f"{part}.{name}"] = list(map(compact_json, values))
     return Panel(heading, details, columns)
-
-
-def _json(value: object) -> str:
-    return json.dumps(value, separators=(",", ":"))
 
 
 def _usual_first(newest: pl.DataFrame, layout: Layout) -> dict[str, Row]:

@@ -2,6 +2,11 @@
 
 import base64
 import gzip
+import json
+
+
+def compact_json(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"))
 
 
 def packed(text: str) -> str:

@@ -1,19 +1,18 @@
 """The measured serving runs, for the Serving view."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 from warehouse.core.database import Connection, Row, rows
-from warehouse.report.packing import packed
+from warehouse.report.packing import compact_json, packed
 from warehouse.workloads.serving.runs import read_runs, server_throughput
 
 MOST_RUNS = 20_000
 RUNS = """
     select
         run_key, coalesce(model_parameters::varchar, model) as sizes, config, model, gpu, gpus, library, version, dtype,
-        tp, ep, dp, is_disaggregated, prefill_gpus, speculation, concurrency,
+        tp, ep, dp, is_disaggregated, speculation, concurrency,
         nominal_input_tokens as input_tokens, nominal_output_tokens as output_tokens,
         runs.output_tokens as mean_output_tokens, tpot_ms, ttft_ms, output_tokens_per_s_per_gpu as for_gpu,
         left(observed_at::varchar, 10) as day, source, is_private
@@ -39,7 +38,7 @@ def serving_runs(connection: Connection, sources: Sequence[str]) -> str | None:
         {"names": _commonest_names(runs), "config": config, "runs": runs}
         for (_, config), runs in sorted(by_sizes.items(), key=lambda each: -len(each[1]))
     ]
-    return packed(json.dumps(models, separators=(",", ":"))) if models else None
+    return packed(compact_json(models)) if models else None
 
 
 def _speeds(run: Row, output_tokens: int, tpot_ms: float) -> Row:
